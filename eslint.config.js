@@ -1,0 +1,27 @@
+const js = require('@eslint/js');
+const ts = require('typescript-eslint');
+
+// Each folder of src/ may import only from those before it.
+const pipeline = ['apis', 'core', 'options', 'components', 'policies', 'checks', 'synth', 'cluster', 'cli'];
+// These see only the Plan, so that a new component needs no change in them.
+const planOnly = ['checks', 'synth', 'cluster'];
+
+const oneWay = pipeline.map((folder, index) => {
+  const barred = [...pipeline.slice(index + 1), ...(planOnly.includes(folder) ? ['components', 'policies'] : [])];
+  const patterns = barred.map((name) => ({
+    regex: `^(\\.\\./)+${name}(/|$)`,
+    message: `src/${folder} may not import src/${name}: see docs/architecture.md.`,
+  }));
+  return { files: [`src/${folder}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+});
+
+module.exports = ts.config(
+  { ignores: ['lib', 'dist', 'coverage', '.tools', 'cdk8s.out'] },
+  js.configs.recommended,
+  ts.configs.recommended,
+  { rules: { '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }] } },
+  { files: ['src/**'], rules: { '@typescript-eslint/explicit-module-boundary-types': 'error' } },
+  { files: ['test/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
+  { files: ['**/*.js'], rules: { '@typescript-eslint/no-require-imports': 'off', 'no-undef': 'off' } },
+  oneWay,
+);

@@ -1,0 +1,17 @@
+const swc = [
+  '@swc/jest',
+  { jsc: { parser: { syntax: 'typescript' }, target: 'es2022' }, module: { type: 'commonjs' } },
+];
+
+// These packages ship only ES modules, which jest cannot require as they are.
+const esmOnly = ['@kubernetes/client-node', '@marcbachmann/cel-js', 'openid-client', 'oauth4webapi', 'jose'];
+
+module.exports = {
+  roots: ['<rootDir>/test'],
+  testMatch: ['**/*.test.ts'],
+  transform: { '\\.[jt]s$': swc },
+  transformIgnorePatterns: [`/node_modules/(?!(${esmOnly.join('|')})/)`, '<rootDir>/lib/'],
+  // Many tests start real programs, and a busy machine must not fail them.
+  testTimeout: 300_000,
+  workerIdleMemoryLimit: '1500MB',
+};

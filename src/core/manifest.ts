@@ -1,0 +1,58 @@
+/** String keys to string values, as labels and annotations are. */
+export type StringMap = Readonly<Record<string, string>>;
+
+/** The metadata of a Kubernetes object. */
+export interface ManifestMetadata {
+  readonly name: string;
+  readonly namespace?: string;
+  readonly labels?: StringMap;
+  readonly annotations?: StringMap;
+  readonly [field: string]: unknown;
+}
+
+/** A Kubernetes object as plain data. */
+export interface Manifest {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly metadata: ManifestMetadata;
+  readonly [field: string]: unknown;
+}
+
+/** A kind and its API group, which is empty for the core group. */
+export interface GroupKind {
+  readonly group: string;
+  readonly kind: string;
+}
+
+export function groupOf(apiVersion: string): string {
+  const slash = apiVersion.indexOf('/');
+  return slash < 0 ? '' : apiVersion.slice(0, slash);
+}
+
+export function isKind(manifest: Manifest, { group, kind }: GroupKind): boolean {
+  return manifest.kind === kind && groupOf(manifest.apiVersion) === group;
+}
+
+/** What makes two manifests the same object to the API server. The version is no part of it. */
+export function identityOf({ apiVersion, kind, metadata }: Manifest): string {
+  return `${groupOf(apiVersion)}/${kind}/${metadata.namespace ?? ''}/${metadata.name}`;
+}
+
+/** An object as messages name it, such as `Deployment kuadrant-system/authorino`. */
+export function displayName({ kind, metadata }: Manifest): string {
+  return `${kind} ${metadata.namespace ? `${metadata.namespace}/` : ''}${metadata.name}`;
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** The value at a path, or undefined where the path leads nowhere. */
+export function dig(value: unknown, ...path: readonly (string | number)[]): unknown {
+  let current = value;
+  for (const key of path) {
+    if (typeof current !== 'object' || current === null || !Object.hasOwn(current, key)) return undefined;
+    current = (current as Record<string | number, unknown>)[key];
+  }
+  return current;
+}

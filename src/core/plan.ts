@@ -1,0 +1,123 @@
+import type { Finding, Location } from './finding';
+import type { GroupKind, Manifest, StringMap } from './manifest';
+import type { Phase } from './phase';
+
+/** One stack as plain data. Checks, writers and cluster commands see nothing else. */
+export interface Plan {
+  /** The stack's construct id, which names its folder in a fleet. */
+  readonly name: string;
+  /** The namespace of the stack's operators. */
+  readonly namespace: string;
+  /** The Kuadrant release. */
+  readonly version: string;
+  /** In apply order: by phase, and in the last phase each tenant's objects together, after all others. */
+  readonly objects: readonly PlanObject[];
+  readonly components: readonly PlanComponent[];
+  /** The stack's options as given, normalized, with no defaults filled in. */
+  readonly options: Readonly<Record<string, unknown>>;
+  /** Warnings about the options. Checks add their own findings. */
+  readonly warnings: readonly Finding[];
+}
+
+/** An object and its place in the Plan. */
+export interface PlanObject {
+  readonly manifest: Manifest;
+  readonly phase: Phase;
+  /** The construct's path, and for an included manifest its file and line. */
+  readonly location: Location;
+  /** The `id` of the component that made it. Absent on the user's own objects. */
+  readonly component?: string;
+  /** The tenant whose namespace it is or lives in. */
+  readonly tenant?: string;
+}
+
+/** What a component declares of itself, so that nothing after the Plan has to know it by name. */
+export interface ComponentTraits {
+  /** Every image that it or its operator can run, with pod images first. */
+  readonly images?: readonly string[];
+  /** Workloads that its operator creates at run time. */
+  readonly operands?: readonly Operand[];
+  /** How to tell that the custom resources it serves are healthy. */
+  readonly health?: readonly HealthRule[];
+  /** Fields that a running operator writes, and that the output must not fight over. */
+  readonly foreignFields?: readonly ForeignFields[];
+  /** APIs that must be in the cluster, from the stack or from elsewhere. */
+  readonly requires?: readonly Requirement[];
+  /** CRDs, by name, that its controller looks for only once, at start. */
+  readonly detectsAtStart?: readonly string[];
+  /** The names of the CRDs that it defines, also when `crds.enabled` is off. */
+  readonly crds?: readonly string[];
+  /** The OLM package that installs the same operator upstream. */
+  readonly olmPackage?: string;
+  /** Its Deployments, by name, whose selector differs from upstream's. */
+  readonly reselected?: readonly string[];
+}
+
+/** A component in the Plan. */
+export interface PlanComponent extends ComponentTraits {
+  /** Unique in the Plan: the construct's path. */
+  readonly id: string;
+  /** What it is, such as `authorino` or `trustee-tenant`. */
+  readonly name: string;
+  /** The upstream version that it runs. */
+  readonly version: string;
+  readonly namespace: string;
+  /** Set on a tenant: its name. */
+  readonly tenant?: string;
+  /** Its own options, normalized, with no defaults filled in. */
+  readonly options: Readonly<Record<string, unknown>>;
+}
+
+/** A Deployment that an operator creates. Its pods carry only upstream's labels. */
+export interface Operand {
+  readonly name: string;
+  readonly namespace: string;
+  readonly podLabels: StringMap;
+  /** The custom resource, in the same namespace, that it is made from. */
+  readonly owner: GroupKind & { readonly name: string };
+  /** Whether its pods pass Pod Security `restricted`. */
+  readonly restricted: boolean;
+  /** Services that the operator makes for it. */
+  readonly services?: readonly { readonly name: string; readonly ports: readonly number[] }[];
+  /** A PersistentVolumeClaim that is collected with the owner. */
+  readonly claim?: string;
+}
+
+/** A custom resource is healthy when each of these conditions is True, or False for a tolerated reason. */
+export interface HealthRule extends GroupKind {
+  /** The served version, such as `v1`. */
+  readonly version: string;
+  readonly conditions: readonly HealthCondition[];
+  /** For a kind with no conditions: a field of `status` that is true once it is healthy. */
+  readonly readyField?: string;
+}
+
+/** One entry of `status.conditions` that a health rule reads. */
+export interface HealthCondition {
+  readonly type: string;
+  /** Reasons for False that count as healthy, such as `Overridden`. */
+  readonly tolerated?: readonly string[];
+  /** Reasons for False that waiting will not mend. Any other reason means still in progress. */
+  readonly failed?: readonly string[];
+}
+
+/** Fields of one object that belong to another writer. */
+export interface ForeignFields extends GroupKind {
+  readonly name: string;
+  readonly namespace: string;
+  /** JSON pointers, such as `/spec/limits`. */
+  readonly pointers: readonly string[];
+  /** The writer, as its field manager is named. */
+  readonly manager: string;
+}
+
+/** An API that a component needs, or can use. */
+export interface Requirement {
+  /** What it is called, such as `Gateway API`. */
+  readonly name: string;
+  /** It is met when every CRD, by name, of any one of these lists exists. */
+  readonly anyOf: readonly (readonly string[])[];
+  /** What is lost without it. Absent when the component cannot work at all. */
+  readonly optionalFor?: string;
+  readonly remedy: string;
+}

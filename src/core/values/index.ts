@@ -1,0 +1,169 @@
+/**
+ * Functions over `Val`s. Each computes at once when it can, and otherwise returns an `Expr`. A component uses these
+ * in place of `if`, `??`, template strings and array methods on any option that a Helm user may set.
+ */
+import { Expr, isDeferred, type Val } from './expr';
+import { OPERATIONS, type Operation } from './operations';
+
+export { evaluate, Expr, isDeferred, type Val } from './expr';
+
+/** A `Val` that may be unset. */
+export type Opt<T> = T | undefined | Expr<T | undefined>;
+/** True only when it is exactly `true`. */
+export type Condition = Opt<boolean>;
+/** What a `Val` comes to. */
+export type Known<V> = V extends Expr<infer T> ? T : V;
+type Scalar = string | number | boolean;
+type List<T> = Opt<readonly Opt<T>[]>;
+
+function apply<T>(op: Operation, ...args: unknown[]): Val<T> {
+  return args.some(isDeferred) ? new Expr<T>(op, args) : (OPERATIONS[op] as (...args: unknown[]) => T)(...args);
+}
+
+/** A field of a map, or an element of a list. */
+export function get<V, K extends keyof NonNullable<Known<V>>>(
+  value: V,
+  key: Val<K>,
+): Opt<Known<NonNullable<Known<V>>[K]>> {
+  if (value instanceof Expr || key instanceof Expr) return new Expr('get', [value, key]);
+  return OPERATIONS.get(value, key as string) as undefined;
+}
+
+/** `value ?? fallback`. False, zero and empty values count as set. */
+export function orElse<A, B>(value: A, fallback: B): Val<NonNullable<Known<A>> | Known<B>> {
+  return (value instanceof Expr ? new Expr('orElse', [value, fallback]) : (value ?? fallback)) as Val<Known<B>>;
+}
+
+/** `condition ? then : otherwise`. A field or list element that comes to undefined is left out. */
+export function when<A, B = undefined>(condition: Condition, then: A, otherwise?: B): Val<Known<A> | Known<B>> {
+  if (condition instanceof Expr) return new Expr('when', [condition, then, otherwise]);
+  return (condition === true ? then : otherwise) as Val<Known<A>>;
+}
+
+/** Gives a much-used value a name, so that a chart defines it once, in its helpers. */
+export function named<T>(name: string, value: Val<T>): Val<T> {
+  return isDeferred(value) ? new Expr<T>('named', [name, value]) : value;
+}
+
+export function isSet(value: unknown): Val<boolean> {
+  return value instanceof Expr ? new Expr('isSet', [value]) : value != null;
+}
+
+/** The map, list or string, or undefined when it holds nothing. */
+export function unlessEmpty<V>(value: V): Opt<Known<V>> {
+  return apply('unlessEmpty', value);
+}
+
+export function eq(a: Opt<Scalar>, b: Opt<Scalar>): Val<boolean> {
+  return apply('eq', a, b);
+}
+
+/** `a > b`, with unset as zero. */
+export function gt(a: Opt<number>, b: Opt<number>): Val<boolean> {
+  return apply('gt', a, b);
+}
+
+export function not(condition: Condition): Val<boolean> {
+  return apply('not', condition);
+}
+
+export function and(...conditions: Condition[]): Val<boolean> {
+  const open = conditions.filter((condition) => condition !== true);
+  return open.every((condition) => condition instanceof Expr) ? apply('and', ...open) : false;
+}
+
+export function or(...conditions: Condition[]): Val<boolean> {
+  return conditions.includes(true) || apply('or', ...conditions.filter((condition) => condition instanceof Expr));
+}
+
+/** Integer sum, with unset as zero. */
+export function add(a: Opt<number>, b: Opt<number>): Val<number> {
+  return apply('add', a, b);
+}
+
+/** Integer product, with unset as zero. */
+export function mul(a: Opt<number>, b: Opt<number>): Val<number> {
+  return apply('mul', a, b);
+}
+
+/** How many entries of a map or list are set. */
+export function count(value: Opt<object>): Val<number> {
+  return apply('count', value);
+}
+
+/** A template string of strings, integers and booleans. An unset part is empty. */
+export function text(literals: TemplateStringsArray, ...parts: Opt<Scalar>[]): Val<string> {
+  const all = literals.flatMap((literal, index) => [literal, parts[index]]);
+  return apply('text', ...all.filter((part) => part !== '' && part !== undefined));
+}
+
+export function join(items: List<Scalar>, separator: string): Val<string> {
+  return apply('join', items, separator);
+}
+
+/** Replaces every occurrence of a fixed string. */
+export function replace(value: Opt<string>, from: string, to: string): Val<string> {
+  return apply('replace', value, from, to);
+}
+
+/** Tests a pattern, which must mean the same in JavaScript and in Go. */
+export function matches(value: Opt<string | number>, pattern: string): Val<boolean> {
+  return apply('matches', value, pattern);
+}
+
+/** Compact JSON with sorted keys. */
+export function json(value: unknown): Val<string> {
+  return apply('json', value);
+}
+
+/** A hash that changes when the value does. A chart may compute another one. */
+export function checksum(value: unknown): Val<string> {
+  return apply('checksum', value);
+}
+
+/** The maps' keys together, one level deep. A later map wins. */
+export function merge(...maps: Opt<object>[]): Val<Record<string, unknown>> {
+  return apply('merge', ...maps.filter((map) => map !== undefined));
+}
+
+export function concat<T = unknown>(...lists: List<T>[]): Val<T[]> {
+  return apply('concat', ...lists.filter((items) => items !== undefined));
+}
+
+/** A list of lists as one list. */
+export function flatten<T = unknown>(lists: List<readonly Opt<T>[]>): Val<T[]> {
+  return apply('flatten', lists);
+}
+
+/** The first of each repeated element. */
+export function unique<T extends Scalar>(items: List<T>): Val<T[]> {
+  return apply('unique', items);
+}
+
+export function includes<T extends Scalar>(items: List<T>, item: Opt<T>): Val<boolean> {
+  return apply('includes', items, item);
+}
+
+/** A map's entries, sorted by key. */
+export function entries<T>(map: Opt<Readonly<Record<string, T>>>): Val<{ key: string; value: T }[]> {
+  return apply('entries', map);
+}
+
+export function fromEntries(items: List<{ key: Opt<string>; value: unknown }>): Val<Record<string, unknown>> {
+  return apply('fromEntries', items);
+}
+
+/** Two lists of named things, such as environment variables, where the second replaces namesakes in the first. */
+export function override(base: List<object>, extra: List<object>): Val<object[]> {
+  return apply('override', base, extra);
+}
+
+/** `items.map(body)`. Return undefined to leave an element out. */
+export function each<T, R>(items: List<T>, body: (item: Val<T>) => R): Val<NonNullable<Known<R>>[]> {
+  type Result = NonNullable<Known<R>>[];
+  if (items instanceof Expr || items?.some((item) => item instanceof Expr)) {
+    const item = new Expr<T>('item', []);
+    return new Expr<Result>('each', [items, item, body(item)]);
+  }
+  return (items ?? []).filter((item) => item != null).map((item) => body(item as T)) as Result;
+}

@@ -1,0 +1,68 @@
+import { createHash } from 'node:crypto';
+import { dig, isRecord } from '../manifest';
+
+type Maybe<T> = T | undefined;
+type Named = { readonly name: string };
+
+/** A copy without the undefined and null entries of any map or list, and with sorted keys. */
+export function prune(value: unknown): unknown {
+  if (Array.isArray(value)) return value.filter((item) => item != null).map(prune);
+  if (!isRecord(value)) return value ?? undefined;
+  const keys = Object.keys(value).filter((key) => value[key] != null);
+  return Object.fromEntries(keys.sort().map((key) => [key, prune(value[key])]));
+}
+
+const present = <T>(items: Maybe<readonly Maybe<T>[]>): T[] => (items ?? []).filter((item) => item != null);
+
+function size(value: unknown): number {
+  if (typeof value === 'string') return value.length;
+  return typeof value === 'object' && value !== null ? present(Object.values(value)).length : 0;
+}
+
+/** What each operation means. Undefined is "unset" throughout: no operation fails on it. */
+export const OPERATIONS = {
+  get: (value: unknown, key: Maybe<string | number>): unknown =>
+    key === undefined ? undefined : (dig(value, key) ?? undefined),
+  orElse: (value: unknown, fallback: unknown): unknown => value ?? fallback,
+  when: (condition: unknown, then: unknown, otherwise: unknown): unknown => (condition === true ? then : otherwise),
+  named: (_name: string, value: unknown): unknown => value,
+  isSet: (value: unknown): boolean => value != null,
+  unlessEmpty: (value: unknown): unknown => (size(value) > 0 ? value : undefined),
+  eq: (a: unknown, b: unknown): boolean => a === b,
+  gt: (a: Maybe<number>, b: Maybe<number>): boolean => (a ?? 0) > (b ?? 0),
+  not: (condition: unknown): boolean => condition !== true,
+  and: (...conditions: unknown[]): boolean => conditions.every((condition) => condition === true),
+  or: (...conditions: unknown[]): boolean => conditions.includes(true),
+  add: (a: Maybe<number>, b: Maybe<number>): number => (a ?? 0) + (b ?? 0),
+  mul: (a: Maybe<number>, b: Maybe<number>): number => (a ?? 0) * (b ?? 0),
+  count: (value: unknown): number => (typeof value === 'string' ? 0 : size(value)),
+  text: (...parts: unknown[]): string => parts.join(''),
+  join: (items: Maybe<readonly unknown[]>, separator: string): string => present(items).join(separator),
+  replace: (text: Maybe<string>, from: string, to: string): string => (text ?? '').split(from).join(to),
+  matches: (text: Maybe<string | number>, pattern: string): boolean => new RegExp(pattern).test(String(text ?? '')),
+  json: (value: unknown): string => JSON.stringify(prune(value) ?? null),
+  checksum: (value: unknown): string =>
+    createHash('sha256')
+      .update(typeof value === 'string' ? value : JSON.stringify(prune(value) ?? null))
+      .digest('hex'),
+  merge: (...maps: Maybe<object>[]): object =>
+    Object.fromEntries(maps.flatMap((map) => Object.entries(map ?? {}).filter(([, value]) => value != null))),
+  concat: (...lists: Maybe<readonly unknown[]>[]): unknown[] => lists.flatMap(present),
+  flatten: (lists: Maybe<readonly Maybe<readonly unknown[]>[]>): unknown[] => present(lists).flatMap(present),
+  unique: (items: Maybe<readonly unknown[]>): unknown[] => [...new Set(present(items))],
+  includes: (items: Maybe<readonly unknown[]>, item: unknown): boolean => present(items).includes(item),
+  entries: (map: Maybe<Record<string, unknown>>): { key: string; value: unknown }[] =>
+    Object.keys(map ?? {})
+      .sort()
+      .map((key) => ({ key, value: map?.[key] }))
+      .filter(({ value }) => value != null),
+  fromEntries: (entries: Maybe<readonly { key: string; value: unknown }[]>): object =>
+    Object.fromEntries(present(entries).map(({ key, value }) => [key, value])),
+  override: (base: Maybe<readonly Named[]>, extra: Maybe<readonly Named[]>): Named[] => [
+    ...present(base).filter(({ name }) => !present(extra).some((item) => item.name === name)),
+    ...present(extra),
+  ],
+} as const;
+
+/** The name of an operation. */
+export type Operation = keyof typeof OPERATIONS;

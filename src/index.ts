@@ -1,0 +1,4 @@
+export { type Finding, type Location, OptionsError, type Severity, UmbrellaError } from './core/finding';
+export type { GroupKind, Manifest, ManifestMetadata, StringMap } from './core/manifest';
+export { Phase } from './core/phase';
+export type * from './core/plan';
