@@ -2,3 +2,5 @@ export { type Finding, type Location, OptionsError, type Severity, UmbrellaError
 export type { GroupKind, Manifest, ManifestMetadata, StringMap } from './core/manifest';
 export { Phase } from './core/phase';
 export type * from './core/plan';
+export { declareExternal, setPhase } from './core/marks';
+export { Resource, type ResourceProps } from './core/resource';

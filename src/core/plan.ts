@@ -27,8 +27,19 @@ export interface PlanObject {
   readonly location: Location;
   /** The `id` of the component that made it. Absent on the user's own objects. */
   readonly component?: string;
+  /** Which of that component's parts it is, such as `operator-deployment`. */
+  readonly part?: string;
   /** The tenant whose namespace it is or lives in. */
   readonly tenant?: string;
+  /** What it refers to that is declared to be made elsewhere. */
+  readonly external?: readonly ExternalReference[];
+}
+
+/** An object that is not in the Plan, on purpose. */
+export interface ExternalReference extends GroupKind {
+  readonly name: string;
+  /** @default the namespace of the object that refers to it */
+  readonly namespace?: string;
 }
 
 /** What a component declares of itself, so that nothing after the Plan has to know it by name. */

@@ -1,0 +1,67 @@
+import { groupOf, type Manifest } from './manifest';
+import { Phase } from './phase';
+
+type Typed = Pick<Manifest, 'apiVersion' | 'kind'>;
+
+const keyOf = ({ apiVersion, kind }: Typed): string => `${groupOf(apiVersion)}/${kind}`;
+const inGroup = (group: string, kinds: string): string[] => kinds.split(' ').map((kind) => `${group}/${kind}`);
+const RBAC = 'rbac.authorization.k8s.io';
+
+const CLUSTER_SCOPED = new Set([
+  ...inGroup('', 'Namespace Node PersistentVolume ComponentStatus'),
+  ...inGroup(RBAC, 'ClusterRole ClusterRoleBinding'),
+  ...inGroup('apiextensions.k8s.io', 'CustomResourceDefinition'),
+  ...inGroup('apiregistration.k8s.io', 'APIService'),
+  ...inGroup('admissionregistration.k8s.io', 'MutatingWebhookConfiguration ValidatingWebhookConfiguration'),
+  ...inGroup('admissionregistration.k8s.io', 'ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding'),
+  ...inGroup('admissionregistration.k8s.io', 'MutatingAdmissionPolicy MutatingAdmissionPolicyBinding'),
+  ...inGroup('certificates.k8s.io', 'CertificateSigningRequest ClusterTrustBundle'),
+  ...inGroup('flowcontrol.apiserver.k8s.io', 'FlowSchema PriorityLevelConfiguration'),
+  ...inGroup('networking.k8s.io', 'IngressClass IPAddress ServiceCIDR'),
+  ...inGroup('node.k8s.io', 'RuntimeClass'),
+  ...inGroup('resource.k8s.io', 'DeviceClass ResourceSlice'),
+  ...inGroup('scheduling.k8s.io', 'PriorityClass'),
+  ...inGroup('storage.k8s.io', 'StorageClass CSIDriver CSINode VolumeAttachment VolumeAttributesClass'),
+  ...inGroup('gateway.networking.k8s.io', 'GatewayClass'),
+  ...inGroup('cert-manager.io', 'ClusterIssuer'),
+  ...inGroup('olm.operatorframework.io', 'ClusterExtension ClusterCatalog'),
+]);
+
+/** Whether a well-known kind has no namespace. For other custom kinds, only their CRD can tell. */
+export function isClusterScoped(object: Typed): boolean {
+  return CLUSTER_SCOPED.has(keyOf(object));
+}
+
+/** Kinds in the order of applying them within a phase, each with the phase that a user's object of it gets. */
+const ORDER: readonly (readonly [Phase, readonly string[]])[] = [
+  [Phase.CRDS, ['/Namespace', 'apiextensions.k8s.io/CustomResourceDefinition']],
+  [Phase.CONFIG, ['scheduling.k8s.io/PriorityClass', 'storage.k8s.io/StorageClass', 'node.k8s.io/RuntimeClass']],
+  [Phase.CONFIG, [...inGroup('', 'ResourceQuota LimitRange'), 'networking.k8s.io/NetworkPolicy', '/ServiceAccount']],
+  [Phase.CONFIG, inGroup(RBAC, 'ClusterRole ClusterRoleBinding Role RoleBinding')],
+  [Phase.CONFIG, inGroup('', 'Secret ConfigMap PersistentVolume')],
+  [Phase.CONFIG, inGroup('cert-manager.io', 'ClusterIssuer Issuer Certificate')],
+  // A claim may wait for its first pod, and Limitador may wait for the user's Redis: so they share a phase.
+  [Phase.WORKLOADS, inGroup('', 'PersistentVolumeClaim Service Pod ReplicationController')],
+  [Phase.WORKLOADS, [...inGroup('apps', 'DaemonSet ReplicaSet Deployment StatefulSet'), 'batch/Job', 'batch/CronJob']],
+  [Phase.WORKLOADS, ['autoscaling/HorizontalPodAutoscaler', 'policy/PodDisruptionBudget']],
+  [Phase.WORKLOADS, ['operator.authorino.kuadrant.io/Authorino', 'limitador.kuadrant.io/Limitador']],
+  [Phase.KUADRANT, ['kuadrant.io/Kuadrant']],
+  [Phase.POLICIES, inGroup('gateway.networking.k8s.io', 'GatewayClass ReferenceGrant Gateway HTTPRoute GRPCRoute')],
+];
+
+const PLACES = new Map(
+  ORDER.flatMap(([phase, keys]) => keys.map((key) => ({ key, phase }))).map(({ key, phase }, rank) => [
+    key,
+    { phase, rank },
+  ]),
+);
+
+/** The phase of a user's object that names none. */
+export function phaseOfKind(object: Typed): Phase {
+  return PLACES.get(keyOf(object))?.phase ?? Phase.POLICIES;
+}
+
+/** Orders objects within a phase. Kinds that nothing else is known to need come last. */
+export function rankOfKind(object: Typed): number {
+  return PLACES.get(keyOf(object))?.rank ?? PLACES.size;
+}

@@ -1,0 +1,50 @@
+import type { IConstruct } from 'constructs';
+import type { ComponentTemplate } from './definition';
+import { type Finding, type Location, UmbrellaError } from './finding';
+import { type Phase, PHASES } from './phase';
+import type { ExternalReference, Plan, PlanComponent } from './plan';
+
+/** What a construct tells the tree walk. */
+export interface Marks {
+  /** Holds for everything below the construct too. */
+  phase?: Phase;
+  external?: ExternalReference[];
+  /** On an included manifest: its file and line. */
+  location?: Location;
+  warnings?: readonly Finding[];
+  /** Set once the warnings have been shown or passed on. */
+  warned?: boolean;
+  stack?: Pick<Plan, 'namespace' | 'version' | 'options'>;
+  /** On a stack: its components, switched on or not, with install-time options left open. */
+  templates?: () => readonly ComponentTemplate[];
+  component?: PlanComponent;
+  /** On a component: its objects, which in a stack live in the charts of their phases and not below it. */
+  objects?: readonly IConstruct[];
+  /** On an object: the component that made it, and the id of the part. */
+  owner?: { readonly construct: IConstruct; readonly part: string };
+}
+
+// A registered symbol, since the command and the user's app may each have their own copy of this package.
+const MARKS = Symbol.for('cdk8s-umbrella.marks');
+type Marked = IConstruct & { [MARKS]?: Marks };
+
+export function marksOf(construct: IConstruct): Readonly<Marks> | undefined {
+  return (construct as Marked)[MARKS];
+}
+
+export function mark(construct: IConstruct): Marks {
+  return ((construct as Marked)[MARKS] ??= {});
+}
+
+/** Puts an object, or all objects below a construct, in a phase other than that of their kind. */
+export function setPhase(construct: IConstruct, phase: Phase): void {
+  if (!PHASES.includes(phase)) {
+    throw new UmbrellaError(`${construct.node.path}: ${String(phase)} is not a phase. Use a member of Phase.`);
+  }
+  mark(construct).phase = phase;
+}
+
+/** States that something which an object refers to is made elsewhere, so that checks do not look for it. */
+export function declareExternal(construct: IConstruct, reference: ExternalReference): void {
+  (mark(construct).external ??= []).push(reference);
+}
