@@ -1,0 +1,50 @@
+import { object, type Schema, string } from './schema';
+
+/** A column of `kubectl get`. */
+export interface Column {
+  readonly name: string;
+  readonly type: 'string' | 'boolean' | 'integer' | 'date';
+  readonly jsonPath: string;
+  readonly description?: string;
+  /** Above 0, the column shows only with `-o wide`. */
+  readonly priority?: number;
+}
+
+/** One served version of an API. Each has the status subresource. */
+export interface ApiVersion {
+  readonly name: string;
+  readonly schema: Schema;
+  readonly columns?: readonly Column[];
+  /** Marks the version as deprecated, with the warning that clients print. */
+  readonly deprecationWarning?: string;
+  /** Whether objects are stored in this version. @default true for the first version */
+  readonly storage?: boolean;
+}
+
+/** A namespaced custom resource: what its CRD and its types are generated from. */
+export interface Api {
+  readonly group: string;
+  readonly kind: string;
+  readonly plural: string;
+  readonly shortNames?: readonly string[];
+  /** Labels on the CRD that other programs read. */
+  readonly labels?: Readonly<Record<string, string>>;
+  readonly versions: readonly ApiVersion[];
+}
+
+/** The schema of a whole object, given its `spec` and `status`. */
+export function resource(description: string, fields: Record<string, Schema>, more?: Schema): Schema {
+  const header = {
+    apiVersion: string('The API group and version.'),
+    kind: string('The kind of the object.'),
+    metadata: { type: 'object' },
+  } as const;
+  return object(description, { ...header, ...fields }, more);
+}
+
+export const ageColumn: Column = { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' };
+
+/** A column that shows the status of one condition. */
+export function conditionColumn(type: string, more?: Partial<Column>): Column {
+  return { name: type, type: 'string', jsonPath: `.status.conditions[?(@.type=="${type}")].status`, ...more };
+}
