@@ -1,16 +1,4 @@
-import {
-  boolean,
-  choice,
-  describe,
-  int32,
-  int64,
-  intOrString,
-  list,
-  map,
-  object,
-  type Schema,
-  string,
-} from './schema';
+import { boolean, choice, describe, int32, int64, intOrString, list, map, object, type Schema, string } from './schema';
 
 const atomicList: Schema = { 'x-kubernetes-list-type': 'atomic' };
 const atomicMap: Schema = { 'x-kubernetes-map-type': 'atomic' };
