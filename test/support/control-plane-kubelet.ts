@@ -1,0 +1,74 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Api } from './control-plane-api';
+
+const NODE = 'fake';
+
+function statusOf(pod: any, address: string) {
+  const now = new Date().toISOString().replace(/\.\d+/, '');
+  const pulls = (container: any) => !container.image.includes('unpullable');
+  const ready = pod.spec.containers.every(pulls);
+  return {
+    phase: ready ? 'Running' : 'Pending',
+    startTime: now,
+    podIP: address,
+    podIPs: [{ ip: address }],
+    conditions: ['ContainersReady', 'Ready'].map((type) => ({
+      type,
+      status: ready ? 'True' : 'False',
+      lastTransitionTime: now,
+    })),
+    containerStatuses: pod.spec.containers.map((container: any) => ({
+      name: container.name,
+      image: container.image,
+      imageID: '',
+      restartCount: 0,
+      ready: pulls(container),
+      state: pulls(container)
+        ? { running: { startedAt: now } }
+        : { waiting: { reason: 'ImagePullBackOff', message: `Back-off pulling image "${container.image}"` } },
+    })),
+  };
+}
+
+/**
+ * Stands in for the scheduler and the kubelet: binds pods to a made-up Node and reports them Ready, with addresses
+ * from the range reserved for benchmarks, which nothing connects to. An image with "unpullable" in its name gets
+ * ImagePullBackOff. Returns what stops it.
+ */
+export async function startFakeKubelet(api: Api): Promise<() => void> {
+  // EndpointSlices stay empty unless the pod is bound to a Node that exists.
+  await api.request('POST', '/api/v1/nodes', { metadata: { name: NODE } });
+  const handled = new Set<string>();
+  let count = 0;
+  let stopped = false;
+
+  async function send(method: string, path: string, body: unknown): Promise<void> {
+    while (!stopped) {
+      const status = await api.request(method, path, body).then(
+        (answer) => answer.status,
+        () => 503,
+      );
+      if (status < 500 && status !== 429 && status !== 403) return;
+      await sleep(250, undefined, { ref: false });
+    }
+  }
+
+  async function handle(pod: any): Promise<void> {
+    const { name, namespace, uid, deletionTimestamp } = pod.metadata;
+    const path = `/api/v1/namespaces/${namespace}/pods/${name}`;
+    const job = `${uid} ${deletionTimestamp ? 'end' : 'start'}`;
+    if (handled.has(job)) return;
+    handled.add(job);
+    if (deletionTimestamp) return send('DELETE', path, { gracePeriodSeconds: 0, preconditions: { uid } });
+    if (pod.status?.podIP) return;
+    const address = `198.18.${Math.floor(count / 250) % 250}.${(count++ % 250) + 1}`;
+    await send('POST', `${path}/binding`, { metadata: { name }, target: { name: NODE } });
+    await send('PATCH', `${path}/status`, { status: statusOf(pod, address) });
+  }
+
+  const stopWatching = api.watch('/api/v1/pods', (type, pod) => type !== 'DELETED' && void handle(pod));
+  return () => {
+    stopped = true;
+    stopWatching();
+  };
+}
