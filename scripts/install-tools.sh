@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Installs the programs that judge our output in tests, from conda-forge, and prints the folder to put on PATH:
+#
+#   export PATH="$(scripts/install-tools.sh):$PATH"
+#
+# They go to $UMBRELLA_TOOLS, by default in the user's cache folder. A second run installs only what has changed.
+set -euo pipefail
+
+root=${UMBRELLA_TOOLS:-${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/cdk8s-umbrella/tools}
+mkdir -p "$root/bin"
+root=$(cd "$root" && pwd)
+
+# environment NAME PACKAGE...
+environment() {
+  local prefix=$root/$1
+  shift
+  [[ -f $prefix.packages && $(<"$prefix.packages") == "$*" ]] && return
+  if ! command -v micromamba >/dev/null; then
+    echo "install-tools.sh: micromamba is not on PATH. Install it, then run this again." >&2
+    exit 1
+  fi
+  echo "Installing $*" >&2
+  rm -rf "$prefix" "$prefix.packages"
+  micromamba create --yes --quiet --root-prefix "$root/mamba" --prefix "$prefix" --channel conda-forge "$@" >&2
+  echo "$*" >"$prefix.packages"
+}
+
+# link ENVIRONMENT SUFFIX PROGRAM...
+link() {
+  local prefix=$root/$1 suffix=$2 program
+  shift 2
+  for program; do ln -sf "$prefix/bin/$program" "$root/bin/$program$suffix"; done
+}
+
+environment current etcd=3.4.16 kubernetes-server=1.34.3 kubernetes-client=1.34.3 kubernetes-helm=4.2.0 \
+  kustomize=5.8.1 flux=2.8.8 helmfile=1.5.2 opa=1.17.0
+link current '' etcd kube-apiserver kube-controller-manager kubectl helm kustomize flux helmfile opa
+
+environment oldest kubernetes-server=1.29.4 kubernetes-helm=3.19.0
+link oldest -1.29 kube-apiserver kube-controller-manager
+link oldest 3 helm
+
+environment runtimes lua=5.1 redis-server=8
+link runtimes '' lua redis-server
+
+echo "$root/bin"
