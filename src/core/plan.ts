@@ -88,8 +88,12 @@ export interface Operand {
   readonly owner: GroupKind & { readonly name: string };
   /** Whether its pods pass Pod Security `restricted`. */
   readonly restricted: boolean;
-  /** Services that the operator makes for it. */
-  readonly services?: readonly { readonly name: string; readonly ports: readonly number[] }[];
+  /** Services that the operator makes for it. Their labels are the pods', unless given. */
+  readonly services?: readonly {
+    readonly name: string;
+    readonly ports: readonly number[];
+    readonly labels?: StringMap;
+  }[];
   /** A PersistentVolumeClaim that is collected with the owner. */
   readonly claim?: string;
 }

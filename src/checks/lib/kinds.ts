@@ -1,0 +1,24 @@
+import type { GroupKind } from '../../core/manifest';
+
+const inGroup =
+  (group: string) =>
+  (kind: string): GroupKind => ({ group, kind });
+
+export const core = inGroup('');
+export const apps = inGroup('apps');
+export const rbac = inGroup('rbac.authorization.k8s.io');
+export const admission = inGroup('admissionregistration.k8s.io');
+export const gatewayApi = inGroup('gateway.networking.k8s.io');
+export const kuadrant = inGroup('kuadrant.io');
+export const extensions = inGroup('extensions.kuadrant.io');
+export const monitoring = inGroup('monitoring.coreos.com');
+
+export const CRD: GroupKind = { group: 'apiextensions.k8s.io', kind: 'CustomResourceDefinition' };
+export const NAMESPACE = core('Namespace');
+export const SERVICE = core('Service');
+export const SECRET = core('Secret');
+export const GATEWAY = gatewayApi('Gateway');
+export const ROUTES = [gatewayApi('HTTPRoute'), gatewayApi('GRPCRoute')];
+export const AUTH_CONFIG: GroupKind = { group: 'authorino.kuadrant.io', kind: 'AuthConfig' };
+export const AUTHORINO: GroupKind = { group: 'operator.authorino.kuadrant.io', kind: 'Authorino' };
+export const LIMITADOR: GroupKind = { group: 'limitador.kuadrant.io', kind: 'Limitador' };

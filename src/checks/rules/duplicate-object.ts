@@ -1,0 +1,30 @@
+import type { Subject } from '../../core/check';
+import { isClusterScoped } from '../../core/kinds';
+import { mention, namespaceOf } from '../lib/fields';
+import type { Rule } from '../rule';
+
+export const duplicateObject: Rule = {
+  id: 'duplicate-object',
+  severity: 'error',
+  summary: 'Two objects have the same group, kind, namespace and name.',
+  reason: 'They are one object to the cluster, so the second overwrites the first. Helm and Kustomize refuse them.',
+  remedy: 'Remove or rename one of the two.',
+  run(input, report) {
+    for (const [, subjects] of input.kinds()) {
+      if (!subjects[0] || subjects.length < 2) continue;
+      // The API server ignores a namespace on a kind that has none.
+      const global = isClusterScoped(subjects[0].manifest);
+      const names = new Map<string, Map<string, Subject>>();
+      for (const subject of subjects) {
+        const { name } = subject.manifest.metadata;
+        if (!name) continue;
+        const namespace = global ? '' : namespaceOf(subject);
+        let namespaces = names.get(name);
+        if (!namespaces) names.set(name, (namespaces = new Map()));
+        const first = namespaces.get(namespace);
+        if (first) report(subject, { message: `is the same object as ${mention(first)}` });
+        else namespaces.set(namespace, subject);
+      }
+    }
+  },
+};

@@ -1,0 +1,50 @@
+import { externalsOf } from '../lib/external';
+import { namespaceOf } from '../lib/fields';
+import { selections } from '../lib/selections';
+import { formatSelector, matches } from '../lib/selector';
+import { podIndex } from '../lib/workloads';
+import type { Rule } from '../rule';
+
+/** Gateway controllers put these on the pods that they make for a Gateway, which no manifest shows. */
+const GATEWAY_LABELS = /^(gateway\.networking\.k8s\.io|istio\.io)\/gateway-name$|^gateway\.envoyproxy\.io\/owning-/;
+const SELECTABLE = new Set(['Deployment', 'StatefulSet', 'DaemonSet', 'Pod', 'Service']);
+
+export const selectorMatchesNone: Rule = {
+  id: 'selector-matches-none',
+  severity: 'error',
+  severityNote:
+    'A warning under `umbrella check`, where the pods may lie outside the input. A workload that does not select its ' +
+    'own template is always an error.',
+  summary: 'A Service, workload, disruption budget, network policy or monitor selects nothing.',
+  reason: 'The cluster accepts it, and it then serves, protects or scrapes no pod.',
+  remedy: 'Correct the labels or the namespace. If the pods are made elsewhere, exempt this object and say so.',
+  run(input, report) {
+    for (const { subject, field, selector, pods, services, own } of selections(input)) {
+      if (own) {
+        if (selector.length > 0 && matches(selector, own.labels)) continue;
+        report(subject, {
+          field,
+          message: selector.length ? `${formatSelector(selector)} does not match its own pod template` : 'is empty',
+          remedy: 'Select on labels of spec.template.metadata.labels, under matchLabels where the kind has it.',
+        });
+        continue;
+      }
+      if ((services ?? pods.length) > 0 || selector.length === 0) continue;
+      if (selector.some(({ key }) => GATEWAY_LABELS.test(key))) continue;
+      if (externalsOf(subject).some(({ kind }) => SELECTABLE.has(kind))) continue;
+
+      // An object with no namespace may land in the other's, so the match is open.
+      const namespace = namespaceOf(subject);
+      const elsewhere = services === undefined ? podIndex(input).select(selector) : [];
+      if (elsewhere.length > 0 && (!namespace || podIndex(input).select(selector, '').length > 0)) continue;
+
+      const sought = services === undefined ? 'pod' : 'Service';
+      const hint = elsewhere[0] ? `; ${elsewhere[0].workload} matches, but in another namespace` : '';
+      report(subject, {
+        field,
+        severity: input.plan ? 'error' : 'warning',
+        message: `${formatSelector(selector)} matches no ${sought} in the ${input.plan ? 'stack' : 'input'}${hint}`,
+      });
+    }
+  },
+};

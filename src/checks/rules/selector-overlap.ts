@@ -1,0 +1,54 @@
+import { exemption } from '../exemptions';
+import { append, mention, once } from '../lib/fields';
+import { selections } from '../lib/selections';
+import { formatSelector } from '../lib/selector';
+import type { Pods } from '../lib/workloads';
+import type { Rule } from '../rule';
+
+const ID = 'selector-overlap';
+const MOST_NAMED = 5;
+
+function describe({ subject, workload, operand }: Pods): string {
+  if (!subject) return workload;
+  return operand ? `${workload}, made from ${mention(subject)}` : mention(subject, workload);
+}
+
+export const selectorOverlap: Rule = {
+  id: ID,
+  severity: 'error',
+  summary: 'A Service, workload, disruption budget or monitor selects the pods of a second workload in one namespace.',
+  reason:
+    'Traffic, webhook calls and `kubectl logs` reach the wrong pod, and budgets and autoscalers count pods that are ' +
+    'not theirs. A Deployment, its ReplicaSets and their pods count as one workload.',
+  remedy:
+    'Select on a label that only one workload has. If the selector is shared on purpose, as with a canary, exempt ' +
+    'this object or the second workload.',
+  run(input, report) {
+    // Many selectors can share one long answer, which is then read once.
+    const workloadsByNamespace = once((all: readonly Pods[]) => {
+      const workloads = new Map<string, Pods>();
+      for (const pods of all) if (!workloads.has(pods.workload)) workloads.set(pods.workload, pods);
+      const namespaces = new Map<string, Pods[]>();
+      for (const pods of workloads.values()) {
+        if (!pods.subject || !exemption(pods.subject, ID, input.plan)) append(namespaces, pods.namespace, pods);
+      }
+      return [...namespaces.values()].sort((a, b) => b.length - a.length)[0] ?? [];
+    });
+
+    for (const { subject, field, selector, pods, own, shared } of selections(input)) {
+      if (shared || pods.length < 2) continue;
+      const workloads = workloadsByNamespace(pods);
+      if (workloads.length < 2) continue;
+      const named = workloads.slice(0, MOST_NAMED + 1).filter(({ workload }) => workload !== own?.workload);
+      const more = workloads.length - (own ? 1 : 0) - MOST_NAMED;
+      const list = named.slice(0, MOST_NAMED).map(describe).join(' and ') + (more > 0 ? ` and ${more} more` : '');
+      const written = formatSelector(selector) || 'the empty selector';
+      report(subject, {
+        field,
+        message: own
+          ? `${written} also selects the pods of ${list}`
+          : `${written} reaches ${workloads.length} workloads: ${list}`,
+      });
+    }
+  },
+};
