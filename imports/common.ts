@@ -10,12 +10,310 @@ export interface Affinity {
   readonly podAntiAffinity?: PodAffinity;
 }
 
+/** API keys, each in the api_key entry of a Secret. */
+export interface ApiKeyAuthentication {
+  /** Selects the Secrets by label. */
+  readonly selector: LabelSelector;
+  /**
+   * Look in every namespace, and not only in the AuthConfig's (for a policy, Kuadrant's).
+   * @default false
+   */
+  readonly allNamespaces?: boolean;
+}
+
 /** The AppArmor profile. */
 export interface AppArmorProfile {
   /** Where the profile comes from. */
   readonly type: 'RuntimeDefault' | 'Localhost' | 'Unconfined';
   /** For Localhost: the profile on the node. */
   readonly localhostProfile?: string;
+}
+
+/** Reuses the rule's result. */
+export interface AuthCache {
+  /** Requests with equal keys share it. */
+  readonly key: AuthValue;
+  /**
+   * Seconds to keep it.
+   * @default 60
+   */
+  readonly ttl?: number;
+}
+
+/** One notification. */
+export interface AuthCallbackRule {
+  /** The request to send. */
+  readonly http: AuthHttpCall;
+  /** Skip the rule unless all of these pass. */
+  readonly when?: readonly AuthCondition[];
+  /**
+   * Lower numbers run first, and equal ones together.
+   * @default 0
+   */
+  readonly priority?: number;
+  /**
+   * Report metrics for this rule.
+   * @default false
+   */
+  readonly metrics?: boolean;
+  /** Reuses the rule's result. */
+  readonly cache?: AuthCache;
+}
+
+/** A comparison. */
+export interface AuthComparison {
+  /** The path of the value to test, in the authorization JSON. */
+  readonly selector?: string;
+  /** incl and excl look in a list; matches takes a regex. */
+  readonly operator?: 'eq' | 'neq' | 'incl' | 'excl' | 'matches';
+  /** What to compare with. */
+  readonly value?: string;
+}
+
+/** A test, in one of the forms that these fields give. */
+export interface AuthCondition {
+  /** A CEL test. */
+  readonly predicate?: string;
+  /** The path of the value to test, in the authorization JSON. */
+  readonly selector?: string;
+  /** incl and excl look in a list; matches takes a regex. */
+  readonly operator?: 'eq' | 'neq' | 'incl' | 'excl' | 'matches';
+  /** What to compare with. */
+  readonly value?: string;
+  /** The name of an entry of patterns. */
+  readonly patternRef?: string;
+  /** Tests that must all pass. */
+  readonly all?: readonly AuthCondition[];
+  /** Tests of which one must pass. */
+  readonly any?: readonly AuthCondition[];
+}
+
+/** Where to put the key in a request. */
+export interface AuthCredentials {
+  /** The Authorization header. */
+  readonly authorizationHeader?: {
+    /** Its scheme, Bearer unless set. */
+    readonly prefix?: string;
+  };
+  /** Another header. */
+  readonly customHeader?: {
+    /** Its name. */
+    readonly name: string;
+  };
+  /** A query parameter. */
+  readonly queryString?: {
+    /** Its name. */
+    readonly name: string;
+  };
+  /** A cookie. */
+  readonly cookie?: {
+    /** Its name. */
+    readonly name: string;
+  };
+}
+
+/** The answer to an unknown caller, in place of a 401. */
+export interface AuthDenial {
+  /** The HTTP status. */
+  readonly code?: number;
+  /** The reason to give. */
+  readonly message?: AuthValue;
+  /** Headers to send. */
+  readonly headers?: Readonly<Record<string, AuthValue>>;
+  /** The body to send. */
+  readonly body?: AuthValue;
+}
+
+/** The answer to an HTTP request. */
+export interface AuthHttpCall {
+  /** The URL, which may hold {paths} into the authorization JSON. */
+  readonly url?: string;
+  /** The URL, as a CEL expression. */
+  readonly urlExpression?: string;
+  /**
+   * The HTTP method.
+   * @default 'GET'
+   */
+  readonly method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE' | 'HEAD' | 'OPTIONS' | 'CONNECT' | 'TRACE';
+  /** Headers to send. */
+  readonly headers?: Readonly<Record<string, AuthValue>>;
+  /** The whole body. */
+  readonly body?: AuthValue;
+  /** Fields to encode as the body. */
+  readonly bodyParameters?: Readonly<Record<string, AuthValue>>;
+  /**
+   * How bodyParameters are encoded.
+   * @default 'application/x-www-form-urlencoded'
+   */
+  readonly contentType?: 'application/x-www-form-urlencoded' | 'application/json';
+  /** A secret to authenticate the call with. */
+  readonly sharedSecretRef?: SecretKeyReference;
+  /** Gets a token for the call with the client credentials grant. */
+  readonly oauth2?: OAuth2Client;
+  /** Where the call carries its secret or token. */
+  readonly credentials?: AuthCredentials;
+}
+
+/** One source of further facts. Set one method. */
+export interface AuthMetadataRule {
+  /** The caller's OpenID Connect UserInfo. */
+  readonly userInfo?: {
+    /** The name of the JWT authentication rule whose issuer to ask. */
+    readonly identitySource?: string;
+    /** The endpoint, for an issuer without discovery. */
+    readonly userInfoUrl?: string;
+  };
+  /** Data about the requested resource, from a User-Managed Access server. */
+  readonly uma?: {
+    /** The server's base URL. */
+    readonly endpoint: string;
+    /** The Secret with the keys clientID and clientSecret. */
+    readonly credentialsRef: LocalObjectReference;
+  };
+  /** The answer to an HTTP request. */
+  readonly http?: AuthHttpCall;
+  /** Skip the rule unless all of these pass. */
+  readonly when?: readonly AuthCondition[];
+  /**
+   * Lower numbers run first, and equal ones together.
+   * @default 0
+   */
+  readonly priority?: number;
+  /**
+   * Report metrics for this rule.
+   * @default false
+   */
+  readonly metrics?: boolean;
+  /** Reuses the rule's result. */
+  readonly cache?: AuthCache;
+}
+
+/** What happens once the decision is made. */
+export interface AuthPolicyResponse {
+  /** The answer to an unknown caller, in place of a 401. */
+  readonly unauthenticated?: AuthDenial;
+  /** The answer to a caller without access, in place of a 403. */
+  readonly unauthorized?: AuthDenial;
+  /** What goes on with an allowed request. */
+  readonly success?: {
+    /** Headers for the backend. */
+    readonly headers?: Readonly<Record<string, AuthSuccessItem>>;
+    /** Data for later filters. Rate limits read it as auth.NAME. */
+    readonly filters?: Readonly<Record<string, AuthSuccessItem>>;
+  };
+}
+
+/** Data to pass on with an allowed request. Set one of plain, json and wristband. */
+export interface AuthSuccessItem {
+  /** A JWT that Authorino signs. */
+  readonly wristband?: Wristband;
+  /** A JSON object. */
+  readonly json?: {
+    /** Its fields. */
+    readonly properties: Readonly<Record<string, AuthValue>>;
+  };
+  /** Plain text. */
+  readonly plain?: AuthValue;
+  /** The name to pass it under, if not the rule's own. */
+  readonly key?: string;
+  /** Skip the rule unless all of these pass. */
+  readonly when?: readonly AuthCondition[];
+  /**
+   * Lower numbers run first, and equal ones together.
+   * @default 0
+   */
+  readonly priority?: number;
+  /**
+   * Report metrics for this rule.
+   * @default false
+   */
+  readonly metrics?: boolean;
+  /** Reuses the rule's result. */
+  readonly cache?: AuthCache;
+}
+
+export interface AuthValue {
+  /** A constant. */
+  readonly value?: unknown;
+  /** A path into the authorization JSON, or a string with such {paths} in it. */
+  readonly selector?: string;
+  /** A CEL expression. */
+  readonly expression?: string;
+}
+
+/** One way to prove who is calling. Set one method. */
+export interface AuthenticationRule {
+  /** Opaque OAuth 2.0 tokens, which their issuer is asked about. */
+  readonly oauth2Introspection?: OAuth2Introspection;
+  /** JSON Web Tokens. */
+  readonly jwt?: JwtAuthentication;
+  /** API keys, each in the api_key entry of a Secret. */
+  readonly apiKey?: ApiKeyAuthentication;
+  /** Client certificates, signed by a CA whose certificate is in a Secret. */
+  readonly x509?: X509Authentication;
+  /** Tokens that the cluster's API server accepts. */
+  readonly kubernetesTokenReview?: {
+    /** The audiences to accept. The requested host, unless set. */
+    readonly audiences?: readonly string[];
+  };
+  /** Lets anyone in. Give it as {}. */
+  readonly anonymous?: Readonly<Record<string, never>>;
+  /** An identity that the proxy has already verified. */
+  readonly plain?: {
+    /** A path into the authorization JSON, or a string with such {paths} in it. */
+    readonly selector?: string;
+    /** A CEL expression that gives the identity. */
+    readonly expression?: string;
+  };
+  /** Where the request carries its key or token. */
+  readonly credentials?: AuthCredentials;
+  /** Fields to add to the identity where it lacks them. */
+  readonly defaults?: Readonly<Record<string, AuthValue>>;
+  /** Fields to set on the identity in any case. */
+  readonly overrides?: Readonly<Record<string, AuthValue>>;
+  /** Skip the rule unless all of these pass. */
+  readonly when?: readonly AuthCondition[];
+  /**
+   * Lower numbers run first, and equal ones together.
+   * @default 0
+   */
+  readonly priority?: number;
+  /**
+   * Report metrics for this rule.
+   * @default false
+   */
+  readonly metrics?: boolean;
+  /** Reuses the rule's result. */
+  readonly cache?: AuthCache;
+}
+
+/** One check of what the caller may do. Set one method. */
+export interface AuthorizationRule {
+  /** A Rego policy, which grants access by its allow rule. */
+  readonly opa?: OpaAuthorization;
+  /** Tests of the request and the identity. */
+  readonly patternMatching?: {
+    /** Access needs all of these to pass. */
+    readonly patterns: readonly AuthCondition[];
+  };
+  /** Asks the cluster's RBAC. */
+  readonly kubernetesSubjectAccessReview?: SubjectAccessReviewAuthorization;
+  /** Asks a SpiceDB server. */
+  readonly spicedb?: SpiceDbAuthorization;
+  /** Skip the rule unless all of these pass. */
+  readonly when?: readonly AuthCondition[];
+  /**
+   * Lower numbers run first, and equal ones together.
+   * @default 0
+   */
+  readonly priority?: number;
+  /**
+   * Report metrics for this rule.
+   * @default false
+   */
+  readonly metrics?: boolean;
+  /** Reuses the rule's result. */
+  readonly cache?: AuthCache;
 }
 
 /** An environment variable. */
@@ -66,6 +364,16 @@ export interface EnvVarSource {
   };
 }
 
+/** JSON Web Tokens. */
+export interface JwtAuthentication {
+  /** An OpenID Connect issuer, whose keys are found by discovery. */
+  readonly issuerUrl?: string;
+  /** The URL of the keys, for an issuer without discovery. */
+  readonly jwksUrl?: string;
+  /** Seconds between reloads of the issuer's configuration. */
+  readonly ttl?: number;
+}
+
 /** Selects the pods. */
 export interface LabelSelector {
   /** Tests that must all pass. */
@@ -76,10 +384,7 @@ export interface LabelSelector {
 
 /** An object in the same namespace. */
 export interface LocalObjectReference {
-  /**
-   * The object's name.
-   * @default ''
-   */
+  /** The object's name. */
   readonly name?: string;
 }
 
@@ -103,6 +408,94 @@ export interface NodeSelectorTerm {
   readonly matchExpressions?: readonly SelectorRequirement[];
   /** Tests of the node's fields. */
   readonly matchFields?: readonly SelectorRequirement[];
+}
+
+/** Gets a token for the call with the client credentials grant. */
+export interface OAuth2Client {
+  /** The token endpoint. */
+  readonly tokenUrl: string;
+  /** The client's id. */
+  readonly clientId: string;
+  /** The client's secret. */
+  readonly clientSecretRef: SecretKeyReference;
+  /** Scopes to ask for. */
+  readonly scopes?: readonly string[];
+  /** More parameters for the token request. */
+  readonly extraParams?: Readonly<Record<string, string>>;
+  /**
+   * Reuse a token until it expires.
+   * @default true
+   */
+  readonly cache?: boolean;
+}
+
+/** Opaque OAuth 2.0 tokens, which their issuer is asked about. */
+export interface OAuth2Introspection {
+  /** The introspection URL. */
+  readonly endpoint: string;
+  /** The Secret with the keys clientID and clientSecret. */
+  readonly credentialsRef: LocalObjectReference;
+  /** The kind of token, access_token unless set. */
+  readonly tokenTypeHint?: string;
+}
+
+/** A Rego policy, which grants access by its allow rule. */
+export interface OpaAuthorization {
+  /** The policy, with no package line. */
+  readonly rego?: string;
+  /** Where to download the policy instead. */
+  readonly externalPolicy?: OpaExternalPolicy;
+  /**
+   * Give later rules the value of every Rego rule, which is slower.
+   * @default false
+   */
+  readonly allValues?: boolean;
+}
+
+/** Where to download the policy instead. */
+export interface OpaExternalPolicy {
+  /** The URL, which may hold {paths} into the authorization JSON. */
+  readonly url?: string;
+  /** The URL, as a CEL expression. */
+  readonly urlExpression?: string;
+  /**
+   * The HTTP method.
+   * @default 'GET'
+   */
+  readonly method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE' | 'HEAD' | 'OPTIONS' | 'CONNECT' | 'TRACE';
+  /** Headers to send. */
+  readonly headers?: Readonly<Record<string, AuthValue>>;
+  /** The whole body. */
+  readonly body?: AuthValue;
+  /** Fields to encode as the body. */
+  readonly bodyParameters?: Readonly<Record<string, AuthValue>>;
+  /**
+   * How bodyParameters are encoded.
+   * @default 'application/x-www-form-urlencoded'
+   */
+  readonly contentType?: 'application/x-www-form-urlencoded' | 'application/json';
+  /** A secret to authenticate the call with. */
+  readonly sharedSecretRef?: SecretKeyReference;
+  /** Gets a token for the call with the client credentials grant. */
+  readonly oauth2?: OAuth2Client;
+  /** Where the call carries its secret or token. */
+  readonly credentials?: AuthCredentials;
+  /** Seconds between downloads. */
+  readonly ttl?: number;
+}
+
+/** How many requests the plan allows. */
+export interface PlanLimits {
+  /** In a day. */
+  readonly daily?: number;
+  /** In a week. */
+  readonly weekly?: number;
+  /** In a month. */
+  readonly monthly?: number;
+  /** In a year. */
+  readonly yearly?: number;
+  /** In other windows. */
+  readonly custom?: readonly Rate[];
 }
 
 /** Pods to run near. */
@@ -160,6 +553,26 @@ export interface PodSecurityContext {
     /** Its value. */
     readonly value: string;
   }[];
+}
+
+/** What the controller reports. */
+export interface PolicyStatus {
+  /** What the controller last saw, by aspect. */
+  readonly conditions?: readonly StatusCondition[];
+  /** The generation of the spec that this status describes. */
+  readonly observedGeneration?: number;
+}
+
+/** The Gateway or HTTPRoute or GRPCRoute that this applies to, in the same namespace. */
+export interface PolicyTargetReference {
+  /** Always gateway.networking.k8s.io. */
+  readonly group: string;
+  /** The target's kind. */
+  readonly kind: string;
+  /** The target's name. */
+  readonly name: string;
+  /** One listener of the Gateway, or one named rule of the route. All, when left out. */
+  readonly sectionName?: string;
 }
 
 /** A wish and its weight. */
@@ -226,6 +639,14 @@ export interface Probe {
 /** The unit to express it in. */
 export type Quantity = number | string;
 
+/** So many in a window of time. */
+export interface Rate {
+  /** How many one window allows. */
+  readonly limit: number;
+  /** The length of the window, such as 10s, 1m or 1h30m. */
+  readonly window: string;
+}
+
 /** A container's CPU, memory and other resources. */
 export interface ResourceRequirements {
   /** The pod's resource claims that the container uses. */
@@ -259,6 +680,14 @@ export interface SeccompProfile {
   readonly type: 'RuntimeDefault' | 'Localhost' | 'Unconfined';
   /** For Localhost: the profile on the node. */
   readonly localhostProfile?: string;
+}
+
+/** A secret to authenticate the call with. */
+export interface SecretKeyReference {
+  /** The Secret's name. */
+  readonly name: string;
+  /** The key to read. */
+  readonly key: string;
 }
 
 /** Security settings for one Linux container. They override the pod's. */
@@ -302,6 +731,32 @@ export interface SelectorRequirement {
   readonly values?: readonly string[];
 }
 
+/** Asks a SpiceDB server. */
+export interface SpiceDbAuthorization {
+  /** Its gRPC host and port. */
+  readonly endpoint: string;
+  /** Connect without TLS. */
+  readonly insecure?: boolean;
+  /** The token to connect with. */
+  readonly sharedSecretRef?: SecretKeyReference;
+  /** Who acts. */
+  readonly subject?: {
+    /** Its type. */
+    readonly kind?: AuthValue;
+    /** Its id. */
+    readonly name?: AuthValue;
+  };
+  /** The permission or relation to check. */
+  readonly permission?: AuthValue;
+  /** What is acted on. */
+  readonly resource?: {
+    /** Its type. */
+    readonly kind?: AuthValue;
+    /** Its id. */
+    readonly name?: AuthValue;
+  };
+}
+
 /** One aspect of the state of an object. */
 export interface StatusCondition {
   /** The aspect, such as Ready. */
@@ -316,6 +771,34 @@ export interface StatusCondition {
   readonly lastTransitionTime: string;
   /** The generation of the spec that this status describes. */
   readonly observedGeneration?: number;
+}
+
+/** Asks the cluster's RBAC. */
+export interface SubjectAccessReviewAuthorization {
+  /** The user to ask about. */
+  readonly user?: AuthValue;
+  /**
+   * Fixed groups of that user.
+   * @deprecated Use `authorizationGroups`.
+   */
+  readonly groups?: readonly string[];
+  /** The groups of that user. */
+  readonly authorizationGroups?: AuthValue;
+  /** The action to ask about. Without it, the request's path and method. */
+  readonly resourceAttributes?: {
+    /** The API group. */
+    readonly group?: AuthValue;
+    /** The resource, such as pods. */
+    readonly resource?: AuthValue;
+    /** The subresource. */
+    readonly subresource?: AuthValue;
+    /** The namespace. */
+    readonly namespace?: AuthValue;
+    /** The object's name. */
+    readonly name?: AuthValue;
+    /** The verb, such as get. */
+    readonly verb?: AuthValue;
+  };
 }
 
 /** Lets a pod run on nodes with a matching taint. */
@@ -358,4 +841,41 @@ export interface WeightedPodAffinityTerm {
   readonly podAffinityTerm: PodAffinityTerm;
   /** How much this counts, from 1 to 100. */
   readonly weight: number;
+}
+
+/** A JWT that Authorino signs. */
+export interface Wristband {
+  /** The token's iss claim. */
+  readonly issuer: string;
+  /** The first key signs, and all are published. */
+  readonly signingKeyRefs: ReadonlyArray<{
+    /** The Secret with the private key, as key.pem. */
+    readonly name: string;
+    /** How to sign. */
+    readonly algorithm: 'ES256' | 'ES384' | 'ES512' | 'RS256' | 'RS384' | 'RS512';
+  }>;
+  /** Claims to add. */
+  readonly customClaims?: Readonly<Record<string, AuthValue>>;
+  /** The token's lifetime in seconds. */
+  readonly tokenDuration?: number;
+}
+
+/** Client certificates, signed by a CA whose certificate is in a Secret. */
+export interface X509Authentication {
+  /** Selects the Secrets by label. */
+  readonly selector: LabelSelector;
+  /**
+   * Look in every namespace, and not only in the AuthConfig's (for a policy, Kuadrant's).
+   * @default false
+   */
+  readonly allNamespaces?: boolean;
+  /** Where to find the certificate, if not in the TLS handshake. */
+  readonly source?: {
+    /** A header in Envoy's X-Forwarded-Client-Cert format. */
+    readonly xfccHeader?: string;
+    /** A header in the format of RFC 9440. */
+    readonly clientCertHeader?: string;
+    /** A CEL expression that gives the URL-encoded PEM. */
+    readonly expression?: string;
+  };
 }

@@ -84,6 +84,97 @@ export interface MCPGatewayTarget {
   readonly sectionName: string;
 }
 
+/** The HTTPRoute that leads to the server. */
+export interface MCPRouteTarget {
+  /**
+   * The target's API group.
+   * @default 'gateway.networking.k8s.io'
+   */
+  readonly group?: 'gateway.networking.k8s.io';
+  /**
+   * The target's kind.
+   * @default 'HTTPRoute'
+   */
+  readonly kind?: 'HTTPRoute';
+  /** The route's name. */
+  readonly name: string;
+  /** The route's namespace, if it is another. */
+  readonly namespace?: string;
+}
+
+/** Where the server is, and how its tools are offered. */
+export interface MCPServerRegistrationSpec {
+  /** The HTTPRoute that leads to the server. */
+  readonly targetRef: MCPRouteTarget;
+  /**
+   * The path of its MCP endpoint.
+   * @default '/mcp'
+   */
+  readonly path?: string;
+  /** Goes before the names of its tools and prompts, to keep them unique. It cannot be changed. */
+  readonly prefix?: string;
+  /**
+   * Disabled disconnects the server and withdraws its tools.
+   * @default 'Enabled'
+   */
+  readonly state?: 'Enabled' | 'Disabled';
+  /** The credential with which the broker lists its tools. */
+  readonly credentialRef?: {
+    /** The Secret's name. */
+    readonly name: string;
+    /**
+     * The key to read.
+     * @default 'token'
+     */
+    readonly key?: string;
+  };
+  /** CA certificates to trust for this server, in PEM. */
+  readonly caCertSecretRef?: {
+    /** The Secret's name. */
+    readonly name: string;
+    /**
+     * The key to read.
+     * @default 'ca.crt'
+     */
+    readonly key?: string;
+  };
+  /**
+   * Ask for the tool list anew with each user's credentials. It needs a prefix.
+   * @default 'Disabled'
+   */
+  readonly userSpecificList?: 'Enabled' | 'Disabled';
+  /** Asks each user for a token of their own for this server. */
+  readonly tokenURLElicitation?: {
+    /** A page to send them to, in place of the broker's. */
+    readonly url?: string;
+  };
+  /**
+   * Categories under which agents find it.
+   * @default ["uncategorised"]
+   */
+  readonly category?: readonly string[];
+  /** Words to filter its tools by. */
+  readonly tags?: readonly string[];
+  /** A line that tells agents what it offers. */
+  readonly hint?: string;
+}
+
+/** What the controller reports. */
+export interface MCPServerStatus {
+  /** What the controller last saw, by aspect. */
+  readonly conditions?: readonly StatusCondition[];
+}
+
+/** What it offers. */
+export interface MCPVirtualServerSpec {
+  /** What it is for. */
+  readonly description?: string;
+  /** The tools, by their names with the prefix. */
+  readonly tools: readonly string[];
+  /** The prompts, by their names with the prefix. */
+  readonly prompts?: readonly string[];
+}
+
 /** What clients read at /.well-known/oauth-protected-resource. */
 export interface OAuthProtectedResource {
   /** The URLs of the servers that issue tokens. */

@@ -1,7 +1,7 @@
 import type { Api, ApiVersion } from '../../src/apis/api';
 import type { Schema } from '../../src/apis/schema';
 
-const OURS = new Set(['title', 'x-lifecycle', 'x-expected', 'x-default']);
+const OURS = new Set(['title', 'x-lifecycle', 'x-expected', 'x-default', 'x-recursive']);
 
 /** A schema without the keywords that only this project knows. */
 function openApi(schema: Schema): Schema {
@@ -16,16 +16,20 @@ function openApi(schema: Schema): Schema {
   };
 }
 
-function servedVersion({ name, schema, columns, deprecationWarning, storage }: ApiVersion, index: number): object {
+function crdVersion({ name, schema, columns, deprecationWarning, retired }: ApiVersion, storage: boolean): object {
   return {
     name,
-    served: true,
-    storage: storage ?? index === 0,
+    served: !retired,
+    storage,
     ...(deprecationWarning && { deprecated: true, deprecationWarning }),
     additionalPrinterColumns: columns,
     subresources: { status: {} },
     schema: { openAPIV3Schema: openApi(schema) },
   };
+}
+
+export function servedVersions({ versions }: Api): ApiVersion[] {
+  return versions.filter(({ retired }) => !retired);
 }
 
 export function crdName({ plural, group }: Api): string {
@@ -43,7 +47,7 @@ export function crdFile(api: Api): string {
       group,
       names: { kind, listKind: `${kind}List`, plural, singular: kind.toLowerCase(), shortNames },
       scope: 'Namespaced',
-      versions: versions.map(servedVersion),
+      versions: versions.map((version) => crdVersion(version, version === servedVersions(api)[0])),
     },
   };
   return `${JSON.stringify(crd, null, 1)}\n`;
@@ -52,7 +56,9 @@ export function crdFile(api: Api): string {
 /** The text of the module that lists the CRDs and loads them. */
 export function crdIndex(apis: readonly Api[]): string {
   const entries = apis.map((api) => {
-    const versions = api.versions.map(({ name }) => `'${name}'`).join(', ');
+    const versions = servedVersions(api)
+      .map(({ name }) => `'${name}'`)
+      .join(', ');
     return `  { name: '${crdName(api)}', group: '${api.group}', kind: '${api.kind}', versions: [${versions}] },`;
   });
   const loaders = apis.map((api) => `  ['${crdName(api)}', () => require('./crds/${crdName(api)}.json')],`);

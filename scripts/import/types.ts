@@ -34,7 +34,7 @@ function comment(paragraphs: readonly (string | false | undefined)[], indent: st
 
 function propertyComment(schema: Schema, indent: string): string {
   const { beta, replacedBy, removedIn } = schema['x-lifecycle'] ?? {};
-  const initial = schema['x-default'] ?? (schema.default === undefined ? undefined : literal(schema.default));
+  const initial = schema['x-default'] ?? ((schema.default ?? '') === '' ? undefined : literal(schema.default));
   const notice = [replacedBy && `Use \`${replacedBy}\`.`, removedIn && `Refused from Kuadrant ${removedIn} on.`];
   return comment(
     [
@@ -98,6 +98,7 @@ export class TypeTable {
   }
 
   private expression(schema: Schema, indent: string, uses: Set<string>): string {
+    if (schema['x-recursive']) return schema['x-recursive'];
     if (schema.enum) return schema.enum.map(literal).join(' | ');
     if (schema['x-kubernetes-int-or-string']) return 'number | string';
     switch (schema.type) {
@@ -105,9 +106,7 @@ export class TypeTable {
         return 'number';
       case 'array': {
         const item = this.reference(schema.items ?? {}, indent, uses);
-        return /^[\w.]+$|^\{[^]*\}$/.test(item) && !schema.items?.anyOf && !schema.items?.oneOf
-          ? `readonly ${item}[]`
-          : `ReadonlyArray<${item}>`;
+        return item.includes('|') || item.startsWith('readonly') ? `ReadonlyArray<${item}>` : `readonly ${item}[]`;
       }
       case 'object':
         return this.objectType(schema, indent, uses);

@@ -10,15 +10,15 @@ export interface Column {
   readonly priority?: number;
 }
 
-/** One served version of an API. Each has the status subresource. */
+/** One version of an API. Each has the status subresource. */
 export interface ApiVersion {
   readonly name: string;
   readonly schema: Schema;
   readonly columns?: readonly Column[];
   /** Marks the version as deprecated, with the warning that clients print. */
   readonly deprecationWarning?: string;
-  /** Whether objects are stored in this version. @default true for the first version */
-  readonly storage?: boolean;
+  /** No longer served. It stays in the CRD because a cluster may still list it as stored. */
+  readonly retired?: boolean;
 }
 
 /** A namespaced custom resource: what its CRD and its types are generated from. */
@@ -29,6 +29,7 @@ export interface Api {
   readonly shortNames?: readonly string[];
   /** Labels on the CRD that other programs read. */
   readonly labels?: Readonly<Record<string, string>>;
+  /** Objects are stored in the first version that is not retired. */
   readonly versions: readonly ApiVersion[];
 }
 

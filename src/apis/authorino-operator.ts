@@ -1,7 +1,7 @@
 import { type Api, resource } from './api';
 import { localObjectReference } from './kubernetes';
 import { boolean, describe, int32, integer, list, map, object, string } from './schema';
-import { keyedByType, status, timestamp } from './status';
+import { keyedByType, looseCondition, status } from './status';
 
 const tls = object(
   "The server's TLS.",
@@ -92,19 +92,6 @@ export const authorinoSpec = object(
   { title: 'AuthorinoSpec', required: ['listener', 'oidcServer'] },
 );
 
-const condition = object(
-  'One aspect of the state of the server.',
-  {
-    type: string('The aspect, such as Ready.'),
-    status: string('True, False or Unknown.'),
-    reason: string('The cause, as one word.'),
-    message: string('The cause, for people.'),
-    lastTransitionTime: timestamp('When the status last changed.'),
-    lastUpdatedTime: timestamp('When this entry was last written.'),
-  },
-  { required: ['status', 'type'] },
-);
-
 export const authorinoApi: Api = {
   group: 'operator.authorino.kuadrant.io',
   kind: 'Authorino',
@@ -114,7 +101,9 @@ export const authorinoApi: Api = {
       name: 'v1beta1',
       schema: resource('An Authorino authorization server, run by authorino-operator.', {
         spec: authorinoSpec,
-        status: status('AuthorinoStatus', { conditions: list('What the operator last saw.', condition, keyedByType) }),
+        status: status('AuthorinoStatus', {
+          conditions: list('What the operator last saw.', looseCondition, keyedByType),
+        }),
       }),
     },
   ],

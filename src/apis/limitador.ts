@@ -1,6 +1,6 @@
 import { ageColumn, type Api, conditionColumn, resource } from './api';
 import { affinity, localObjectReference, quantity, resourceRequirements } from './kubernetes';
-import { choice, describe, int32, integer, intOrString, list, object, string } from './schema';
+import { choice, describe, int32, integer, intOrString, list, object, rules, string } from './schema';
 import { conditions, observedGeneration, status } from './status';
 
 const configSecretRef = describe('The Secret whose URL key holds the address of Redis.', localObjectReference);
@@ -66,12 +66,9 @@ export const limitadorSpec = object(
       },
       {
         title: 'LimitadorPdb',
-        'x-kubernetes-validations': [
-          {
-            rule: '!has(self.minAvailable) || !has(self.maxUnavailable)',
-            message: 'set minAvailable or maxUnavailable, not both',
-          },
-        ],
+        ...rules({
+          'set minAvailable or maxUnavailable, not both': '!has(self.minAvailable) || !has(self.maxUnavailable)',
+        }),
       },
     ),
     listener: object(
@@ -92,12 +89,10 @@ export const limitadorSpec = object(
   },
   {
     title: 'LimitadorSpec',
-    'x-kubernetes-validations': [
-      {
-        rule: '!(has(self.storage) && has(self.storage.disk) && has(self.replicas) && self.replicas > 1)',
-        message: 'storage.disk works with one replica only: lower replicas, or use Redis',
-      },
-    ],
+    ...rules({
+      'storage.disk works with one replica only: lower replicas, or use Redis':
+        '!(has(self.storage) && has(self.storage.disk) && has(self.replicas) && self.replicas > 1)',
+    }),
   },
 );
 

@@ -1,8 +1,7 @@
 import { ageColumn, type Api, type Column, resource } from './api';
+import { GATEWAY_GROUP } from './policy';
 import { choice, int32, list, object, type Schema, string } from './schema';
 import { conditions, status } from './status';
-
-const GATEWAY_GROUP = 'gateway.networking.k8s.io';
 
 export const toggle = (description: string, initial: 'Enabled' | 'Disabled'): Schema =>
   choice(description, ['Enabled', 'Disabled'], { default: initial });

@@ -60,6 +60,8 @@ export interface Schema {
   readonly 'x-expected'?: string;
   /** A default that depends on other settings, in words. Ours, and left out of CRDs. */
   readonly 'x-default'?: string;
+  /** The title of the type that a recursive field holds, which OpenAPI cannot say. Ours, and left out of CRDs. */
+  readonly 'x-recursive'?: string;
 }
 
 type Builder = (description?: string, more?: Schema) => Schema;
@@ -99,4 +101,9 @@ export function object(description: string | undefined, properties: Record<strin
 /** A shared schema with the description that one use of it needs. */
 export function describe(description: string, schema: Schema, more?: Schema): Schema {
   return { ...schema, description, ...more };
+}
+
+/** CEL rules, each given as its message and then the test that must hold. */
+export function rules(byMessage: Readonly<Record<string, string>>): Schema {
+  return { 'x-kubernetes-validations': Object.entries(byMessage).map(([message, rule]) => ({ rule, message })) };
 }

@@ -27,7 +27,24 @@ export const condition = object(
   { title: 'StatusCondition', required: ['lastTransitionTime', 'message', 'reason', 'status', 'type'] },
 );
 
+/** The older form of a condition, which Authorino and its operator write. */
+export const looseCondition = object(
+  'One aspect of the state of an object.',
+  {
+    type: string('The aspect, such as Ready.'),
+    status: string('True, False or Unknown.'),
+    reason: string('The cause, as one word.'),
+    message: string('The cause, for people.'),
+    lastTransitionTime: timestamp('When the status last changed.'),
+    lastUpdatedTime: timestamp('When this entry was last written.'),
+  },
+  { required: ['status', 'type'] },
+);
+
 export const conditions = list('What the controller last saw, by aspect.', condition, keyedByType);
+
+/** For the kinds whose list of conditions has no list type. */
+export const plainConditions = list(conditions.description, condition);
 
 /** The status of a kind, which its controller writes. */
 export function status(title: string, fields: Record<string, Schema>, more?: Schema): Schema {
