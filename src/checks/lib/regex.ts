@@ -1,0 +1,16 @@
+import type { RE2JS } from 're2js';
+
+const compiled = new Map<string, RE2JS>();
+const MOST_KEPT = 2000;
+
+/** A regular expression as Go reads it. It never backtracks, so no pattern can stall a run. Throws if malformed. */
+export function goRegex(pattern: string): RE2JS {
+  let regex = compiled.get(pattern);
+  if (!regex) {
+    // eslint-disable-next-line @typescript-eslint/no-require-imports
+    regex = (require('re2js') as typeof import('re2js')).RE2JS.compile(pattern);
+    if (compiled.size >= MOST_KEPT) compiled.clear();
+    compiled.set(pattern, regex);
+  }
+  return regex;
+}

@@ -1,0 +1,36 @@
+import type { Schema } from '../../apis/schema';
+import type { FieldPath } from '../../core/check';
+
+/** One entry of `x-kubernetes-validations`. */
+export interface Validation {
+  readonly rule: string;
+  readonly message?: string;
+  readonly messageExpression?: string;
+  readonly fieldPath?: string;
+  readonly optionalOldSelf?: boolean;
+}
+
+/** A reason for the API server to refuse an object. */
+export interface Fault {
+  readonly field: FieldPath;
+  readonly message: string;
+  readonly remedy?: string;
+  /** Set where it is no refusal, but a part of the schema that could not be evaluated here. */
+  readonly unevaluated?: boolean;
+  /** Whether the API server would stop before its CEL rules, which count on the right types and required fields. */
+  readonly blocking?: boolean;
+}
+
+/** The schema of a field. A CRD from the input may give `additionalProperties` as a boolean. */
+export function fieldSchema({ properties, additionalProperties }: Schema, key: string): Schema | undefined {
+  if (properties && Object.hasOwn(properties, key)) return properties[key] ?? undefined;
+  return typeof additionalProperties === 'object' ? (additionalProperties ?? undefined) : undefined;
+}
+
+/** A value as messages quote it. */
+export function quote(value: unknown): string {
+  if (Array.isArray(value)) return 'a list';
+  if (typeof value === 'object' && value !== null) return 'a mapping';
+  const written = typeof value === 'string' ? JSON.stringify(value) : String(value);
+  return written.length > 80 ? `${written.slice(0, 77)}...` : written;
+}
