@@ -56,3 +56,9 @@ export function dig(value: unknown, ...path: readonly (string | number)[]): unkn
   }
   return current;
 }
+
+/** Sets a key that came from a user. Plain assignment to `__proto__` would change the prototype instead. */
+export function setOwn(target: Record<string, unknown>, key: string, value: unknown): void {
+  if (key !== '__proto__') target[key] = value;
+  else Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
+}
