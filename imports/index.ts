@@ -5,6 +5,7 @@ export type * from './common';
 export type * from './confidentialcontainers.org';
 export type * from './devportal.kuadrant.io';
 export type * from './extensions.kuadrant.io';
+export type * from './gateway.networking.k8s.io';
 export type * from './kuadrant.io';
 export type * from './limitador.kuadrant.io';
 export type * from './mcp.kuadrant.io';

@@ -3,7 +3,9 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { parseArgs } from 'node:util';
 import { APIS } from '../src/apis';
+import { GATEWAY_SPECS } from '../src/apis/gateway-api';
 import * as kubernetes from '../src/apis/kubernetes';
+import { GATEWAY_GROUP } from '../src/apis/policy';
 import type { Schema } from '../src/apis/schema';
 import { generate } from './import/generate';
 
@@ -24,7 +26,7 @@ function filesOnDisk(): string[] {
 const { check } = parseArgs({ options: { check: { type: 'boolean' } } }).values;
 const files = generate({
   apis: APIS,
-  typesOnly: {},
+  typesOnly: { [GATEWAY_GROUP]: Object.values(GATEWAY_SPECS) },
   common: titledSchemas(kubernetes),
   // eslint-disable-next-line @typescript-eslint/no-require-imports
   options: existsSync(OPTIONS) ? titledSchemas(require(OPTIONS)) : [],

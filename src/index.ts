@@ -4,3 +4,5 @@ export { Phase } from './core/phase';
 export type * from './core/plan';
 export { declareExternal, setPhase } from './core/marks';
 export { Resource, type ResourceProps } from './core/resource';
+export * from './policies';
+export type * from '../imports';

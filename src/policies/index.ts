@@ -1,0 +1,16 @@
+export * from './auth-config';
+export * from './auth-policy';
+export type { ApiKeyOptions } from './auth/api-key';
+export type { JwtOptions } from './auth/jwt';
+export type { KubernetesTokenOptions, PlainSubject, SubjectLike } from './auth/kubernetes';
+export * from './developer-portal';
+export * from './dns';
+export * from './extensions';
+export * from './gateway-api';
+export type { ConfigMapLike, Linked, SecretLike, ServiceLike } from './linked';
+export * from './mcp';
+export * from './rate-limit-policy';
+export type { KubernetesObject, ObjectOrReference, Reference, ReferenceOptions } from './reference';
+export * from './tls-policy';
+export * from './trustee';
+export type { TypedResourceProps } from './typed-resource';

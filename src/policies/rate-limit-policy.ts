@@ -1,0 +1,88 @@
+import type { Construct } from 'constructs';
+import type { InheritedLimits, RateLimitPolicySpec, TokenRateLimitPolicySpec } from '../../imports';
+import type { ReadyMadePolicyProps } from './auth-policy';
+import { USER_ID } from './auth/identity';
+import { Site } from './site';
+import { TypedResource, type TypedResourceProps } from './typed-resource';
+
+/** The options of `perUser`. */
+export interface PerUserOptions {
+  /** How many one user may have in a window. */
+  readonly limit: number;
+  /** The length of the window, such as `10s`, `1m` or `24h`, or a cdk8s `Duration`. */
+  readonly window: string | { toSeconds(options: { integral: boolean }): number };
+  /**
+   * A CEL expression that names the user.
+   * @default 'auth.identity.userid', which each of `AuthPolicy`'s factories provides
+   */
+  readonly user?: string;
+}
+
+/** Kuadrant takes five digits for each unit, which are too few for a week in seconds. */
+function spellSeconds(seconds: number): string {
+  const parts = { h: Math.floor(seconds / 3600), m: Math.floor(seconds / 60) % 60, s: seconds % 60 };
+  return Object.entries(parts).reduce((text, [unit, count]) => (count ? `${text}${count}${unit}` : text), '') || '0s';
+}
+
+function perUserLimits(site: Site, props: PerUserOptions): InheritedLimits['limits'] {
+  site.checkProps(props, ['targetRef', 'limit', 'window'], ['metadata', 'user']);
+  const { limit, user = USER_ID } = props;
+  if (!Number.isSafeInteger(limit) || limit < 0) {
+    throw site.error('limit', `${JSON.stringify(limit)} is not a count.`, 'Give a whole number, 0 or more.');
+  }
+  const window =
+    typeof props.window === 'object' ? spellSeconds(props.window.toSeconds({ integral: false })) : props.window;
+  // The CRD also takes ms, but Limitador's windows are whole seconds, and one of no length limits nothing.
+  if (!/^(\d{1,5}[hms]){1,3}$/.test(window) || !/[1-9]/.test(window)) {
+    const remedy = 'Give one second or more in h, m and s, as in 30s or 1h30m. A day is 24h.';
+    throw site.error('window', `${JSON.stringify(window)} is not a window.`, remedy);
+  }
+  return { 'per-user': { rates: [{ limit, window }], counters: [{ expression: user }] } };
+}
+
+/** Props of `RateLimitPolicy`. */
+export type RateLimitPolicyProps = TypedResourceProps<RateLimitPolicySpec, 'Gateway' | 'HTTPRoute' | 'GRPCRoute'>;
+
+/** Limits the number of requests to a gateway or route. */
+export class RateLimitPolicy extends TypedResource<'RateLimitPolicy'> {
+  /** So many requests in each window for each user. It needs an `AuthPolicy` over the same requests. */
+  static perUser(scope: Construct, id: string, props: ReadyMadePolicyProps & PerUserOptions): RateLimitPolicy {
+    const limits = perUserLimits(new Site(scope, id), props);
+    return new RateLimitPolicy(scope, id, { metadata: props.metadata, spec: { targetRef: props.targetRef, limits } });
+  }
+
+  constructor(scope: Construct, id: string, props: RateLimitPolicyProps) {
+    super(scope, id, props, {
+      apiVersion: 'kuadrant.io/v1',
+      kind: 'RateLimitPolicy',
+      targets: ['Gateway', 'HTTPRoute', 'GRPCRoute'],
+    });
+  }
+}
+
+/** Props of `TokenRateLimitPolicy`. */
+export type TokenRateLimitPolicyProps = TypedResourceProps<TokenRateLimitPolicySpec, 'Gateway' | 'HTTPRoute'>;
+
+/** Limits the language model tokens that responses report under `usage.total_tokens`. */
+export class TokenRateLimitPolicy extends TypedResource<'TokenRateLimitPolicy'> {
+  /** So many tokens in each window for each user. It needs an `AuthPolicy` over the same requests. */
+  static perUser(
+    scope: Construct,
+    id: string,
+    props: ReadyMadePolicyProps<'Gateway' | 'HTTPRoute'> & PerUserOptions,
+  ): TokenRateLimitPolicy {
+    const limits = perUserLimits(new Site(scope, id), props);
+    return new TokenRateLimitPolicy(scope, id, {
+      metadata: props.metadata,
+      spec: { targetRef: props.targetRef, limits },
+    });
+  }
+
+  constructor(scope: Construct, id: string, props: TokenRateLimitPolicyProps) {
+    super(scope, id, props, {
+      apiVersion: 'kuadrant.io/v1alpha1',
+      kind: 'TokenRateLimitPolicy',
+      targets: ['Gateway', 'HTTPRoute'],
+    });
+  }
+}

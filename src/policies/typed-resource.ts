@@ -1,0 +1,76 @@
+import { type ApiObjectMetadata, Chart } from 'cdk8s';
+import type { Construct } from 'constructs';
+import { dig } from '../core/manifest';
+import { declareExternal } from '../core/marks';
+import { Resource } from '../core/resource';
+import { isLinkable, Linker, type Linking, toReference } from './link';
+import type { Linked } from './linked';
+import { type Reference, referenceTo } from './reference';
+import { Site } from './site';
+
+/** What every typed construct takes. */
+export interface TypedResourceProps<Spec, Target extends string = never> {
+  /** @default a name made from the construct's path, in the chart's namespace or else in the target's */
+  readonly metadata?: ApiObjectMetadata;
+  /** The whole spec, in upstream's spelling. A reference may be given as the object that it refers to. */
+  readonly spec: Linked<Spec, Target>;
+}
+
+interface Definition<Kind extends string> extends Linking {
+  readonly apiVersion: string;
+  readonly kind: Kind;
+  /** Other served versions, which the prop `apiVersion` may choose. */
+  readonly alsoServed?: readonly string[];
+}
+
+interface Props {
+  readonly apiVersion?: string;
+  readonly metadata?: ApiObjectMetadata;
+  readonly spec: unknown;
+}
+
+/** A custom resource whose spec is typed. */
+export abstract class TypedResource<Kind extends string> extends Resource {
+  /** The names of the listeners or rules. */
+  readonly #sections: readonly unknown[] | undefined;
+
+  /** @internal */
+  protected constructor(scope: Construct, id: string, props: Props, definition: Definition<Kind>) {
+    const { kind, alsoServed } = definition;
+    const site = new Site(scope, id);
+    site.checkProps(props, ['spec'], alsoServed ? ['metadata', 'apiVersion'] : ['metadata']);
+    const { apiVersion = definition.apiVersion } = props;
+    if (apiVersion !== definition.apiVersion && !alsoServed?.includes(apiVersion)) {
+      throw site.error('apiVersion', `${kind} is not served as ${apiVersion}.`, `Use ${definition.apiVersion}.`);
+    }
+
+    const target = dig(props.spec, 'targetRef');
+    const namespace =
+      props.metadata?.namespace ??
+      Chart.of(scope).namespace ??
+      (isLinkable(target) ? toReference(target).namespace : undefined);
+    const linker = new Linker(site, kind, namespace, definition);
+    const spec = linker.link(props.spec, ['spec']);
+
+    super(scope, id, { apiVersion, kind, metadata: { ...props.metadata, namespace }, spec });
+    for (const reference of linker.external) declareExternal(this, reference);
+    const sections = dig(spec, kind === 'Gateway' ? 'listeners' : 'rules') ?? [];
+    this.#sections = Array.isArray(sections) ? sections.map((section) => dig(section, 'name')) : undefined;
+  }
+
+  /** This object, as others refer to it. */
+  get reference(): Reference<Kind> {
+    return referenceTo(this) as Reference<Kind>;
+  }
+
+  /** @internal */
+  protected section(what: 'listener' | 'rule', name: string): Reference<Kind> {
+    if (this.#sections && !(name && this.#sections.includes(name))) {
+      const names = this.#sections.filter(Boolean).join(', ');
+      const remedy = names ? `Use one of ${names}.` : `Give the ${what} a name.`;
+      const site = new Site(this.node.scope!, this.node.id);
+      throw site.error(`spec.${what}s`, `this ${this.kind} has no ${what} named ${name}.`, remedy);
+    }
+    return this.reference.section(name);
+  }
+}
