@@ -1,0 +1,41 @@
+import type { AuthorinoOptions } from '../../../imports/options';
+import { and, each, eq, get, includes, isSet, not, unlessEmpty } from '../../core/values';
+import { AUTHORINO_DIRECT_ONLY, authorinoSchema } from '../../options/schema';
+import type { Context, Definition } from '../base/context';
+import { checkMode } from '../base/server';
+import { direct } from './direct';
+import { type Instance, instanceOf } from './instance';
+import { operated } from './operated';
+
+function check({ options, kuadrant }: Context<AuthorinoOptions>, { listenerTls, ports }: Instance): void {
+  options.warn(
+    and(kuadrant, listenerTls.enabled),
+    'listener.tls',
+    "Kuadrant's gateways call Authorino without TLS, so they would deny every request unless you reconfigure them",
+    'Leave it off, and use kuadrantOperator.mtls to encrypt that traffic.',
+  );
+  options.refuse(
+    and(kuadrant, eq(ports.grpc, 0)),
+    'listener.ports.grpc',
+    "is off, and Kuadrant's gateways use only this port",
+    'Remove the setting.',
+  );
+  const unnamed = each(get(options.value('volumes'), 'items'), (item) => not(isSet(unlessEmpty(get(item, 'name')))));
+  options.refuse(
+    includes(unnamed, true),
+    'volumes.items',
+    'has a volume with no name, which Kubernetes refuses in a pod',
+    'Name each volume.',
+  );
+}
+
+export const authorino: Definition<AuthorinoOptions> = {
+  name: 'authorino',
+  schema: authorinoSchema,
+  render(context) {
+    const isDirect = context.options.fixed('mode') === 'direct';
+    const instance = instanceOf(context, checkMode(context, 'authorino', AUTHORINO_DIRECT_ONLY), isDirect);
+    check(context, instance);
+    return isDirect ? direct(context, instance) : operated(context, instance);
+  },
+};

@@ -1,0 +1,116 @@
+import type { AuthorinoOptions } from '../../../imports/options';
+import type { Part, Rendering } from '../../core/definition';
+import { type Labels, selectorLabels } from '../../core/labels';
+import { Phase } from '../../core/phase';
+import * as v from '../../core/values';
+import type { Context } from '../base/context';
+import { crdParts } from '../base/crds';
+import { account, type Grant } from '../base/rbac';
+import { scaleOf, serverParts } from '../base/server';
+import { crdsOf, healthOf } from '../base/traits';
+import { budgetOf, budgetPart, monitorPart, replicasOf, requirementsOf, resourcesOf } from '../base/workload';
+import { argsOf, volumesOf } from './container';
+import { commonParts, type Instance, open } from './instance';
+import { REVIEW_RULES, SERVER_ELECTION_RULES, SERVER_RULES } from './rbac';
+
+const CRDS = crdsOf('AuthConfig');
+// No limits: memory grows with the AuthConfigs and Secrets that it caches, and a killed Authorino denies every request.
+const RESOURCES = { requests: { cpu: '100m', memory: '128Mi' } };
+const METRICS = { 'app.kubernetes.io/component': 'metrics' };
+
+function grantsOf({ name, objects }: Instance, clusterWide: v.Condition): Grant[] {
+  // Colons cannot occur in either name, so no two instances come to the same one.
+  const global = (suffix: string): v.Val<string> => v.text`authorino:${objects.namespace}:${name}:${suffix}`;
+  const grant = (id: string, kind: Grant['kind'], role: v.Val<string>, rules: Grant['rules']): Grant => ({
+    id,
+    kind,
+    role,
+    binding: role,
+    rules,
+  });
+  return [
+    { ...grant('cluster', 'ClusterRole', global('manager'), SERVER_RULES), when: v.eq(clusterWide, true) },
+    { ...grant('namespace', 'Role', `${name}-authorino-manager`, SERVER_RULES), when: v.not(clusterWide) },
+    grant('review', 'ClusterRole', global('k8s-auth'), REVIEW_RULES),
+    grant('leader-election', 'Role', `${name}-authorino-leases`, SERVER_ELECTION_RULES),
+  ];
+}
+
+function servicesOf({ objects, services, ports, selector }: Instance): Part[] {
+  const service = (id: keyof typeof services, named: Record<string, v.Val<number>>, labels?: Labels): Part =>
+    objects.part(`${id}-service`, Phase.WORKLOADS, {
+      apiVersion: 'v1',
+      kind: 'Service',
+      name: services[id],
+      labels,
+      spec: {
+        selector: selectorLabels(objects.identity),
+        ports: Object.entries(named).map(([name, port]) =>
+          v.when(v.gt(port, 0), { name, port, protocol: 'TCP', targetPort: port }),
+        ),
+      },
+      when: v.or(...Object.values(named).map((port) => v.gt(port, 0))),
+    });
+  return [
+    service('authorization', { grpc: ports.grpc, http: ports.http }),
+    service('oidc', { http: ports.oidc }),
+    // With the operator's labels, which existing monitors select.
+    service('metrics', { http: ports.metrics }, { ...selector, ...METRICS, 'app.kubernetes.io/part-of': 'authorino' }),
+  ];
+}
+
+/** The Deployment, Services and RBAC that authorino-operator would make. */
+export function direct(context: Context<AuthorinoOptions>, instance: Instance): Rendering {
+  const { options, stack } = context;
+  const { name, objects, ports } = instance;
+  const scale = scaleOf(options, replicasOf(options, stack.value('highAvailability')));
+  const { volumes, mounts } = volumesOf(options, instance);
+  const serviceAccountName = `${name}-authorino`;
+  const place = { name, phase: Phase.WORKLOADS };
+  const probe = (path: string) => ({ httpGet: { path, port: ports.healthz }, timeoutSeconds: 3 });
+
+  const parts = [
+    ...crdParts(context, { ...objects.identity, instance: 'authorino' }, CRDS),
+    ...account(objects, 'server', serviceAccountName, grantsOf(instance, options.value('clusterWide'))),
+    ...commonParts(context, instance),
+    ...servicesOf(instance),
+    ...serverParts(objects, options, stack, {
+      name,
+      scale,
+      selector: instance.selector,
+      container: {
+        name: 'authorino',
+        image: instance.image,
+        imagePullPolicy: v.orElse(instance.imagePullPolicy, 'Always'),
+        args: v.unlessEmpty(argsOf(options, instance, v.gt(scale.most, 1))),
+        ports: Object.entries(ports).map(([name, port]) => v.when(v.isSet(open(port)), { name, containerPort: port })),
+        resources: resourcesOf(options, RESOURCES),
+        volumeMounts: mounts,
+      },
+      livenessProbe: { ...probe('/healthz'), initialDelaySeconds: 15, periodSeconds: 20 },
+      // Not /readyz/authconfigs, where one broken AuthConfig would take every pod out of service.
+      readinessProbe: { ...probe('/readyz'), initialDelaySeconds: 5, periodSeconds: 10 },
+      pod: { serviceAccountName, volumes },
+    }),
+    budgetPart('budget', objects, place, budgetOf(options, stack, scale.least, options.value('podDisruptionBudget'))),
+    monitorPart(
+      'monitor',
+      objects,
+      options,
+      place,
+      [{ port: 'http' }, { port: 'http', path: '/server-metrics' }],
+      METRICS,
+    ),
+  ];
+  return {
+    parts,
+    describe: () => ({
+      version: objects.identity.version as string,
+      namespace: objects.namespace as string,
+      images: [instance.image as string],
+      crds: CRDS,
+      health: healthOf(['AuthConfig']),
+      requires: requirementsOf(parts),
+    }),
+  };
+}

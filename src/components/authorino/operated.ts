@@ -1,0 +1,128 @@
+import type { AuthorinoOptions } from '../../../imports/options';
+import type { Rendering } from '../../core/definition';
+import { dig, type StringMap } from '../../core/manifest';
+import { Phase } from '../../core/phase';
+import * as v from '../../core/values';
+import { type Context, imageOf, namespaceOf, tagOf } from '../base/context';
+import { crdParts } from '../base/crds';
+import { Objects } from '../base/objects';
+import { MANAGER, MANAGER_RESOURCES, operatorIdentity, operatorParts, relatedImage } from '../base/operator';
+import { ownOperator } from '../base/server';
+import { crdsOf, healthOf } from '../base/traits';
+import { budgetOf, budgetPart, flag, requirementsOf } from '../base/workload';
+import { commonParts, type Instance, type Tls } from './instance';
+import { OPERATOR_GRANTS } from './rbac';
+
+const NAME = 'authorino-operator';
+const KIND = { group: 'operator.authorino.kuadrant.io', kind: 'Authorino' };
+const CRDS = crdsOf('Authorino', 'AuthConfig');
+const SELECTOR = { 'control-plane': NAME };
+
+/** Only what the user set and what Kuadrant needs: anything more would restart the pods of an install we take over. */
+function specOf({ options, stack, kuadrant }: Context<AuthorinoOptions>, instance: Instance) {
+  const [listener, oidc, metrics] = [
+    options.section('listener'),
+    options.section('oidcServer'),
+    options.section('metrics'),
+  ];
+  // Always stated, since the operator takes a missing `enabled` as true.
+  const tls = ({ enabled, secret }: Tls): object => ({
+    enabled,
+    certSecretRef: v.when(v.isSet(secret), { name: secret }),
+  });
+  return {
+    image: options.value('image'),
+    imagePullPolicy: instance.imagePullPolicy,
+    replicas: v.orElse(options.value('replicas'), v.when(stack.value('highAvailability'), 2)),
+    clusterWide: v.orElse(options.value('clusterWide'), v.when(kuadrant, true)),
+    supersedingHostSubsets: v.orElse(options.value('supersedingHostSubsets'), v.when(kuadrant, true)),
+    authConfigLabelSelectors: options.value('authConfigLabelSelectors'),
+    secretLabelSelectors: options.value('secretLabelSelectors'),
+    evaluatorCacheSize: options.value('evaluatorCacheSize'),
+    logLevel: options.value('logLevel'),
+    logMode: options.value('logMode'),
+    listener: {
+      ports: v.unlessEmpty({ grpc: instance.givenGrpcPort, http: listener.section('ports').value('http') }),
+      timeout: listener.value('timeout'),
+      maxHttpRequestBodySize: listener.value('maxHttpRequestBodySize'),
+      tls: tls(instance.listenerTls),
+    },
+    oidcServer: { port: oidc.value('port'), tls: tls(instance.oidcTls) },
+    healthz: v.unlessEmpty({ port: options.section('healthz').value('port') }),
+    metrics: v.unlessEmpty({ port: metrics.value('port'), deep: metrics.value('deep') }),
+    tracing: options.value('tracing'),
+    volumes: v.unlessEmpty(options.value('volumes')),
+  };
+}
+
+/** authorino-operator and the Authorino resource. */
+export function operated(context: Context<AuthorinoOptions>, instance: Instance): Rendering {
+  const { options, stack, kuadrant } = context;
+  const { name, objects, ports, selector, services } = instance;
+  const tag = tagOf(stack, 'authorinoOperator');
+  const identity = operatorIdentity(NAME, tag);
+  const operator = ownOperator(context, NAME, (own) =>
+    operatorParts(new Objects(identity, namespaceOf(stack), own), own, stack, {
+      name: NAME,
+      phase: Phase.OPERATORS,
+      selector: SELECTOR,
+      labels: SELECTOR,
+      image: imageOf(stack, NAME, tag),
+      resources: MANAGER_RESOURCES,
+      ports: { metrics: 8080 },
+      grants: OPERATOR_GRANTS,
+      services: [{ id: 'metrics', name: `${NAME}-metrics`, ports: ['metrics'] }],
+      container: {
+        ...MANAGER,
+        args: [...MANAGER.args, flag('log-level', own.value('logLevel')), flag('log-mode', own.value('logMode'))],
+      },
+      env: [relatedImage('AUTHORINO', instance.image)],
+      securityContext: { readOnlyRootFilesystem: true },
+    }),
+  );
+
+  const spec = specOf(context, instance);
+  const budget = budgetOf(options, stack, v.orElse(spec.replicas, 1), options.value('podDisruptionBudget'));
+  const parts = [
+    ...crdParts(context, identity, CRDS),
+    ...operator.parts,
+    ...commonParts(context, instance, selector),
+    objects.part('resource', Phase.WORKLOADS, { apiVersion: `${KIND.group}/v1beta1`, kind: KIND.kind, name, spec }),
+    budgetPart('budget', objects, { name, phase: Phase.WORKLOADS }, budget, selector),
+  ];
+
+  return {
+    parts,
+    describe: () => {
+      const namespace = objects.namespace as string;
+      const service = (name: string, ...all: v.Val<number>[]) => ({ name, ports: all.filter(Boolean) as number[] });
+      // kuadrant-operator writes these back, even empty, wherever we leave them out.
+      const echoed = ['tracing', 'volumes', 'metrics', 'healthz', 'listener/ports'];
+      const pointers = echoed.filter((path) => !dig(spec, ...path.split('/'))).map((path) => `/spec/${path}`);
+      return {
+        version: tag as string,
+        namespace: namespaceOf(stack) as string,
+        images: [...operator.images, instance.image as string],
+        crds: CRDS,
+        health: healthOf(['Authorino', 'AuthConfig']),
+        operands: [
+          {
+            name,
+            namespace,
+            podLabels: selector as StringMap,
+            owner: { ...KIND, name },
+            restricted: false,
+            services: [
+              service(services.authorization, ports.grpc, ports.http),
+              service(services.oidc, ports.oidc),
+              service(services.metrics, ports.metrics),
+            ],
+          },
+        ],
+        foreignFields: kuadrant ? [{ ...KIND, name, namespace, pointers, manager: 'kuadrant-operator' }] : [],
+        requires: requirementsOf(parts),
+        olmPackage: NAME,
+      };
+    },
+  };
+}

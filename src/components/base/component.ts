@@ -1,0 +1,105 @@
+import { Chart } from 'cdk8s';
+import { Construct } from 'constructs';
+import type { StackOptions } from '../../../imports/options';
+import type { Part, Rendering } from '../../core/definition';
+import { fieldName, type Finding, OptionsError, UmbrellaError } from '../../core/finding';
+import { mark } from '../../core/marks';
+import { Resource, type ResourceProps } from '../../core/resource';
+import { Reading, Settings } from '../../core/values/settings';
+import { type Cluster, clusterOf, hostOf } from './cluster';
+import type { Definition } from './context';
+import { Member, standalone } from './member';
+import { warnInStockApp } from './warnings';
+
+/** A set of Kubernetes objects that are configured together. */
+export abstract class Component extends Construct {
+  readonly #render: () => Rendering;
+  readonly #cluster: Cluster;
+  readonly #resourceNamespace: string;
+  readonly #objects = new Map<string, Resource>();
+
+  /** @internal */
+  protected constructor(scope: Construct, id: string, definition: Definition<never>, props: object) {
+    super(scope, id);
+    const cluster = (this.#cluster = clusterOf(scope));
+    const member = props instanceof Member ? props : standalone(this, definition, props);
+    this.#resourceNamespace = member.resourceNamespace;
+    this.#render = () => this.#renderWith(definition, member, cluster);
+    this.#place(this.#render().parts);
+    // The stack speaks for its members.
+    if (member !== props) warnInStockApp(this);
+  }
+
+  /** Its objects, in the order of their phases. */
+  get objects(): readonly Resource[] {
+    return [...this.#objects.values()];
+  }
+
+  /**
+   * One of its objects, to patch.
+   * @param name needed only when it has several of the kind
+   */
+  object(kind: string, name?: string): Resource {
+    const found = this.objects.filter((object) => object.kind === kind && (name ?? object.name) === object.name);
+    if (found[0] && found.length === 1) return found[0];
+    const known = (found.length > 0 ? found : this.objects).map((object) => `${object.kind} ${object.name}`);
+    const problem =
+      found.length > 0 ? `several of kind ${kind}: name one of` : `no ${kind} ${name ?? 'object'}. It has`;
+    throw new UmbrellaError(`${this.node.path} has ${problem} ${known.join(', ')}.`);
+  }
+
+  /** @internal Has this component follow a kuadrant-operator that is added to its app later. */
+  protected followKuadrant(): void {
+    this.#cluster.followers.push(() => {
+      for (const { id, manifest } of this.#render().parts)
+        this.#objects.get(id)?.replaceBody(manifest as ResourceProps);
+    });
+  }
+
+  /** @internal Tells the components that follow Kuadrant that it is there. */
+  protected announceKuadrant(): void {
+    this.#cluster.kuadrantNamespace = this.#resourceNamespace;
+    for (const follow of this.#cluster.followers) follow();
+  }
+
+  #renderWith(definition: Definition<never>, member: Member, cluster: Cluster): Rendering {
+    const reading = new Reading(false);
+    const rendering = definition.render({
+      options: new Settings(member.options as never, reading, member.path),
+      stack: new Settings<StackOptions>(member.stack, reading),
+      kuadrant: member.underKuadrant(cluster),
+      claim: (key) => cluster.claim(key, this),
+    });
+    const location = { path: this.node.path };
+    const findings = reading.rules.map(({ severity, path, message, remedy }): Finding => ({
+      check: 'options',
+      severity,
+      location,
+      field: fieldName(path),
+      message,
+      remedy,
+    }));
+    const errors = findings.filter(({ severity }) => severity === 'error');
+    if (errors.length > 0) throw new OptionsError(errors);
+
+    const marks = mark(this);
+    marks.warnings = [...member.warnings, ...findings];
+    marks.component = { id: location.path, name: definition.name, options: member.options, ...rendering.describe() };
+    return rendering;
+  }
+
+  #place(parts: readonly Part[]): void {
+    const host = hostOf(this);
+    const loose = !host && !this.node.scopes.some((scope) => Chart.isChart(scope));
+    const home = loose ? new Chart(this, 'Default') : this;
+    const groups = new Map<number, Construct>();
+    for (const { id, phase, manifest, when = true } of parts.toSorted((a, b) => a.phase - b.phase)) {
+      if (when !== true) continue;
+      if (host && !groups.has(phase)) groups.set(phase, host.groupFor(this, phase));
+      const object = new Resource(groups.get(phase) ?? home, id, manifest as ResourceProps);
+      Object.assign(mark(object), { phase, owner: { construct: this, part: id } });
+      this.#objects.set(id, object);
+    }
+    mark(this).objects = this.objects;
+  }
+}

@@ -1,0 +1,65 @@
+import type { StackOptions } from '../../../imports/options';
+import type { Schema } from '../../apis/schema';
+import type { Rendering } from '../../core/definition';
+import { DEFAULT_VERSION, type Release, RELEASES } from '../../core/releases';
+import { type Condition, each, get, named, type Opt, orElse, text, unlessEmpty, type Val } from '../../core/values';
+import type { Settings } from '../../core/values/settings';
+import { DEFAULT_NAMESPACE } from '../../options/schema';
+
+/** What a component is rendered from. */
+export interface Context<Options> {
+  readonly options: Settings<Options>;
+  /** The stack's options. For a component that stands alone, only the shared ones are set. */
+  readonly stack: Settings<StackOptions>;
+  /** Whether kuadrant-operator drives this component. */
+  readonly kuadrant: Condition;
+  /** Whether this component is the one in its cluster to emit something that may exist only once. */
+  readonly claim: (key: string) => boolean;
+}
+
+/** A component, written once for both YAML and Helm templates. */
+export interface Definition<Options> {
+  /** Such as `authorino`. */
+  readonly name: string;
+  readonly schema: Schema;
+  /** Must be pure: it runs again, with options left open, for a chart. */
+  readonly render: (context: Context<Options>) => Rendering;
+}
+
+type Stack = Settings<StackOptions>;
+
+export function namespaceOf(stack: Stack): Val<string> {
+  return orElse(stack.value('namespace'), DEFAULT_NAMESPACE);
+}
+
+/** Where the Kuadrant, Authorino and Limitador resources go. */
+export function resourceNamespaceOf(stack: Stack): Val<string> {
+  return stack.fixed('resourceNamespace') ?? namespaceOf(stack);
+}
+
+export function kuadrantEnabled(stack: Stack): Val<boolean> {
+  return orElse(stack.section('kuadrantOperator').value('enabled'), true);
+}
+
+/** Whether a component that comes with Kuadrant is on. */
+export function enabledWithKuadrant(stack: Stack, key: 'authorino' | 'limitador' | 'dnsOperator'): Val<boolean> {
+  return named(`${key}.enabled`, orElse(stack.section(key).value('enabled'), kuadrantEnabled(stack)));
+}
+
+/** A program's tag in the chosen release. */
+export function tagOf(stack: Stack, program: keyof Release): Val<string> {
+  const version = orElse(stack.value('version'), DEFAULT_VERSION);
+  if (typeof version === 'string') return (RELEASES[version] as Release)[program];
+  const tags = Object.fromEntries(Object.entries(RELEASES).map(([name, release]) => [name, release[program]]));
+  if (new Set(Object.values(tags)).size === 1) return tags[DEFAULT_VERSION] as string;
+  return named(`${program}.tag`, get(tags, version) as Val<string>);
+}
+
+/** An image by its last path segment, from upstream's registry unless the stack names another. */
+export function imageOf(stack: Stack, name: string, tag: Opt<string>, upstream = 'quay.io/kuadrant'): Val<string> {
+  return text`${orElse(stack.value('containerRegistry'), upstream)}/${name}:${tag}`;
+}
+
+export function pullSecretsOf(stack: Stack): Opt<readonly { name: Val<string> }[]> {
+  return unlessEmpty(each(stack.value('imagePullSecrets'), (name) => ({ name })));
+}

@@ -1,0 +1,54 @@
+import { loadCrd } from '../../../imports/crds';
+import type { CrdOptions } from '../../../imports/options';
+import type { Part } from '../../core/definition';
+import { KEEP_ANNOTATIONS } from '../../core/keep';
+import { type Identity, standardLabels } from '../../core/labels';
+import type { Manifest } from '../../core/manifest';
+import { Phase } from '../../core/phase';
+import { merge, named, orElse, unlessEmpty, when } from '../../core/values';
+import type { Context } from './context';
+import { manifestsAt } from './files';
+
+/** Helm would refuse to adopt, and `kubectl get` output would carry, what these say. */
+const FOREIGN_ANNOTATION = /^(meta\.helm\.sh\/|kubectl\.kubernetes\.io\/last-applied-configuration$)/;
+
+function officialCrds(from: string): ReadonlyMap<string, Manifest> {
+  const crds = manifestsAt(from, true).filter(({ manifest }) => manifest.kind === 'CustomResourceDefinition');
+  return new Map(crds.map(({ manifest }) => [manifest.metadata.name, manifest]));
+}
+
+/** A component's CRDs by name, each only if no other component of the cluster has brought it. */
+export function crdParts(
+  context: Context<{ crds?: CrdOptions }>,
+  identity: Identity,
+  names: readonly string[],
+): Part[] {
+  const { options, stack, claim } = context;
+  const [own, shared] = [options.section('crds'), stack.section('crds')];
+  const byDefault = orElse(shared.value('enabled'), orElse(stack.value('installCRDs'), true));
+  const enabled = named(`${identity.name}.crds.enabled`, orElse(own.value('enabled'), byDefault));
+  if (enabled === false) return [];
+  const keep = named(`${identity.name}.crds.keep`, orElse(own.value('keep'), orElse(shared.value('keep'), true)));
+
+  const from = own.fixed('from') ?? shared.fixed('from');
+  const official = from === undefined ? undefined : officialCrds(from);
+  const missing = names.filter((name) => official && !official.has(name));
+  (own.fixed('from') ? own : shared).refuse(
+    missing.length > 0 && enabled,
+    'from',
+    `holds no CRD named ${missing.join(', ')}, which ${identity.name} needs`,
+    'Add the missing files, or set crds.from on each component that you have files for.',
+  );
+
+  const labels = standardLabels({ ...identity, component: 'crd' });
+  return names
+    .filter((name) => !missing.includes(name) && claim(name))
+    .map((name) => {
+      const { apiVersion, kind, metadata, spec } = official?.get(name) ?? loadCrd(name);
+      const given = Object.entries(metadata.annotations ?? {}).filter(([key]) => !FOREIGN_ANNOTATION.test(key));
+      const marks = when(keep, KEEP_ANNOTATIONS);
+      const annotations = given.length > 0 ? unlessEmpty(merge(Object.fromEntries(given), marks)) : marks;
+      const manifest = { apiVersion, kind, metadata: { name, labels, annotations }, spec };
+      return { id: `crd-${name}`, phase: Phase.CRDS, when: enabled, manifest };
+    });
+}

@@ -1,0 +1,188 @@
+/** What Authorino and Limitador share: the choice of mode, and the settings of a Deployment that we run ourselves. */
+import type { OperatorOptions, ServerOptions, StackOptions } from '../../../imports/options';
+import type { Part } from '../../core/definition';
+import { Phase } from '../../core/phase';
+import * as v from '../../core/values';
+import type { Settings } from '../../core/values/settings';
+import type { Context } from './context';
+import type { Objects } from './objects';
+import { deployment, fixedId, type Workload } from './workload';
+
+interface ModeOptions {
+  readonly mode?: 'operator' | 'direct';
+  readonly name?: string;
+  readonly operator?: OperatorOptions;
+}
+
+const hasValue = (value: unknown): boolean =>
+  value !== undefined && (typeof value !== 'object' || Object.values(value as object).some(hasValue));
+
+/** Refuses what the chosen mode, or Kuadrant, cannot do. Returns the instance's name. */
+export function checkMode<Options extends ModeOptions>(
+  { options, kuadrant }: Context<Options>,
+  server: string,
+  directOnly: readonly (keyof Options & string)[],
+): string {
+  const name = options.fixed('name') ?? server;
+  options.refuse(
+    v.and(kuadrant, name !== server),
+    'name',
+    `kuadrant-operator looks only for the instance named ${server}`,
+    'Remove the name, or set kuadrantOperator.enabled: false.',
+  );
+  if (options.fixed('mode') === 'direct') {
+    options.refuse(
+      kuadrant,
+      'mode',
+      `direct mode cannot run together with kuadrant-operator, which needs ${server}-operator to act on the resource that it writes and to report its status. Without that, policies are never enforced`,
+      `Use mode: operator, or set kuadrantOperator.enabled: false and ${server}.enabled: true.`,
+    );
+    options.refuse(
+      hasValue(options.fixed('operator')),
+      'operator',
+      'there is no operator in direct mode',
+      'Remove this section, or use mode: operator.',
+    );
+    return name;
+  }
+  for (const key of directOnly) {
+    options.refuse(
+      hasValue(options.fixed(key)),
+      key,
+      `${server}-operator cannot set this on the server that it runs`,
+      `Use mode: direct, or move it under ${server}.operator if you mean the operator's own pod.`,
+    );
+  }
+  return name;
+}
+
+/** The operator's parts, unless it is installed some other way or by another instance in the cluster. */
+export function ownOperator(
+  { options, claim }: Context<ModeOptions>,
+  name: string,
+  render: (options: Settings<OperatorOptions>) => { parts: Part[]; image: v.Val<string> },
+): { parts: Part[]; images: string[] } {
+  const operator = options.section('operator');
+  const enabled = v.orElse(operator.value('enabled'), true);
+  if (enabled === false) return { parts: [], images: [] };
+  if (!claim(name)) {
+    options.refuse(
+      hasValue(options.fixed('operator')),
+      'operator',
+      `a cluster has one ${name}, and an earlier instance already brings it`,
+      'Move these settings to the first instance.',
+    );
+    return { parts: [], images: [] };
+  }
+  const { parts, image } = render(operator);
+  return {
+    parts: parts.map((part) => ({ ...part, when: v.and(enabled, part.when ?? true) })),
+    images: [image as string],
+  };
+}
+
+/** How many pods a server may come to. */
+export interface Scale {
+  readonly autoscaled: v.Val<boolean>;
+  readonly least: v.Val<number>;
+  readonly most: v.Val<number>;
+}
+
+export function scaleOf(options: Settings<ServerOptions>, replicas: v.Val<number>): Scale {
+  const autoscaling = options.section('autoscaling');
+  const max = autoscaling.value('maxReplicas');
+  const autoscaled = v.orElse(autoscaling.value('enabled'), v.isSet(max));
+  const least = v.when(autoscaled, v.orElse(autoscaling.value('minReplicas'), replicas), replicas);
+  autoscaling.refuse(
+    v.and(autoscaled, v.or(v.gt(least, max), v.gt(1, least))),
+    'maxReplicas',
+    'must be set, and no less than minReplicas, which must be at least 1',
+    'Set minReplicas and maxReplicas, or turn autoscaling off.',
+  );
+  return { autoscaled, least, most: v.when(autoscaled, v.orElse(max, least), replicas) };
+}
+
+const HANDLERS = ['exec', 'grpc', 'httpGet', 'tcpSocket'] as const;
+
+/** A probe with the user's fields. A probe has one handler, so theirs takes the place of ours. */
+function probeOf(given: ServerOptions['livenessProbe'] | v.Opt<never>, { httpGet, ...timing }: Probe): v.Val<object> {
+  const replaced = v.or(...HANDLERS.map((handler) => v.isSet(v.get(given, handler))));
+  return v.merge(timing, v.when(v.not(replaced), { httpGet }), given);
+}
+
+type Probe = { readonly httpGet: object; readonly [field: string]: unknown };
+
+/** A server that we run ourselves. */
+export interface Server extends Omit<Workload, 'phase' | 'replicas' | 'securityContext' | 'podSecurityContext'> {
+  readonly scale: Scale;
+  readonly livenessProbe: Probe;
+  readonly readinessProbe: Probe;
+  /** Whether it writes to a volume, which must then belong to its group. */
+  readonly writes?: v.Condition;
+}
+
+/** Both images run as a named user with this id. */
+const SERVER_USER = 1000;
+
+/** The Deployment and its autoscaler. */
+export function serverParts(
+  objects: Objects,
+  options: Settings<ServerOptions>,
+  stack: Settings<StackOptions>,
+  server: Server,
+): Part[] {
+  const { name, scale } = server;
+  const user = fixedId(stack, SERVER_USER);
+  const autoscaling = options.section('autoscaling');
+  const metric = (name: string, averageUtilization: v.Opt<number>): object => ({
+    type: 'Resource',
+    resource: { name, target: { type: 'Utilization', averageUtilization } },
+  });
+  const memory = autoscaling.value('targetMemoryUtilizationPercentage');
+  return [
+    deployment('deployment', objects, options, stack, {
+      ...server,
+      phase: Phase.WORKLOADS,
+      // Declaring it would undo the autoscaler's work at every apply.
+      replicas: v.when(v.not(scale.autoscaled), scale.least),
+      container: {
+        ...server.container,
+        livenessProbe: probeOf(options.value('livenessProbe') as v.Opt<never>, server.livenessProbe),
+        readinessProbe: probeOf(options.value('readinessProbe') as v.Opt<never>, server.readinessProbe),
+      },
+      securityContext: v.merge({ readOnlyRootFilesystem: true }, options.value('securityContext')),
+      podSecurityContext: v.merge(
+        { runAsUser: user, fsGroup: v.when(server.writes, user) },
+        options.value('podSecurityContext'),
+      ),
+      // Both servers take settings from the environment, which a neighbouring Service's variables could override.
+      pod: { enableServiceLinks: false, ...server.pod },
+    }),
+    objects.part('autoscaler', Phase.WORKLOADS, {
+      apiVersion: 'autoscaling/v2',
+      kind: 'HorizontalPodAutoscaler',
+      name,
+      spec: {
+        scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name },
+        minReplicas: scale.least,
+        maxReplicas: scale.most,
+        metrics: [
+          metric('cpu', v.orElse(autoscaling.value('targetCPUUtilizationPercentage'), 80)),
+          v.when(v.isSet(memory), metric('memory', memory)),
+        ],
+      },
+      when: scale.autoscaled,
+    }),
+  ];
+}
+
+/** Refuses two of a server's ports that are the same. A port of 0 is off. */
+export function checkPorts(options: Settings<unknown>, ports: Readonly<Record<string, v.Val<number>>>): void {
+  const all = Object.entries(ports);
+  for (const [index, [key, port]] of all.entries()) {
+    for (const [other, otherPort] of all.slice(0, index)) {
+      const clash = v.and(v.gt(port, 0), v.eq(port, otherPort));
+      options.refuse(clash, key, `is the same port as ${other}`, 'Give each its own port.');
+    }
+  }
+}

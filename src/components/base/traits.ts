@@ -1,0 +1,30 @@
+import { CRDS } from '../../../imports/crds';
+import type { HealthCondition, HealthRule, Requirement } from '../../core/plan';
+
+/** The names of our CRDs for these kinds. */
+export function crdsOf(...kinds: string[]): string[] {
+  return CRDS.filter(({ kind }) => kinds.includes(kind)).map(({ name }) => name);
+}
+
+/** Health rules for some of our kinds. */
+export function healthOf(
+  kinds: readonly string[],
+  conditions: readonly HealthCondition[] = [{ type: 'Ready' }],
+): HealthRule[] {
+  return CRDS.filter(({ kind }) => kinds.includes(kind)).map(({ group, kind, versions }) => ({
+    group,
+    kind,
+    version: versions[0] as string,
+    conditions,
+  }));
+}
+
+export function gatewayApi(...plurals: string[]): Requirement {
+  return {
+    name: 'Gateway API',
+    anyOf: [
+      ['gatewayclasses', 'gateways', 'httproutes', ...plurals].map((name) => `${name}.gateway.networking.k8s.io`),
+    ],
+    remedy: 'Install the standard channel of Gateway API, 1.1 or later.',
+  };
+}

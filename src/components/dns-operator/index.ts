@@ -1,0 +1,14 @@
+import type { Construct } from 'constructs';
+import type { DnsOperatorOptions, SharedOptions } from '../../../imports/options';
+import { Component } from '../base/component';
+import { dnsOperator } from './definition';
+
+/** The options of the stack's `dnsOperator` section, and the shared settings. In a stack those default to the stack's. */
+export interface DnsOperatorProps extends Omit<DnsOperatorOptions, 'enabled' | keyof SharedOptions>, SharedOptions {}
+
+/** dns-operator with its two CRDs. */
+export class DnsOperator extends Component {
+  constructor(scope: Construct, id: string, props: DnsOperatorProps = {}) {
+    super(scope, id, dnsOperator, props);
+  }
+}

@@ -1,0 +1,109 @@
+import type { KuadrantOperatorOptions } from '../../../imports/options';
+import { Phase } from '../../core/phase';
+import { not, orElse, unlessEmpty } from '../../core/values';
+import { kuadrantOperatorSchema } from '../../options/schema';
+import {
+  type Definition,
+  enabledWithKuadrant,
+  imageOf,
+  namespaceOf,
+  resourceNamespaceOf,
+  tagOf,
+} from '../base/context';
+import { crdParts } from '../base/crds';
+import { Objects } from '../base/objects';
+import { MANAGER, MANAGER_RESOURCES, operatorIdentity, operatorParts } from '../base/operator';
+import { account, managerGrants } from '../base/rbac';
+import { requirementsOf } from '../base/workload';
+import { environment, PORTS } from './env';
+import { OPERATOR_RULES, PORTAL_RULES } from './rbac';
+import { CRDS, TRAITS } from './traits';
+
+const NAME = 'kuadrant-operator';
+const SELECTOR = { app: 'kuadrant', 'control-plane': 'controller-manager' };
+const SOCKETS = 'extensions-socket-volume';
+
+export const kuadrantOperator: Definition<KuadrantOperatorOptions> = {
+  name: NAME,
+  schema: kuadrantOperatorSchema,
+  render(context) {
+    const { options, stack } = context;
+    for (const server of ['authorino', 'limitador'] as const) {
+      stack.refuse(
+        not(enabledWithKuadrant(stack, server)),
+        `${server}.enabled`,
+        `kuadrant-operator needs ${server} and its operator, and never turns Ready without them`,
+        `Leave it on, or set kuadrantOperator.enabled: false. If ${server}-operator is installed some other way, set ${server}.operator.enabled and ${server}.crds.enabled to false.`,
+      );
+    }
+
+    const tag = tagOf(stack, 'kuadrantOperator');
+    const objects = new Objects(operatorIdentity(NAME, tag), namespaceOf(stack), options);
+    const { env, images } = environment(context);
+    const operator = operatorParts(objects, options, stack, {
+      name: `${NAME}-controller-manager`,
+      phase: Phase.KUADRANT_OPERATOR,
+      selector: SELECTOR,
+      labels: SELECTOR,
+      image: imageOf(stack, NAME, tag),
+      resources: MANAGER_RESOURCES,
+      ports: PORTS,
+      grants: managerGrants(NAME, OPERATOR_RULES),
+      // The operator tells gateways these names.
+      services: Object.keys(PORTS).map((port) => ({ id: port, name: `${NAME}-${port}`, ports: [port] })),
+      flows: { gateways: [PORTS.wasm, PORTS.grpc], monitoring: [PORTS.metrics] },
+      container: { ...MANAGER, volumeMounts: [{ name: SOCKETS, mountPath: '/tmp/kuadrant' }] },
+      env,
+      securityContext: { readOnlyRootFilesystem: true },
+      pod: { volumes: [{ name: SOCKETS, emptyDir: {} }] },
+    });
+
+    const resource = options.section('resource');
+    const identity = { name: 'kuadrant', instance: 'kuadrant', component: 'instance', partOf: 'kuadrant' };
+    const kuadrant = new Objects(identity, resourceNamespaceOf(stack), options).part('resource', Phase.KUADRANT, {
+      apiVersion: 'kuadrant.io/v1beta1',
+      kind: 'Kuadrant',
+      name: orElse(resource.value('name'), 'kuadrant'),
+      spec: {
+        observability: unlessEmpty(options.value('observability')),
+        mtls: unlessEmpty(options.value('mtls')),
+        components: unlessEmpty(options.value('components')),
+      },
+      when: orElse(resource.value('enabled'), true),
+    });
+
+    const parts = [
+      ...crdParts(context, objects.identity, CRDS),
+      ...operator.parts,
+      // Also with the portal off, since the Kuadrant resource alone can turn it on.
+      ...account(
+        objects,
+        'portal',
+        'developer-portal-controller-manager',
+        managerGrants('developer-portal', PORTAL_RULES),
+      ),
+      kuadrant,
+    ];
+    return {
+      parts,
+      describe: () => {
+        const namespace = objects.namespace as string;
+        const portal = {
+          name: 'developer-portal-controller',
+          namespace,
+          podLabels: { app: 'developer-portal-controller', 'control-plane': 'controller-manager' },
+          owner: { group: 'kuadrant.io', kind: 'Kuadrant', name: kuadrant.manifest.metadata.name as string },
+          restricted: true,
+        };
+        return {
+          ...TRAITS,
+          version: tag as string,
+          namespace,
+          images: [operator.image, ...images] as string[],
+          operands: options.fixed('components')?.developerPortal?.enabled ? [portal] : [],
+          requires: [...TRAITS.requires, ...requirementsOf(parts)],
+        };
+      },
+    };
+  },
+};

@@ -1,0 +1,63 @@
+import type { KuadrantOperatorOptions } from '../../../imports/options';
+import { isSet, join, type Opt, orElse, unlessEmpty, type Val, when } from '../../core/values';
+import { type Context, imageOf, tagOf } from '../base/context';
+import { relatedImage } from '../base/operator';
+import { OWN_NAMESPACE, variable } from '../base/workload';
+
+export const PORTS = { metrics: 8080, grpc: 50051, wasm: 8082 };
+
+const RELATED = [
+  ['wasmShim', 'WASMSHIM', 'wasm-shim'],
+  ['developerPortal', 'DEVELOPERPORTAL', 'developer-portal-controller'],
+  ['consolePlugin', 'CONSOLE_PLUGIN_LATEST', 'console-plugin'],
+  ['consolePluginPf5', 'CONSOLE_PLUGIN_PF5', 'console-plugin'],
+] as const;
+
+const SERVICES = [
+  ['auth', 'AUTH'],
+  ['ratelimit', 'RATELIMIT'],
+  ['ratelimitCheck', 'RATELIMIT_CHECK'],
+  ['ratelimitReport', 'RATELIMIT_REPORT'],
+  ['tracing', 'TRACING'],
+] as const;
+
+function commaList(items: Opt<readonly string[]>): Opt<string> {
+  return when(isSet(unlessEmpty(items)), join(items, ','));
+}
+
+/** The operator's environment, which is all the configuration it has, and the images that it names. */
+export function environment({ options, stack }: Context<KuadrantOperatorOptions>): {
+  env: Opt<object>[];
+  images: Val<string>[];
+} {
+  const overrides = options.section('relatedImages');
+  const images = RELATED.map(([key, , name]) => orElse(overrides.value(key), imageOf(stack, name, tagOf(stack, key))));
+  const otel = options.section('otel');
+  const env = [
+    { name: 'EXTENSIONS_DIR', value: '/extensions' },
+    { name: 'EXTENSIONS_DESCRIPTOR_SERVICE_PORT', value: String(PORTS.grpc) },
+    ...RELATED.map(([, suffix], index) => relatedImage(suffix, images[index])),
+    { name: 'OPERATOR_NAMESPACE', valueFrom: OWN_NAMESPACE },
+    variable('LOG_LEVEL', options.value('logLevel')),
+    variable('LOG_MODE', options.value('logMode')),
+    variable('WITH_EXTENSIONS', options.value('withExtensions')),
+    variable('PROTECTED_REGISTRY', options.value('protectedRegistry')),
+    variable('ISTIO_GATEWAY_CONTROLLER_NAMES', commaList(options.value('istioGatewayControllerNames'))),
+    variable('ENVOY_GATEWAY_GATEWAY_CONTROLLER_NAMES', commaList(options.value('envoyGatewayControllerNames'))),
+    variable('DNS_DEFAULT_TTL', options.value('dnsDefaultTtl')),
+    variable('DNS_DEFAULT_LB_TTL', options.value('dnsDefaultLoadBalancedTtl')),
+    ...SERVICES.flatMap(([key, prefix]) => {
+      const service = options.section('services').section(key);
+      return [
+        variable(`${prefix}_SERVICE_TIMEOUT`, service.value('timeout')),
+        variable(`${prefix}_SERVICE_FAILURE_MODE`, service.value('failureMode')),
+      ];
+    }),
+    variable('OTEL_EXPORTER_OTLP_ENDPOINT', otel.value('endpoint')),
+    variable('OTEL_EXPORTER_OTLP_LOGS_ENDPOINT', otel.value('logsEndpoint')),
+    variable('OTEL_EXPORTER_OTLP_TRACES_ENDPOINT', otel.value('tracesEndpoint')),
+    variable('OTEL_EXPORTER_OTLP_METRICS_ENDPOINT', otel.value('metricsEndpoint')),
+    variable('OTEL_EXPORTER_OTLP_INSECURE', otel.value('insecure')),
+  ];
+  return { env, images };
+}

@@ -1,0 +1,58 @@
+import type { ComponentTraits, Requirement } from '../../core/plan';
+import { crdsOf, gatewayApi, healthOf } from '../base/traits';
+
+const POLICIES = [
+  ...['AuthPolicy', 'RateLimitPolicy', 'TokenRateLimitPolicy', 'DNSPolicy', 'TLSPolicy'],
+  ...['OIDCPolicy', 'PlanPolicy', 'TelemetryPolicy'],
+];
+
+export const CRDS = crdsOf('Kuadrant', ...POLICIES, 'APIProduct', 'APIKey', 'APIKeyRequest', 'APIKeyApproval');
+
+const REQUIRES: readonly Requirement[] = [
+  gatewayApi('grpcroutes'),
+  {
+    name: 'a gateway provider',
+    anyOf: [
+      ['wasmplugins.extensions.istio.io', 'envoyfilters.networking.istio.io', 'peerauthentications.security.istio.io'],
+      ['envoyextensionpolicies.gateway.envoyproxy.io', 'envoypatchpolicies.gateway.envoyproxy.io'],
+    ],
+    remedy: 'Install Istio, or Envoy Gateway with extensionApis.enableEnvoyPatchPolicy: true.',
+  },
+  {
+    name: 'authorino-operator and limitador-operator',
+    anyOf: [crdsOf('Authorino', 'AuthConfig', 'Limitador')],
+    remedy: 'Add them to the stack with their CRDs, or install them first.',
+  },
+  {
+    name: 'dns-operator',
+    anyOf: [crdsOf('DNSRecord')],
+    optionalFor: 'DNSPolicy',
+    remedy: 'Set dnsOperator.enabled: true.',
+  },
+  {
+    name: 'cert-manager',
+    anyOf: [['certificates', 'issuers', 'clusterissuers'].map((name) => `${name}.cert-manager.io`)],
+    optionalFor: 'TLSPolicy',
+    remedy: 'Install cert-manager.',
+  },
+];
+
+/** What holds of kuadrant-operator whatever its options. */
+export const TRAITS = {
+  crds: CRDS,
+  requires: REQUIRES,
+  detectsAtStart: [
+    ...REQUIRES.flatMap(({ anyOf }) => anyOf.flat()),
+    'servicemonitors.monitoring.coreos.com',
+    'podmonitors.monitoring.coreos.com',
+  ],
+  health: [
+    ...healthOf(['Kuadrant']),
+    ...healthOf(POLICIES, [
+      { type: 'Accepted', failed: ['Invalid', 'InvalidCelExpression', 'Conflicted'] },
+      // A gateway's default is rightly not enforced when every route has its own policy.
+      { type: 'Enforced', tolerated: ['Overridden'] },
+    ]),
+  ],
+  olmPackage: 'kuadrant-operator',
+} satisfies ComponentTraits;

@@ -1,0 +1,31 @@
+import type { LimitadorOptions } from '../../../imports/options';
+import { and, isSet, unlessEmpty } from '../../core/values';
+import { LIMITADOR_DIRECT_ONLY, limitadorSchema } from '../../options/schema';
+import type { Definition } from '../base/context';
+import { checkMode } from '../base/server';
+import { direct } from './direct';
+import { instanceOf } from './instance';
+import { operated } from './operated';
+
+export const limitador: Definition<LimitadorOptions> = {
+  name: 'limitador',
+  schema: limitadorSchema,
+  render(context) {
+    const { options, kuadrant } = context;
+    options.refuse(
+      and(kuadrant, isSet(unlessEmpty(options.value('limits')))),
+      'limits',
+      'kuadrant-operator replaces this list with what the policies yield',
+      'Write RateLimitPolicies, or run Limitador without Kuadrant.',
+    );
+    options.refuse(
+      and(kuadrant, isSet(options.value('metricLabelsDefault'))),
+      'metricLabelsDefault',
+      'kuadrant-operator owns this field',
+      'Write a TelemetryPolicy, or run Limitador without Kuadrant.',
+    );
+    const isDirect = options.fixed('mode') === 'direct';
+    const instance = instanceOf(context, checkMode(context, 'limitador', LIMITADOR_DIRECT_ONLY), isDirect);
+    return isDirect ? direct(context, instance) : operated(context, instance);
+  },
+};

@@ -1,0 +1,163 @@
+import type { LimitadorOptions } from '../../../imports/options';
+import type { Part, Rendering } from '../../core/definition';
+import { KEEP_ANNOTATIONS } from '../../core/keep';
+import { selectorLabels } from '../../core/labels';
+import { Phase } from '../../core/phase';
+import * as v from '../../core/values';
+import type { Settings } from '../../core/values/settings';
+import { type Context, pullSecretsOf } from '../base/context';
+import { scaleOf, serverParts } from '../base/server';
+import { budgetPart, literal, monitorPart, replicasOf, requirementsOf } from '../base/workload';
+import { budgetFor, checkScale, type Instance, policyPart } from './instance';
+
+const CONFIG_FOLDER = '/home/limitador/etc';
+const CONFIG_FILE = 'limitador-config.yaml';
+const DATA_FOLDER = '/var/lib/limitador/data';
+const REDIS_URL = 'LIMITADOR_OPERATOR_REDIS_URL';
+const RESOURCES = { requests: { cpu: '250m', memory: '32Mi' }, limits: { cpu: '500m', memory: '64Mi' } };
+const VERBOSITY = [undefined, '-v', '-vv', '-vvv', '-vvvv'];
+const CACHE_FLAGS = ['flush-period', 'max-cached', 'response-timeout', 'batch-size'] as const;
+
+/** `--name value` as two arguments, or none without a value. */
+function pair(name: string, value: v.Opt<string | number>): v.Opt<string>[] {
+  return [v.when(v.isSet(value), `--${name}`), v.when(v.isSet(value), literal(value))];
+}
+
+/** The order matters: flags, the limits file, the storage, and then the storage's own flags. */
+function argsOf(options: Settings<LimitadorOptions>, { ports, storage, disk, redis }: Instance): v.Opt<string>[] {
+  const cached = v.get(storage, 'redis-cached');
+  const verbosity = options.value('verbosity');
+  return [
+    ...pair('rate-limit-headers', options.value('rateLimitHeaders')),
+    v.when(v.eq(options.value('telemetry'), 'exhaustive'), '--limit-name-in-labels'),
+    ...pair('tracing-endpoint', v.get(options.value('tracing'), 'endpoint')),
+    ...VERBOSITY.map((flag, level) => flag && v.when(v.eq(verbosity, level), flag)),
+    '--http-port',
+    v.text`${ports.http}`,
+    '--rls-port',
+    v.text`${ports.grpc}`,
+    ...pair('metric-labels-default', options.value('metricLabelsDefault')),
+    `${CONFIG_FOLDER}/${CONFIG_FILE}`,
+    v.when(redis, v.when(v.isSet(cached), 'redis_cached', 'redis'), v.when(disk, 'disk', 'memory')),
+    v.when(redis, `$(${REDIS_URL})`),
+    ...CACHE_FLAGS.flatMap((name) => pair(name, v.get(v.get(cached, 'options'), name))),
+    ...pair('optimize', v.get(v.get(storage, 'disk'), 'optimize')),
+    v.when(disk, DATA_FOLDER),
+  ];
+}
+
+/** YAML with a limit on each line, so that a diff shows which one changed. */
+function limitsFile({ limits }: Instance): v.Val<string> {
+  const lines = v.each(limits, (limit) => v.text`- ${v.json(limit)}\n`);
+  return v.orElse(v.unlessEmpty(v.join(lines, '')), '[]\n');
+}
+
+function claimPart({ objects, workload, storage, disk, selector }: Instance): Part {
+  const claim = v.get(v.get(storage, 'disk'), 'persistentVolumeClaim');
+  return objects.part('claim', Phase.WORKLOADS, {
+    apiVersion: 'v1',
+    kind: 'PersistentVolumeClaim',
+    name: workload,
+    labels: selector,
+    annotations: KEEP_ANNOTATIONS,
+    spec: {
+      accessModes: ['ReadWriteOnce'],
+      resources: { requests: { storage: v.orElse(v.get(v.get(claim, 'resources'), 'requests'), '1Gi') } },
+      storageClassName: v.get(claim, 'storageClassName'),
+      volumeName: v.get(claim, 'volumeName'),
+    },
+    when: disk,
+  });
+}
+
+/** The Deployment, Service, configuration and claim that limitador-operator would make. */
+export function direct(context: Context<LimitadorOptions>, instance: Instance): Rendering {
+  const { options, stack } = context;
+  const { workload: name, objects, ports, selector, disk } = instance;
+  const scale = scaleOf(options, replicasOf(options, instance.spread));
+  checkScale(context, instance, scale.most);
+  const config = `limitador-limits-config-${instance.name}`;
+  const place = { name, phase: Phase.WORKLOADS };
+  const probe = (timeoutSeconds: number) => ({
+    httpGet: { path: '/status', port: ports.http, scheme: 'HTTP' },
+    initialDelaySeconds: 5,
+    periodSeconds: 10,
+    timeoutSeconds,
+    successThreshold: 1,
+    failureThreshold: 3,
+  });
+
+  const parts = [
+    // No checksum on the pods and no subPath: the server reloads this file, and a restart would reset its counters.
+    objects.part('limits', Phase.CONFIG, {
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      name: config,
+      labels: selector,
+      data: { [CONFIG_FILE]: limitsFile(instance) },
+    }),
+    policyPart(context, instance),
+    claimPart(instance),
+    objects.part('service', Phase.WORKLOADS, {
+      apiVersion: 'v1',
+      kind: 'Service',
+      name,
+      labels: selector,
+      spec: {
+        type: 'ClusterIP',
+        clusterIP: 'None',
+        selector: selectorLabels(objects.identity),
+        ports: Object.entries(ports).map(([name, port]) => ({ name, port, protocol: 'TCP', targetPort: name })),
+      },
+    }),
+    ...serverParts(objects, options, stack, {
+      name,
+      scale,
+      selector,
+      labels: selector,
+      // The old pod holds the database's lock, so it must be gone first.
+      strategy: { type: v.when(disk, 'Recreate', 'RollingUpdate') },
+      container: {
+        name: 'limitador',
+        image: instance.image,
+        imagePullPolicy: v.orElse(stack.value('imagePullPolicy'), 'IfNotPresent'),
+        command: ['limitador-server'],
+        args: argsOf(options, instance),
+        ports: Object.entries(ports).map(([name, containerPort]) => ({ name, containerPort, protocol: 'TCP' })),
+        resources: v.orElse(instance.resources, RESOURCES),
+        volumeMounts: [
+          { name: 'config-file', mountPath: CONFIG_FOLDER },
+          v.when(disk, { name: 'storage', mountPath: DATA_FOLDER }),
+        ],
+      },
+      env: [
+        v.when(instance.redis, {
+          name: REDIS_URL,
+          valueFrom: { secretKeyRef: { name: instance.redisSecret, key: 'URL' } },
+        }),
+      ],
+      livenessProbe: probe(2),
+      readinessProbe: probe(5),
+      writes: disk,
+      pod: {
+        automountServiceAccountToken: false,
+        imagePullSecrets: v.orElse(v.unlessEmpty(options.value('imagePullSecrets')), pullSecretsOf(stack)),
+        volumes: [
+          { name: 'config-file', configMap: { name: config } },
+          v.when(disk, { name: 'storage', persistentVolumeClaim: { claimName: name } }),
+        ],
+      },
+    }),
+    budgetPart('budget', objects, place, budgetFor(context, scale.least)),
+    monitorPart('monitor', objects, options, place, [{ port: 'http' }]),
+  ];
+  return {
+    parts,
+    describe: () => ({
+      version: objects.identity.version as string,
+      namespace: objects.namespace as string,
+      images: [instance.image as string],
+      requires: requirementsOf(parts),
+    }),
+  };
+}

@@ -1,0 +1,137 @@
+import type { LimitadorOptions } from '../../../imports/options';
+import type { Rendering } from '../../core/definition';
+import { selectorLabels, standardLabels } from '../../core/labels';
+import type { StringMap } from '../../core/manifest';
+import { Phase } from '../../core/phase';
+import * as v from '../../core/values';
+import { type Context, imageOf, namespaceOf, pullSecretsOf, tagOf } from '../base/context';
+import { crdParts } from '../base/crds';
+import { Objects } from '../base/objects';
+import { MANAGER, MANAGER_RESOURCES, operatorIdentity, operatorParts, relatedImage } from '../base/operator';
+import { allow, EVENTS, MANAGE, managerGrants, reconcile } from '../base/rbac';
+import { ownOperator } from '../base/server';
+import { crdsOf, healthOf } from '../base/traits';
+import { requirementsOf, variable } from '../base/workload';
+import { budgetFor, checkScale, type Instance, policyPart } from './instance';
+
+const NAME = 'limitador-operator';
+const DEPLOYMENT = `${NAME}-controller-manager`;
+const KIND = { group: 'limitador.kuadrant.io', kind: 'Limitador' };
+const CRDS = crdsOf('Limitador');
+const UPSTREAM_LABELS = { 'control-plane': 'controller-manager' };
+
+const GRANTS = managerGrants(
+  NAME,
+  [
+    allow('', 'configmaps persistentvolumeclaims secrets services', MANAGE),
+    allow('', 'pods', 'list watch patch update'),
+    allow('apps', 'deployments', MANAGE),
+    allow('policy', 'poddisruptionbudgets', MANAGE),
+    allow(KIND.group, 'limitadors', MANAGE),
+    ...reconcile(KIND.group, 'limitadors'),
+  ],
+  [allow('', 'configmaps leases', MANAGE), allow('coordination.k8s.io', 'configmaps leases', MANAGE), EVENTS],
+);
+
+/** Only what the user set: anything more would restart the pods of an install we take over, and reset its counters. */
+function specOf(context: Context<LimitadorOptions>, instance: Instance): object {
+  const { options, stack, kuadrant } = context;
+  const replicas = v.orElse(options.value('replicas'), v.when(instance.spread, 2));
+  checkScale(context, instance, v.orElse(replicas, 1));
+  const budget = budgetFor(context, v.orElse(replicas, 1));
+  const port = (name: 'http' | 'grpc'): unknown =>
+    v.unlessEmpty({ port: options.section('listener').section(name).value('port') });
+  // The resource has no topology spread, so anti-affinity stands in for it.
+  const apart = ['kubernetes.io/hostname', 'topology.kubernetes.io/zone'].map((topologyKey) => ({
+    weight: 100,
+    podAffinityTerm: { topologyKey, labelSelector: { matchLabels: instance.selector } },
+  }));
+  const spread = { podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: apart } };
+  return {
+    image: instance.givenImage,
+    imagePullSecrets: v.orElse(v.unlessEmpty(options.value('imagePullSecrets')), pullSecretsOf(stack)),
+    replicas,
+    affinity: v.orElse(v.unlessEmpty(options.value('affinity')), v.when(instance.spread, spread)),
+    resourceRequirements: instance.resources,
+    pdb: v.when(budget.enabled, budget.bounds),
+    listener: v.unlessEmpty({ http: port('http'), grpc: port('grpc') }),
+    storage: v.unlessEmpty(instance.storage),
+    // Under Kuadrant even an empty list would fight its operator, and wipe every limit when forced.
+    limits: v.when(v.and(v.not(kuadrant), v.isSet(options.value('limits'))), instance.limits),
+    metricLabelsDefault: options.value('metricLabelsDefault'),
+    rateLimitHeaders: options.value('rateLimitHeaders'),
+    telemetry: options.value('telemetry'),
+    tracing: options.value('tracing'),
+    verbosity: options.value('verbosity'),
+  };
+}
+
+/** limitador-operator and the Limitador resource. */
+export function operated(context: Context<LimitadorOptions>, instance: Instance): Rendering {
+  const { options, stack, kuadrant } = context;
+  const { name, objects, workload, ports } = instance;
+  const tag = tagOf(stack, 'limitadorOperator');
+  const identity = operatorIdentity(NAME, tag);
+  const operator = ownOperator(context, NAME, (own) =>
+    operatorParts(new Objects(identity, namespaceOf(stack), own), own, stack, {
+      name: DEPLOYMENT,
+      phase: Phase.OPERATORS,
+      // Upstream selects on `control-plane` alone, which matches kuadrant-operator and Authorino too.
+      selector: selectorLabels(identity),
+      labels: UPSTREAM_LABELS,
+      podLabels: { ...UPSTREAM_LABELS, app: NAME },
+      image: imageOf(stack, NAME, tag),
+      resources: MANAGER_RESOURCES,
+      ports: { metrics: 8080 },
+      grants: GRANTS,
+      services: [{ id: 'metrics', name: `${NAME}-metrics`, ports: ['metrics'] }],
+      container: MANAGER,
+      env: [
+        relatedImage('LIMITADOR', instance.image),
+        variable('LOG_LEVEL', own.value('logLevel')),
+        variable('LOG_MODE', own.value('logMode')),
+      ],
+    }),
+  );
+
+  const spec = specOf(context, instance);
+  const parts = [
+    ...crdParts(context, identity, CRDS),
+    ...operator.parts,
+    policyPart(context, instance),
+    objects.part('resource', Phase.WORKLOADS, { apiVersion: `${KIND.group}/v1alpha1`, kind: KIND.kind, name, spec }),
+  ];
+
+  return {
+    parts,
+    describe: () => {
+      const namespace = objects.namespace as string;
+      const { 'app.kubernetes.io/version': _, ...labels } = standardLabels(objects.identity);
+      const podLabels = { ...instance.selector, ...labels, 'app.kubernetes.io/managed-by': NAME } as StringMap;
+      const owned = ['limits', 'metricLabelsDefault', ...(options.fixed('tracing') ? [] : ['tracing'])];
+      const pointers = owned.map((field) => `/spec/${field}`);
+      return {
+        version: tag as string,
+        namespace: namespaceOf(stack) as string,
+        images: [...operator.images, instance.image as string],
+        crds: CRDS,
+        health: healthOf(['Limitador']),
+        operands: [
+          {
+            name: workload,
+            namespace,
+            podLabels,
+            owner: { ...KIND, name },
+            restricted: false,
+            services: [{ name: workload, ports: [ports.http, ports.grpc] as number[] }],
+            claim: instance.disk ? workload : undefined,
+          },
+        ],
+        foreignFields: kuadrant ? [{ ...KIND, name, namespace, pointers, manager: 'kuadrant-operator' }] : [],
+        requires: requirementsOf(parts),
+        olmPackage: NAME,
+        reselected: [DEPLOYMENT],
+      };
+    },
+  };
+}

@@ -1,0 +1,150 @@
+import { Chart } from 'cdk8s';
+import type { Construct } from 'constructs';
+import type { StackOptions } from '../../../imports/options';
+import { fieldName, type Finding, OptionsError } from '../../core/finding';
+import { KEEP_ANNOTATIONS } from '../../core/keep';
+import { phaseOfKind } from '../../core/kinds';
+import { standardLabels } from '../../core/labels';
+import type { StringMap } from '../../core/manifest';
+import { mark } from '../../core/marks';
+import { Phase } from '../../core/phase';
+import { DEFAULT_VERSION } from '../../core/releases';
+import { Resource, type ResourceProps } from '../../core/resource';
+import { Reading, Settings } from '../../core/values/settings';
+import { DEFAULT_NAMESPACE, stackSchema } from '../../options/schema';
+import type { Authorino } from '../authorino';
+import { addCluster } from '../base/cluster';
+import type { Component } from '../base/component';
+import { manifestsAt } from '../base/files';
+import { validated } from '../base/member';
+import { warnInStockApp } from '../base/warnings';
+import type { DnsOperator } from '../dns-operator';
+import type { KuadrantOperator } from '../kuadrant-operator';
+import type { Limitador } from '../limitador';
+import type { McpGateway } from '../mcp-gateway';
+import { memberOf, type Section, SECTIONS, templateOf } from './members';
+import { PhaseCharts } from './phase-charts';
+
+/** The same options as a stack file has. */
+export type KuadrantStackProps = StackOptions;
+
+/**
+ * Everything for one cluster. Components below it take its shared settings. Your own objects can go below it, where
+ * they default to its namespace, or in any other chart of the app.
+ */
+export class KuadrantStack extends Chart {
+  /** The namespace of the operators. */
+  declare readonly namespace: string;
+  readonly #charts: PhaseCharts;
+  readonly #members = new Map<string, Component>();
+
+  constructor(scope: Construct, id: string, props: KuadrantStackProps = {}) {
+    const [options, warnings] = validated<StackOptions>(scope, id, stackSchema, props);
+    super(scope, id, { namespace: options.namespace ?? DEFAULT_NAMESPACE });
+    const charts = (this.#charts = new PhaseCharts(this));
+    addCluster(this, { options, groupFor: (component, phase) => charts.groupFor(component, phase) });
+    Object.assign(mark(this), {
+      stack: { namespace: this.namespace, version: options.version ?? DEFAULT_VERSION, options },
+      warnings: [...warnings, ...this.#idleSections(options)],
+      templates: () =>
+        SECTIONS.map((section) => templateOf(section, options, this.#members.get(section.definition.name))),
+    });
+
+    this.#addNamespaces(options);
+    collectErrors([
+      ...SECTIONS.filter((section) => isOn(section, options)).map((section) => () => this.#add(section, options)),
+      () => this.#include(options.include ?? []),
+    ]);
+    charts.dropEmpty();
+    warnInStockApp(this, [...this.#members.values()]);
+  }
+
+  /** Undefined when it is switched off, as are the others. */
+  get kuadrantOperator(): KuadrantOperator | undefined {
+    return this.#members.get('kuadrant-operator');
+  }
+
+  /** The stack's own Authorino. */
+  get authorino(): Authorino | undefined {
+    return this.#members.get('authorino');
+  }
+
+  /** The stack's own Limitador. */
+  get limitador(): Limitador | undefined {
+    return this.#members.get('limitador');
+  }
+
+  /** The stack's dns-operator. */
+  get dnsOperator(): DnsOperator | undefined {
+    return this.#members.get('dns-operator');
+  }
+
+  /** The stack's mcp-gateway, which is off by default. */
+  get mcpGateway(): McpGateway | undefined {
+    return this.#members.get('mcp-gateway');
+  }
+
+  /** The chart of a phase. An object in it is applied in that phase, under `cdk8s synth` too. */
+  chartFor(phase: Phase): Chart {
+    return this.#charts.chart(phase);
+  }
+
+  #add(section: Section, options: StackOptions): void {
+    const { name } = section.definition;
+    this.#members.set(name, new section.construct(this, name, memberOf(section, options) as never));
+  }
+
+  /** No Pod Security label: the pods that Authorino's and Limitador's operators make would fail `restricted`. */
+  #addNamespaces(options: StackOptions): void {
+    const used = SECTIONS.some((section) => !section.ownNamespace && isOn(section, options));
+    if (options.createNamespace === false || !(used || options.createNamespace)) return;
+    const identity = { name: 'kuadrant', instance: 'kuadrant', component: 'namespace', partOf: 'kuadrant' };
+    const labels = standardLabels(identity) as StringMap;
+    for (const name of new Set([this.namespace, options.resourceNamespace ?? this.namespace])) {
+      // These exist in every cluster, and are not ours to label.
+      if (name === 'default' || name.startsWith('kube-')) continue;
+      const metadata = { name, labels, annotations: KEEP_ANNOTATIONS };
+      new Resource(this.chartFor(Phase.CRDS), `namespace-${name}`, { apiVersion: 'v1', kind: 'Namespace', metadata });
+    }
+  }
+
+  #include(paths: readonly string[]): void {
+    for (const [index, { manifest, location }] of paths.flatMap((path) => manifestsAt(path)).entries()) {
+      const object = new Resource(this.chartFor(phaseOfKind(manifest)), `include-${index}`, manifest as ResourceProps);
+      mark(object).location = location;
+    }
+  }
+
+  /** Settings of a component that is off without the user having said so are most likely a mistake. */
+  #idleSections(options: StackOptions): Finding[] {
+    return SECTIONS.filter((section) => {
+      const given = memberOf(section, options).options;
+      return !isOn(section, options) && given.enabled === undefined && Object.keys(given).length > 0;
+    }).map(({ path }) => ({
+      check: 'options',
+      severity: 'warning',
+      location: { path: this.node.path },
+      field: fieldName(path),
+      message: 'has settings, but is off, so they have no effect',
+      remedy: `Set ${fieldName([...path, 'enabled'])} to true, or to false if you mean it.`,
+    }));
+  }
+}
+
+function isOn(section: Section, options: StackOptions): boolean {
+  return section.enabled(new Settings(options, new Reading(false))) === true;
+}
+
+/** Runs every step, so that one run reports the problems of all. */
+function collectErrors(steps: readonly (() => void)[]): void {
+  const findings = steps.flatMap((step) => {
+    try {
+      step();
+      return [];
+    } catch (error) {
+      if (error instanceof OptionsError) return error.findings;
+      throw error;
+    }
+  });
+  if (findings.length > 0) throw new OptionsError(findings);
+}

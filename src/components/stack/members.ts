@@ -1,0 +1,78 @@
+/** The one list of what a stack can hold. A new component adds itself here. */
+import type { Construct } from 'constructs';
+import type { StackOptions } from '../../../imports/options';
+import type { ComponentTemplate } from '../../core/definition';
+import { dig } from '../../core/manifest';
+import { orElse, type Val } from '../../core/values';
+import { Reading, Settings } from '../../core/values/settings';
+import { Authorino } from '../authorino';
+import { authorino } from '../authorino/definition';
+import type { Component } from '../base/component';
+import { type Definition, enabledWithKuadrant, kuadrantEnabled } from '../base/context';
+import { Member } from '../base/member';
+import { DnsOperator } from '../dns-operator';
+import { dnsOperator } from '../dns-operator/definition';
+import { KuadrantOperator } from '../kuadrant-operator';
+import { kuadrantOperator } from '../kuadrant-operator/definition';
+import { Limitador } from '../limitador';
+import { limitador } from '../limitador/definition';
+import { McpGateway } from '../mcp-gateway';
+import { mcpGateway } from '../mcp-gateway/definition';
+
+/** A component that one section of the stack's options configures. */
+export interface Section {
+  /** Where its options are. */
+  readonly path: readonly string[];
+  readonly definition: Definition<never>;
+  readonly construct: new (scope: Construct, id: string, props: never) => Component;
+  readonly enabled: (stack: Settings<StackOptions>) => Val<boolean>;
+  /** Set when it does not live in the stack's namespace. */
+  readonly ownNamespace?: boolean;
+}
+
+export const SECTIONS: readonly Section[] = [
+  { path: ['kuadrantOperator'], definition: kuadrantOperator, construct: KuadrantOperator, enabled: kuadrantEnabled },
+  {
+    path: ['authorino'],
+    definition: authorino,
+    construct: Authorino,
+    enabled: (stack) => enabledWithKuadrant(stack, 'authorino'),
+  },
+  {
+    path: ['limitador'],
+    definition: limitador,
+    construct: Limitador,
+    enabled: (stack) => enabledWithKuadrant(stack, 'limitador'),
+  },
+  {
+    path: ['dnsOperator'],
+    definition: dnsOperator,
+    construct: DnsOperator,
+    enabled: (stack) => enabledWithKuadrant(stack, 'dnsOperator'),
+  },
+  {
+    path: ['mcpGateway'],
+    definition: mcpGateway,
+    construct: McpGateway,
+    enabled: (stack) => orElse(stack.section('mcpGateway').value('enabled'), false),
+  },
+];
+
+export function memberOf({ path }: Section, options: StackOptions): Member {
+  return new Member(options, path, (dig(options, ...path) ?? {}) as Member['options']);
+}
+
+/** A section's component with its install-time options left open. */
+export function templateOf(section: Section, options: StackOptions, component?: Component): ComponentTemplate {
+  const reading = new Reading(true);
+  const stack = new Settings(options, reading);
+  const { parts } = section.definition.render({
+    options: new Settings(memberOf(section, options).options as never, reading, section.path),
+    stack,
+    kuadrant: kuadrantEnabled(stack),
+    // A stack's own members come before any that the user adds.
+    claim: () => true,
+  });
+  const { name } = section.definition;
+  return { name, component: component?.node.path, enabled: section.enabled(stack), parts, reading };
+}

@@ -1,0 +1,47 @@
+import { Chart } from 'cdk8s';
+import { Construct } from 'constructs';
+import { mark } from '../../core/marks';
+import { type Phase, PHASES, phaseSlug } from '../../core/phase';
+
+/** cdk8s names a chart's file after its path, and past 54 characters cuts from the front, which would upset the order. */
+const LONGEST_PATH_WITH_NAMES = 32;
+
+/**
+ * A stack's charts, one for each phase that has objects, named so that a stock App's files sort in apply order.
+ * They sit one level below the stack because cdk8s makes a chart depend on the charts directly below it, at a cost
+ * that grows with every pair of objects.
+ */
+export class PhaseCharts extends Construct {
+  readonly #charts = new Map<Phase, Chart>();
+
+  constructor(private readonly stack: Chart) {
+    // cdk8s leaves this id out of the names that it generates.
+    super(stack, 'Default');
+    // In order, for when a dependency makes cdk8s number the files as they were created.
+    for (const phase of PHASES) this.chart(phase);
+  }
+
+  chart(phase: Phase): Chart {
+    const known = this.#charts.get(phase);
+    if (known) return known;
+    const id = this.stack.node.path.length > LONGEST_PATH_WITH_NAMES ? `${phase}0` : phaseSlug(phase);
+    const chart = new Chart(this, id, { namespace: this.stack.namespace });
+    mark(chart).phase = phase;
+    this.#charts.set(phase, chart);
+    return chart;
+  }
+
+  /** A new scope for one component's objects in a phase. */
+  groupFor(component: Construct, phase: Phase): Construct {
+    return new Construct(this.chart(phase), component.node.path.slice(this.stack.node.path.length + 1));
+  }
+
+  /** Spares a stock App the empty files. */
+  dropEmpty(): void {
+    for (const [phase, chart] of this.#charts) {
+      if (chart.node.children.length > 0) continue;
+      this.node.tryRemoveChild(chart.node.id);
+      this.#charts.delete(phase);
+    }
+  }
+}

@@ -1,0 +1,30 @@
+import { boolean, integer, list, object, string } from '../../apis/schema';
+import { authorinoSchema } from './authorino';
+import { dnsOperatorSchema } from './dns-operator';
+import { gitopsSchema, olmSchema } from './gitops';
+import { kuadrantOperatorSchema } from './kuadrant-operator';
+import { limitadorSchema } from './limitador';
+import { mcpGatewaySchema } from './mcp-gateway';
+import { shared } from './shared';
+
+/** The one schema of construct props, stack files and Helm values. */
+export const stackSchema = object(
+  'A stack. Everything is optional.',
+  {
+    formatVersion: integer('The version of this format.', { enum: [1], default: 1 }),
+    ...shared,
+    createNamespace: boolean('Emit the namespace, marked to be kept. Turn this off for one that exists.', {
+      default: true,
+    }),
+    installCRDs: boolean('Emit the CRDs.', { 'x-lifecycle': { replacedBy: 'crds.enabled' } }),
+    include: list('Files or folders of your own manifests, to order and check with the rest.', string()),
+    kuadrantOperator: kuadrantOperatorSchema,
+    authorino: authorinoSchema,
+    limitador: limitadorSchema,
+    dnsOperator: dnsOperatorSchema,
+    mcpGateway: mcpGatewaySchema,
+    gitops: gitopsSchema,
+    olm: olmSchema,
+  },
+  { title: 'StackOptions' },
+);

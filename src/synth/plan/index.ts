@@ -1,0 +1,97 @@
+import type { IConstruct } from 'constructs';
+import { isClusterScoped, phaseOfKind } from '../../core/kinds';
+import { dig, groupOf, type Manifest } from '../../core/manifest';
+import { marksOf } from '../../core/marks';
+import { Phase } from '../../core/phase';
+import type { Plan, PlanComponent, PlanObject } from '../../core/plan';
+import { DEFAULT_VERSION } from '../../core/releases';
+import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
+import { honourDependencies } from './dependencies';
+import { type Entry, sorted } from './order';
+import { type Found, type Region, walk } from './walk';
+
+type Placed = Entry & Pick<Found, 'external'> & { readonly component?: PlanComponent; readonly part?: string };
+
+/**
+ * One Plan for each `KuadrantStack` of an app, or one for an app with none. Objects outside every stack belong to
+ * all of them.
+ */
+export function buildPlans(app: IConstruct): Plan[] {
+  const { stacks, rest, dependents } = walk(app);
+  if (stacks.length === 0) return [planOf([rest], dependents)];
+  return stacks.map((stack) => planOf([stack, rest], dependents));
+}
+
+function planOf(regions: readonly Region[], dependents: readonly IConstruct[]): Plan {
+  const stack = regions[0]?.stack;
+  const components = regions.flatMap((region) => region.components);
+  const entries = regions.flatMap(({ objects }) => objects.map(entryOf));
+  dropStrayNamespaces(entries);
+  followTenants(entries, components);
+  const ordered = dependents.length > 0 ? honourDependencies(entries, dependents) : sorted(entries);
+  const { namespace, version, options } = (stack && marksOf(stack)?.stack) ?? {
+    namespace: components.find(({ tenant }) => !tenant)?.namespace ?? DEFAULT_NAMESPACE,
+    version: DEFAULT_VERSION,
+    options: {},
+  };
+  return {
+    name: stack?.node.id ?? 'stack',
+    namespace,
+    version,
+    options,
+    objects: ordered.map(planObject),
+    components,
+    warnings: regions.flatMap(({ warnings }) => warnings),
+  };
+}
+
+function entryOf({ construct, manifest, phase, external }: Found): Placed {
+  const owner = marksOf(construct)?.owner;
+  const component = owner && marksOf(owner.construct)?.component;
+  return {
+    construct,
+    manifest,
+    phase: phase ?? phaseOfKind(manifest),
+    tenant: component?.tenant,
+    ours: component !== undefined,
+    component,
+    part: owner?.part,
+    external,
+  };
+}
+
+function planObject({ construct, manifest, phase, component, part, tenant, external }: Placed): PlanObject {
+  const location = marksOf(construct)?.location ?? { path: construct.node.path };
+  return { manifest, phase, location, component: component?.id, part, tenant, external };
+}
+
+/** cdk8s stamps a chart's namespace on cluster-scoped objects too, which would give one object two identities. */
+function dropStrayNamespaces(entries: readonly Placed[]): void {
+  const kindOf = (group: unknown, kind: unknown): string => `${String(group)}/${String(kind)}`;
+  const defined = entries
+    .filter(
+      ({ manifest }) => manifest.kind === 'CustomResourceDefinition' && dig(manifest, 'spec', 'scope') === 'Cluster',
+    )
+    .map(({ manifest }) => kindOf(dig(manifest, 'spec', 'group'), dig(manifest, 'spec', 'names', 'kind')));
+  const isGlobal = (manifest: Manifest): boolean =>
+    isClusterScoped(manifest) || defined.includes(kindOf(groupOf(manifest.apiVersion), manifest.kind));
+  for (const entry of entries) {
+    if (entry.ours || entry.manifest.metadata.namespace === undefined || !isGlobal(entry.manifest)) continue;
+    const { namespace: _, ...metadata } = entry.manifest.metadata;
+    entry.manifest = { ...entry.manifest, metadata };
+  }
+}
+
+/** A tenant's namespace comes in the last phase, so whatever the user puts in it must come with the tenant. */
+function followTenants(entries: readonly Placed[], components: readonly PlanComponent[]): void {
+  const tenants = new Map(
+    components.filter(({ tenant }) => tenant).map(({ namespace, tenant }) => [namespace, tenant]),
+  );
+  const made = new Set(
+    entries.filter(({ tenant, manifest }) => tenant && manifest.kind === 'Namespace').map(({ tenant }) => tenant),
+  );
+  for (const entry of entries) {
+    const tenant = entry.ours ? undefined : tenants.get(entry.manifest.metadata.namespace ?? '');
+    if (tenant && made.has(tenant)) Object.assign(entry, { tenant, phase: Phase.POLICIES });
+  }
+}
