@@ -32,6 +32,22 @@ export const FORMATS = {
     summary: 'flat files whose names sort in apply order',
     load: () => (require('./yaml') as typeof import('./yaml')).writeYaml,
   },
+  kustomize: {
+    summary: 'the same files as a Kustomize base that keeps their order',
+    load: () => (require('./kustomize') as typeof import('./kustomize')).writeKustomize,
+  },
+  argocd: {
+    summary: 'an Application with sync waves, and an ApplicationSet for tenants',
+    load: () => (require('./argocd') as typeof import('./argocd')).writeArgoCd,
+  },
+  flux: {
+    summary: 'a Kustomization for each phase, and shards of tenants',
+    load: () => (require('./flux') as typeof import('./flux')).writeFlux,
+  },
+  olm: {
+    summary: 'one OLM bundle with no dependencies, its catalog, and what installs it',
+    load: () => (require('./olm') as typeof import('./olm')).writeOlm,
+  },
 } satisfies Record<string, Format>;
 
 /** What the output is written as. */

@@ -97,9 +97,9 @@ export const gitopsSchema = object(
       'x-expected': 'a Git revision with no spaces',
       default: 'main',
     }),
-    name: string('Names the Application, and starts the names of the Kustomizations.', {
+    name: string("Names the Application, and starts the Kustomizations' names. In a fleet the cluster's is added.", {
       ...label(40),
-      'x-default': "`kuadrant`, and in a fleet `kuadrant-` and the cluster's name",
+      default: 'kuadrant',
     }),
     argocd,
     flux,

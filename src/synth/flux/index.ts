@@ -1,0 +1,121 @@
+import { isKept } from '../../core/keep';
+import { groupOf, type Manifest } from '../../core/manifest';
+import { Phase, PHASES, phaseSlug } from '../../core/phase';
+import type { Plan, PlanObject } from '../../core/plan';
+import type { OutputFile, WriterContext } from '../formats';
+import { documentsText, kustomizationText, splitTenants } from '../gitops/files';
+import { healthRules } from '../gitops/health-rules';
+import { annotate, hasText, ownLabels } from '../gitops/marks';
+import { refuseHangs } from '../gitops/waits';
+import { CLAIM_HEALTH, healthExpression, type HealthExpression } from './health';
+import { fluxSettings, type FluxSettings, gitRepository } from './settings';
+import { shardTenants } from './shards';
+
+/**
+ * Everything goes in one folder, whose kustomization.yaml lists only Flux's own objects. A Flux that was bootstrapped
+ * on the output folder, or above it, then applies just those. The same file at the top would hide `flux-system/` from
+ * it, and Flux would prune itself.
+ */
+const ROOT = 'stack';
+const PRUNE = 'kustomize.toolkit.fluxcd.io/prune';
+const SUBSTITUTE = 'kustomize.toolkit.fluxcd.io/substitute';
+
+/** Substitution, once someone turns it on, replaces `${name}` and also turns `$$` into `$`. */
+const isSubstituted = (text: string): boolean => text.includes('${') || text.includes('$$');
+
+function markForFlux(manifest: Manifest): Manifest {
+  const { annotations = {} } = manifest.metadata;
+  const marks = {
+    ...(!(PRUNE in annotations) && isKept(manifest) && { [PRUNE]: 'disabled' }),
+    ...(!(SUBSTITUTE in annotations) && hasText(manifest, isSubstituted) && { [SUBSTITUTE]: 'disabled' }),
+  };
+  return Object.keys(marks).length > 0 ? annotate(manifest, marks) : manifest;
+}
+
+const objectsText = (objects: readonly PlanObject[]): string =>
+  documentsText(objects.map(({ manifest }) => markForFlux(manifest)));
+
+function healthOf(plan: Plan, objects: readonly PlanObject[]): HealthExpression[] {
+  const keyOf = ({ apiVersion, kind }: Pick<Manifest, 'apiVersion' | 'kind'>) => `${groupOf(apiVersion)}/${kind}`;
+  const kinds = new Set(objects.map(({ manifest }) => keyOf(manifest)));
+  return [...healthRules(plan).map(healthExpression), CLAIM_HEALTH].filter((it) => kinds.has(keyOf(it)));
+}
+
+function kustomization(
+  settings: FluxSettings,
+  folder: string,
+  after: Phase | undefined,
+  health: HealthExpression[],
+): Manifest {
+  const { name, namespace, sourceRef = { name }, kubeConfigSecretName } = settings;
+  return markForFlux({
+    apiVersion: 'kustomize.toolkit.fluxcd.io/v1',
+    kind: 'Kustomization',
+    metadata: { name: `${name}-${folder.replace('/', '-')}`, namespace, labels: ownLabels(name) },
+    spec: {
+      sourceRef: { kind: 'GitRepository', ...sourceRef },
+      path: `./${settings.pathOf(`${ROOT}/${folder}`)}`,
+      dependsOn: after === undefined ? undefined : [{ name: `${name}-${phaseSlug(after)}` }],
+      serviceAccountName: settings.serviceAccountName,
+      kubeConfig: kubeConfigSecretName ? { secretRef: { name: kubeConfigSecretName } } : undefined,
+      interval: settings.interval ?? '10m',
+      retryInterval: '1m',
+      timeout: settings.timeout ?? '5m',
+      prune: true,
+      // Renaming, moving or deleting a Kustomization must not take the stack with it.
+      deletionPolicy: 'Orphan',
+      wait: true,
+      healthCheckExprs: health.length > 0 ? health : undefined,
+    },
+  });
+}
+
+/** A Kustomization for each phase, each waiting for the one before, and one for each shard of tenants. */
+export function* writeFlux(plan: Plan, { folder }: Pick<WriterContext, 'folder'>): Generator<OutputFile> {
+  const settings = fluxSettings(plan, folder);
+  refuseHangs(plan);
+  const { files, tenants } = splitTenants(plan);
+  const shards = shardTenants(plan, tenants, settings.shards);
+  const index = new Map<string, Manifest[]>();
+  if (!settings.sourceRef) index.set('source.yaml', [markForFlux(gitRepository(settings))]);
+
+  // An empty phase is written too: only a Kustomization that stays can prune its last object.
+  const phases: Manifest[] = [];
+  for (const [position, phase] of PHASES.entries()) {
+    const slug = phaseSlug(phase);
+    const own = files.filter((file) => file.phase === phase);
+    phases.push(
+      kustomization(
+        settings,
+        slug,
+        PHASES[position - 1],
+        healthOf(
+          plan,
+          own.flatMap(({ objects }) => objects),
+        ),
+      ),
+    );
+    yield [`${ROOT}/${slug}/kustomization.yaml`, kustomizationText(own.map(({ name }) => name))];
+    for (const { name, objects } of own) yield [`${ROOT}/${slug}/${name}`, objectsText(objects)];
+  }
+  index.set('phases.yaml', phases);
+
+  for (const shard of shards) {
+    // The suffix keeps a tenant from being called kustomization.yaml, or a name that Flux's sources ignore.
+    const fileOf = (tenant: string) => `${tenant}.tenant.yaml`;
+    const path = `${ROOT}/tenants/${shard.name}`;
+    yield [`${path}/kustomization.yaml`, kustomizationText([...shard.tenants.keys()].sort().map(fileOf))];
+    for (const [tenant, objects] of shard.tenants) yield [`${path}/${fileOf(tenant)}`, objectsText(objects)];
+  }
+  if (shards.length > 0) {
+    // Beside the policies and not after them, where one that is not enforced would hold up every tenant.
+    const health = healthOf(plan, [...tenants.values()].flat());
+    index.set(
+      'shards.yaml',
+      shards.map(({ name }) => kustomization(settings, `tenants/${name}`, Phase.KUADRANT, health)),
+    );
+  }
+
+  yield [`${ROOT}/kustomization.yaml`, kustomizationText([...index.keys()])];
+  for (const [name, manifests] of index) yield [`${ROOT}/${name}`, documentsText(manifests)];
+}

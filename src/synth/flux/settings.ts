@@ -1,0 +1,66 @@
+import { OptionsError } from '../../core/finding';
+import { dig, type Manifest } from '../../core/manifest';
+import type { Plan } from '../../core/plan';
+import { ownLabels } from '../gitops/marks';
+import { gitOpsSettings, type GitOpsSettings, optionProblem } from '../gitops/settings';
+
+interface Options {
+  readonly namespace?: string;
+  readonly sourceRef?: { readonly kind?: string; readonly name: string; readonly namespace?: string };
+  readonly secretName?: string;
+  readonly serviceAccountName?: string;
+  readonly kubeConfigSecretName?: string;
+  readonly interval?: string;
+  readonly timeout?: string;
+  readonly shards?: number;
+}
+
+export interface FluxSettings extends GitOpsSettings, Options {
+  readonly namespace: string;
+}
+
+export function fluxSettings(plan: Plan, cluster: string): FluxSettings {
+  const given = (dig(plan.options, 'gitops', 'flux') ?? {}) as Options;
+  const shared = gitOpsSettings(plan, cluster, 'flux', !given.sourceRef);
+  const refuse = (key: string, message: string, remedy: string): never => {
+    throw new OptionsError([optionProblem(plan, `gitops.${key}`, message, remedy)]);
+  };
+  if (given.sourceRef && given.secretName) {
+    refuse('flux.secretName', 'has no effect beside sourceRef', 'Set secretRef on that source instead.');
+  }
+  if (!given.sourceRef && shared.revision === 'HEAD') {
+    refuse('revision', 'is HEAD, which Flux cannot follow', 'Name the branch, such as main.');
+  }
+  if (!given.sourceRef && !/^(https?|ssh):/.test(fluxUrl(shared.repoUrl))) {
+    refuse(
+      'repoUrl',
+      'uses a protocol that Flux lacks',
+      'Use an https:// or ssh:// URL, or set gitops.flux.sourceRef.',
+    );
+  }
+  return { ...given, ...shared, namespace: given.namespace ?? 'flux-system' };
+}
+
+/** Flux does not take Git's short form, `user@host:path`. */
+function fluxUrl(repoUrl: string): string {
+  return repoUrl.replace(/^([^@/:]+@[^@/:]+):\/?/, 'ssh://$1/');
+}
+
+function gitRef(revision: string): object {
+  if (/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(revision)) return { commit: revision };
+  return revision.startsWith('refs/') ? { name: revision } : { branch: revision };
+}
+
+export function gitRepository({ name, namespace, repoUrl, revision, secretName }: FluxSettings): Manifest {
+  return {
+    apiVersion: 'source.toolkit.fluxcd.io/v1',
+    kind: 'GitRepository',
+    metadata: { name, namespace, labels: ownLabels(name) },
+    spec: {
+      url: fluxUrl(repoUrl),
+      ref: gitRef(revision),
+      secretRef: secretName ? { name: secretName } : undefined,
+      interval: '1m',
+    },
+  };
+}

@@ -1,0 +1,116 @@
+import { Inventory } from '../../checks/inventory';
+import { type Fields, fields, records, specOf, text } from '../../checks/lib/fields';
+import { apps, core } from '../../checks/lib/kinds';
+import { CONTAINER_LISTS, writtenPods } from '../../checks/lib/workloads';
+import { formatFinding, UmbrellaError } from '../../core/finding';
+import { displayName, type GroupKind } from '../../core/manifest';
+import { Phase, phaseName } from '../../core/phase';
+import type { Plan, PlanObject } from '../../core/plan';
+import { referencesOf } from './references';
+
+type Need = readonly [kind: GroupKind, name: string | undefined];
+
+const CLAIM = core('PersistentVolumeClaim');
+const CERTIFICATE: GroupKind = { group: 'cert-manager.io', kind: 'Certificate' };
+
+/** What a pod cannot start without. */
+function needsOfPod(spec: Fields): Need[] {
+  const need = (kind: string, ref: unknown, key = 'name'): Need => [
+    core(kind),
+    fields(ref).optional === true ? undefined : text(fields(ref)[key]),
+  ];
+  const containers = CONTAINER_LISTS.flatMap((list) => records(spec[list]));
+  const volumes = records(spec.volumes);
+  return [
+    need('ServiceAccount', spec, 'serviceAccountName'),
+    ...volumes.flatMap(({ configMap, secret, persistentVolumeClaim }) => [
+      need('ConfigMap', configMap),
+      need('Secret', secret, 'secretName'),
+      need(CLAIM.kind, persistentVolumeClaim, 'claimName'),
+    ]),
+    ...volumes
+      .flatMap(({ projected }) => records(fields(projected).sources))
+      .flatMap(({ configMap, secret }) => [need('ConfigMap', configMap), need('Secret', secret)]),
+    ...containers
+      .flatMap(({ env, envFrom }) => [...records(env).map(({ valueFrom }) => fields(valueFrom)), ...records(envFrom)])
+      .flatMap((from) => [
+        need('ConfigMap', from.configMapKeyRef ?? from.configMapRef),
+        need('Secret', from.secretKeyRef ?? from.secretRef),
+      ]),
+  ];
+}
+
+/** Calls back with each object, and each other one in the input that it cannot become healthy without. */
+function eachWait(input: Inventory, visit: (waiter: PlanObject, needed: PlanObject) => void): void {
+  const issued = new Map(
+    input.ofKind(CERTIFICATE).map((it) => [`${it.manifest.metadata.namespace}/${text(specOf(it).secretName)}`, it]),
+  );
+  const wait = (waiter: PlanObject, [kind, name]: Need, namespace = waiter.manifest.metadata.namespace) => {
+    if (!name) return;
+    const needed = input.find(kind, namespace, name) ?? (kind.kind === 'Secret' && issued.get(`${namespace}/${name}`));
+    if (needed) visit(waiter, needed as PlanObject);
+  };
+  for (const { subject, spec } of writtenPods(input)) {
+    // A CronJob is healthy before any pod of it has run.
+    if (subject.manifest.kind !== 'CronJob') for (const need of needsOfPod(spec)) wait(subject as PlanObject, need);
+  }
+  for (const certificate of issued.values()) {
+    const { kind, name } = fields(specOf(certificate).issuerRef);
+    wait(certificate as PlanObject, [{ group: CERTIFICATE.group, kind: text(kind) ?? 'Issuer' }, text(name)]);
+  }
+  for (const object of input.objects as readonly PlanObject[]) {
+    for (const reference of referencesOf(object.manifest))
+      wait(object, [reference, reference.name], reference.namespace);
+  }
+}
+
+/** A tenant is applied in one step, so only the objects outside the tenants can hold each other up. */
+const phased = (plan: Plan): Inventory =>
+  new Inventory(
+    plan.objects.filter(({ tenant }) => tenant === undefined),
+    plan,
+  );
+
+/** Refuses a Plan in which a phase can only become healthy after a later one, which would never start. */
+export function refuseHangs(plan: Plan): void {
+  const problems = new Set<string>();
+  eachWait(phased(plan), (waiter, needed) => {
+    if (needed.phase <= waiter.phase) return;
+    problems.add(
+      formatFinding({
+        check: 'options',
+        severity: 'error',
+        location: waiter.location,
+        object: displayName(waiter.manifest),
+        message:
+          `is in phase ${phaseName(waiter.phase)} and needs ${displayName(needed.manifest)}, which comes in ` +
+          `${phaseName(needed.phase)}, so a first install would wait for ever`,
+        remedy: 'Use setPhase to put what it needs in the same phase or an earlier one.',
+      }),
+    );
+  });
+  if (problems.size > 0) throw new UmbrellaError([...problems].join('\n'), 1);
+}
+
+/** The first phase in which an object can be healthy: its own, but a claim may stay Pending until a pod mounts it. */
+export function healthyFrom(plan: Plan): (object: PlanObject) => Phase {
+  const input = phased(plan);
+  const firstUse = new Map<string, Phase>();
+  const use = (namespace: string | undefined, claim: string, phase: Phase) =>
+    firstUse.set(`${namespace}/${claim}`, Math.min(phase, firstUse.get(`${namespace}/${claim}`) ?? phase));
+  eachWait(input, (waiter, { manifest: { kind, metadata } }) => {
+    if (kind === CLAIM.kind) use(metadata.namespace, metadata.name, waiter.phase);
+  });
+  // A StatefulSet finds its claims by name, and would make its own if they came later.
+  for (const set of input.ofKind(apps('StatefulSet')) as readonly PlanObject[]) {
+    const { namespace, name } = set.manifest.metadata;
+    for (const claim of records(specOf(set).volumeClaimTemplates)) {
+      use(namespace, `${text(fields(claim.metadata).name)}-${name}-*`, set.phase);
+    }
+  }
+  return ({ phase, manifest: { kind, metadata } }) => {
+    if (kind !== CLAIM.kind) return phase;
+    const key = `${metadata.namespace}/${metadata.name}`;
+    return Math.max(phase, firstUse.get(key) ?? firstUse.get(key.replace(/\d+$/, '*')) ?? Phase.POLICIES);
+  };
+}

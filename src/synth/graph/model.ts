@@ -1,0 +1,154 @@
+import { Inventory } from '../../checks/inventory';
+import { selections } from '../../checks/lib/selections';
+import { operandPods } from '../../checks/lib/workloads';
+import type { Subject } from '../../core/check';
+import { groupOf } from '../../core/manifest';
+import { Phase, PHASES, phaseSlug } from '../../core/phase';
+import type { Plan, PlanObject } from '../../core/plan';
+import { referencesOf } from '../gitops/references';
+
+export interface GraphNode {
+  readonly id: string;
+  readonly lines: readonly string[];
+  /** Set on what the output does not hold: a workload that an operator makes, or a target made elsewhere. */
+  readonly dashed?: boolean;
+}
+
+/** A cluster, a phase, or a component within a phase. */
+export interface GraphBox {
+  readonly id: string;
+  readonly title: string;
+  readonly boxes: GraphBox[];
+  readonly nodes: GraphNode[];
+}
+
+export interface GraphEdge {
+  readonly from: string;
+  readonly to: string;
+  readonly label: string;
+}
+
+/** One stack's picture. */
+export interface Graph {
+  readonly stack: GraphBox;
+  readonly edges: readonly GraphEdge[];
+}
+
+/** Tenants are alike, and no picture holds thousands. */
+const TENANTS_SHOWN = 3;
+
+/** Kinds that are counted and not drawn. */
+const COUNTED: Readonly<Record<string, string>> = {
+  CustomResourceDefinition: 'CRD',
+  ...Object.fromEntries(
+    ['ClusterRole', 'ClusterRoleBinding', 'Role', 'RoleBinding', 'ServiceAccount'].map((kind) => [kind, 'RBAC object']),
+  ),
+  ...Object.fromEntries(['ConfigMap', 'Secret', 'ResourceQuota', 'LimitRange'].map((kind) => [kind, kind])),
+};
+
+const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+
+/** Ids come from names, so that a new object changes only its own lines. */
+function idMaker(prefix: string): (parts: readonly (string | undefined)[], group?: string) => string {
+  const ids = new Map<string, string>();
+  const taken = new Set<string>();
+  return (parts, group = '') => {
+    const name = parts.filter(Boolean).join('/');
+    const key = `${group} ${name}`;
+    let id = ids.get(key);
+    if (id === undefined) {
+      id = prefix + name.replace(/[^A-Za-z0-9]/g, '_');
+      while (taken.has(id)) id += '_';
+      ids.set(key, id);
+      taken.add(id);
+    }
+    return id;
+  };
+}
+
+function child(parent: GraphBox, id: string, title: string): GraphBox {
+  let box = parent.boxes.find((other) => other.id === id);
+  if (!box) parent.boxes.push((box = { id, title, boxes: [], nodes: [] }));
+  return box;
+}
+
+/** @param prefix starts every id, to keep the stacks of a fleet apart. */
+export function buildGraph(plan: Plan, prefix = ''): Graph {
+  const tenants = [...new Set(plan.objects.flatMap(({ tenant }) => tenant ?? []))];
+  const shown = new Set(tenants.slice(0, TENANTS_SHOWN));
+  const objects = plan.objects.filter(({ tenant }) => tenant === undefined || shown.has(tenant));
+  const input = new Inventory(objects, plan);
+  const names = new Map(plan.components.map(({ id, name }) => [id, name]));
+  const idOf = idMaker(prefix);
+  const objectId = (group: string, kind: string, namespace: string | undefined, name: string) =>
+    idOf([kind, namespace, name], group);
+  const nodeId = ({ manifest: { apiVersion, kind, metadata } }: Subject) =>
+    objectId(groupOf(apiVersion), kind, metadata.namespace, metadata.name);
+  const node = (
+    id: string,
+    kind: string,
+    namespace: string | undefined,
+    name: string,
+    dashed?: boolean,
+  ): GraphNode => ({
+    id,
+    lines: [kind, namespace && namespace !== plan.namespace && !shown.has(namespace) ? `${namespace}/${name}` : name],
+    dashed,
+  });
+
+  const stack: GraphBox = { id: idOf(['stack']), title: plan.name, boxes: [], nodes: [] };
+  const phaseBox = (phase: Phase) => child(stack, idOf(['phase', phaseSlug(phase)]), phaseSlug(phase));
+  for (const phase of PHASES) if (plan.objects.some((object) => object.phase === phase)) phaseBox(phase);
+  const boxOf = ({ phase, component, tenant }: PlanObject) => {
+    const title = tenant ? `tenant ${tenant}` : ((component && names.get(component)) ?? 'your objects');
+    return child(phaseBox(phase), idOf(['in', phaseSlug(phase), title]), title);
+  };
+
+  const edges = new Map<string, GraphEdge>();
+  const link = (from: string, to: string, label: string) => edges.set(`${from} ${to} ${label}`, { from, to, label });
+  const outside = new Map<string, GraphNode>();
+  const madeId = ({ namespace, name }: { namespace: string; name: string }) =>
+    objectId('apps', 'Deployment', namespace, name);
+
+  for (const { subject, pods, own } of selections(input)) {
+    for (const selected of pods.filter((other) => other !== own)) {
+      const to = selected.operand ? madeId(selected.operand) : selected.subject && nodeId(selected.subject);
+      if (to) link(nodeId(subject), to, 'selects');
+    }
+  }
+  for (const object of objects) {
+    for (const { verb, namespace, name, ...kind } of referencesOf(object.manifest)) {
+      const target = input.find(kind, namespace, name);
+      const to = target ? nodeId(target) : objectId(kind.group, kind.kind, namespace, name);
+      if (!target) outside.set(to, node(to, kind.kind, namespace, name, true));
+      link(nodeId(object), to, verb);
+    }
+  }
+
+  const counts = new Map<GraphBox, Map<string, number>>();
+  for (const object of objects) {
+    const { kind, metadata } = object.manifest;
+    const box = boxOf(object);
+    const noun = Object.hasOwn(COUNTED, kind) ? COUNTED[kind] : undefined;
+    if (noun)
+      counts.set(box, (counts.get(box) ?? new Map<string, number>()).set(noun, (counts.get(box)?.get(noun) ?? 0) + 1));
+    else box.nodes.push(node(nodeId(object), kind, metadata.namespace, metadata.name));
+  }
+  for (const [box, nouns] of counts) {
+    box.nodes.push({ id: `${box.id}_rest`, lines: [...nouns].map(([noun, amount]) => count(amount, noun)) });
+  }
+  for (const { subject, operand } of operandPods(input)) {
+    if (!subject || !operand) continue;
+    outside.delete(madeId(operand));
+    boxOf(subject as PlanObject).nodes.push(node(madeId(operand), 'Deployment', operand.namespace, operand.name, true));
+    link(nodeId(subject), madeId(operand), 'becomes');
+  }
+  if (tenants.length > shown.size) {
+    phaseBox(Phase.POLICIES).nodes.push({
+      id: idOf(['more_tenants']),
+      lines: [count(tenants.length - shown.size, 'more tenant')],
+    });
+  }
+  stack.nodes.push(...outside.values());
+  return { stack, edges: [...edges.values()] };
+}

@@ -1,0 +1,65 @@
+import { UmbrellaError } from '../../core/finding';
+import { isClusterScoped } from '../../core/kinds';
+import { dig, displayName, groupOf, type Manifest } from '../../core/manifest';
+import { Phase } from '../../core/phase';
+import type { Plan, PlanComponent, PlanObject } from '../../core/plan';
+
+/** A Plan's objects, by who applies them. */
+export interface Contents {
+  readonly operators: readonly PlanComponent[];
+  readonly bundled: readonly PlanObject[];
+  /** Namespaces and configuration, which the operators may need to start. */
+  readonly before: readonly PlanObject[];
+  readonly after: readonly PlanObject[];
+}
+
+const OPERATOR_PHASES = new Set([Phase.OPERATORS, Phase.KUADRANT_OPERATOR, Phase.EXTENSIONS]);
+
+// Of what a bundle may hold, the kinds that every OLM release installs on any cluster. A NetworkPolicy needs a recent
+// release, and a monitor would fail the whole install where its CRD is absent.
+const BUNDLED_KINDS = new Set([
+  ...['CustomResourceDefinition', 'Deployment', 'ServiceAccount', 'Service', 'ConfigMap', 'PodDisruptionBudget'],
+  ...['ClusterRole', 'ClusterRoleBinding', 'Role', 'RoleBinding'],
+]);
+
+const isOperator = ({ manifest, phase, component }: PlanObject): boolean =>
+  component !== undefined && manifest.kind === 'Deployment' && OPERATOR_PHASES.has(phase);
+
+export const isCrd = ({ kind }: Manifest): boolean => kind === 'CustomResourceDefinition';
+
+export function divide(plan: Plan): Contents {
+  const deployments = plan.objects.filter(isOperator);
+  if (deployments.length === 0) {
+    throw new UmbrellaError(
+      `${plan.name}: the stack has no operator, so there is nothing to put in an OLM bundle.\n` +
+        '  Enable an operator, or use --format yaml.',
+    );
+  }
+  const stray = deployments.find(({ manifest }) => manifest.metadata.namespace !== plan.namespace);
+  if (stray) {
+    throw new UmbrellaError(
+      `${plan.name}: ${displayName(stray.manifest)} is outside ${plan.namespace}, and OLM installs a bundle into one ` +
+        "namespace.\n  Leave that operator's namespace unset, or give it a stack of its own.",
+    );
+  }
+
+  const ids = new Set(deployments.map(({ component }) => component));
+  const fits = ({ manifest, phase, component }: PlanObject) =>
+    ids.has(component) &&
+    BUNDLED_KINDS.has(manifest.kind) &&
+    (phase <= Phase.CONFIG || OPERATOR_PHASES.has(phase)) &&
+    (isClusterScoped(manifest) || manifest.metadata.namespace === plan.namespace);
+  const bundled = plan.objects.filter(fits);
+
+  const crds = bundled.map(({ manifest }) => manifest).filter(isCrd);
+  const owned = new Set(crds.map(({ spec }) => `${dig(spec, 'group')}/${dig(spec, 'names', 'kind')}`));
+  const isEarly = ({ manifest, phase, tenant }: PlanObject) =>
+    phase <= Phase.CONFIG && !tenant && !owned.has(`${groupOf(manifest.apiVersion)}/${manifest.kind}`);
+  const rest = plan.objects.filter((object) => !fits(object));
+  return {
+    operators: plan.components.filter(({ id }) => ids.has(id)),
+    bundled,
+    before: rest.filter(isEarly),
+    after: rest.filter((object) => !isEarly(object)),
+  };
+}
