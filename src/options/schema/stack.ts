@@ -17,7 +17,10 @@ export const stackSchema = object(
       default: true,
     }),
     installCRDs: boolean('Emit the CRDs.', { 'x-lifecycle': { replacedBy: 'crds.enabled' } }),
-    include: list('Files or folders of your own manifests, to order and check with the rest.', string()),
+    include: list(
+      'Files or folders of your own manifests, to order and check with the rest.',
+      string(undefined, { minLength: 1, format: 'path' }),
+    ),
     kuadrantOperator: kuadrantOperatorSchema,
     authorino: authorinoSchema,
     limitador: limitadorSchema,

@@ -21,7 +21,10 @@ export const crds = object(
     keep: boolean('Mark them so that Helm, Argo CD and Flux never delete them, and with them every policy.', {
       default: true,
     }),
-    from: string("A file or folder that holds upstream's own CRD files, to emit in place of ours.", { minLength: 1 }),
+    from: string("A file or folder that holds upstream's own CRD files, to emit in place of ours.", {
+      minLength: 1,
+      format: 'path',
+    }),
   },
   { title: 'CrdOptions' },
 );
