@@ -15,3 +15,6 @@ export { Limitador, type LimitadorProps } from './components/limitador';
 export { McpGateway, type McpGatewayProps } from './components/mcp-gateway';
 export { KuadrantStack, type KuadrantStackProps } from './components/stack';
 export { buildPlans } from './synth/plan';
+export type { FormatName } from './synth/formats';
+export type { WrittenFiles } from './synth/output/write';
+export { synthesize, type SynthesizeOptions } from './synth/synthesize';

@@ -14,5 +14,9 @@ export interface CommandDefinition<Options = object> {
   run(args: readonly string[], options: Options, io: Io): Promise<0 | 1>;
 }
 
+/** What is looked for when no SOURCE is given: a stack file first, then the app. */
+export const STACK_FILES = ['umbrella.yaml', 'umbrella.yml', 'umbrella.json'] as const;
+export const APP_FILE = 'main.ts';
+
 /** The help text of the SOURCE argument. */
 export const SOURCE_HELP = 'a stack file, or a TypeScript or JavaScript app (default: umbrella.yaml, or main.ts)';

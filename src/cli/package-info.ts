@@ -6,6 +6,8 @@ export interface PackageInfo {
   readonly root: string;
   readonly name: string;
   readonly version: string;
+  readonly files: readonly string[];
+  readonly scripts: Readonly<Record<string, string>>;
   readonly peerDependencies: Readonly<Record<string, string>>;
   readonly dependencies: Readonly<Record<string, string>>;
   readonly devDependencies: Readonly<Record<string, string>>;

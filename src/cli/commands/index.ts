@@ -7,4 +7,8 @@ interface Entry {
 }
 
 /** In the order of `--help`. */
-export const COMMANDS: Readonly<Record<string, Entry>> = {};
+export const COMMANDS: Readonly<Record<string, Entry>> = {
+  init: { summary: 'Start a stack file, or a TypeScript app', load: () => require('./init') },
+  synth: { summary: 'Write the stack as YAML, Helm charts or a GitOps tree', load: () => require('./synth') },
+  images: { summary: 'List every image that the stack can run', load: () => require('./images') },
+};

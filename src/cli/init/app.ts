@@ -1,0 +1,106 @@
+import { execSync } from 'node:child_process';
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { inspect } from 'node:util';
+import { UmbrellaError } from '../../core/finding';
+import { APP_FILE } from '../command';
+import { packageInfo } from '../package-info';
+import { type Project, startingSettings } from './settings';
+
+const CDK8S_YAML = `language: typescript
+app: npx tsx ${APP_FILE}
+# \`cdk8s synth\` empties its output folder, so it must not share dist/ with \`umbrella synth\`.
+output: cdk8s.out
+`;
+
+const TSCONFIG = {
+  compilerOptions: { target: 'es2022', module: 'nodenext', strict: true, noEmit: true, skipLibCheck: true },
+};
+
+const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+
+/** @param dependency what package.json says of cdk8s-umbrella. By default this very copy is packed into vendor/. */
+export function appProject(root: string, exists: (name: string) => boolean, dependency?: string): Project {
+  const files: Project['files'] = [
+    [APP_FILE, mainText()],
+    ['cdk8s.yaml', CDK8S_YAML],
+    ['tsconfig.json', json(TSCONFIG)],
+    ['.gitignore', 'node_modules\n/cdk8s.out\n'],
+  ];
+  const { name, version } = packageInfo();
+  const hasPackage = exists('package.json');
+  if (hasPackage && readFileSync(join(root, 'package.json'), 'utf8').includes(`"${name}"`)) {
+    return { files, next: ['npx umbrella synth'] };
+  }
+
+  const archive = `vendor/${name}-${version}.tgz`;
+  const spec = dependency ?? `file:${archive}`;
+  const vendored: Project['files'] = dependency === undefined ? [[archive, packSelf()]] : [];
+  if (hasPackage) {
+    return { files: [...files, ...vendored], next: [`npm install ${spec} cdk8s constructs`, 'npx umbrella synth'] };
+  }
+  const manifest = ['package.json', json(packageJson(root, spec))] as const;
+  return { files: [...files, manifest, ...vendored], next: ['npm install', 'npm run synth'] };
+}
+
+function mainText(): string {
+  const settings = startingSettings().map(
+    ({ key, description, value, active }) =>
+      `  // ${description}\n  ${active ? '' : '// '}${key}: ${inspect(value)},\n`,
+  );
+  return `import { App } from 'cdk8s';
+import { KuadrantStack } from 'cdk8s-umbrella';
+
+const app = new App();
+
+new KuadrantStack(app, 'kuadrant', {
+${settings.join('\n')}});
+
+app.synth();
+`;
+}
+
+function packageJson(root: string, spec: string): object {
+  const own = packageInfo();
+  const ranges = { ...own.devDependencies, ...own.dependencies, ...own.peerDependencies };
+  const pick = (...names: string[]): object => Object.fromEntries(names.map((name) => [name, ranges[name]]));
+  return {
+    name:
+      basename(root)
+        .toLowerCase()
+        .match(/[a-z\d]+/g)
+        ?.join('-') ?? 'stack',
+    private: true,
+    scripts: { synth: 'umbrella synth', typecheck: 'tsc' },
+    dependencies: { ...pick('cdk8s', 'cdk8s-plus-28', 'constructs'), [own.name]: spec },
+    devDependencies: pick('@types/node', 'tsx', 'typescript'),
+  };
+}
+
+/**
+ * This package as an archive. It is in no registry, where its name could be anyone's, and a path to this copy would
+ * hold on one machine only.
+ */
+function packSelf(): Buffer {
+  const { root, scripts: _scripts, ...manifest } = packageInfo();
+  const remedy = 'Or name where it comes from, as in --dependency git+https://git.example.com/cdk8s-umbrella.git.';
+  if (!existsSync(join(root, 'lib'))) {
+    throw new UmbrellaError(`${root}: is not built, so it cannot be copied\n  Run \`npm run build\` there. ${remedy}`);
+  }
+  // npm would run the build script of the real folder, which an installed copy cannot do.
+  const copy = mkdtempSync(join(tmpdir(), 'umbrella-pack-'));
+  try {
+    for (const entry of [...manifest.files, 'LICENSE', 'README.md'].filter((file) => existsSync(join(root, file)))) {
+      cpSync(join(root, entry), join(copy, entry), { recursive: true });
+    }
+    writeFileSync(join(copy, 'package.json'), json(manifest));
+    execSync('npm pack --offline', { cwd: copy, stdio: 'pipe' });
+    return readFileSync(join(copy, `${manifest.name}-${manifest.version}.tgz`));
+  } catch (error) {
+    const [cause] = (error as Error).message.split('\n');
+    throw new UmbrellaError(`cannot pack a copy of ${manifest.name}: ${cause}\n  Check that npm runs. ${remedy}`);
+  } finally {
+    rmSync(copy, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,104 @@
+import { existsSync, statSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { App } from 'cdk8s';
+import { KuadrantStack } from '../components/stack';
+import { type Finding, OptionsError, UmbrellaError } from '../core/finding';
+import type { Plan } from '../core/plan';
+import { fileProblem } from '../core/text';
+import { mapPaths, readStackFile } from '../options/stack-file';
+import { buildPlans } from '../synth/plan';
+import type { Source } from '../synth/render';
+import { APP_FILE, STACK_FILES } from './command';
+import type { Io } from './io';
+
+/** The construct id of a stack that comes from a file. */
+const STACK_ID = 'kuadrant';
+
+/** How to treat SOURCE. */
+export interface SourceOptions {
+  /** Refuse to fall back on the default stack, as a command that changes a cluster must. @default false */
+  readonly required?: boolean;
+}
+
+/** The Plans of a command's SOURCE: one, or several for a fleet. They are not yet checked: see `verify`. */
+export async function loadPlans(source: string | undefined, io: Io, options: SourceOptions = {}): Promise<Plan[]> {
+  return [...(await loadSource(source, io, options)).plans];
+}
+
+/** As `loadPlans`, with the apps, which writers need. */
+export async function loadSource(source: string | undefined, io: Io, options: SourceOptions = {}): Promise<Source> {
+  const name = source === undefined ? findIn('.', io) : named(source, io);
+  if (name === undefined) {
+    const cause = `no SOURCE was given, and there is no ${STACK_FILES[0]} or ${APP_FILE} here`;
+    if (options.required) throw new UmbrellaError(`${cause}\n  Name a stack file or an app, or run \`umbrella init\`.`);
+    io.stderr.write(`note: ${cause}, so this is the default stack\n`);
+    return fromOptions({});
+  }
+  const path = resolve(io.cwd, name);
+  return /\.([cm]?[jt]s|tsx)$/.test(name) ? fromApp(path, name) : fromFile(path, name);
+}
+
+function named(source: string, io: Io): string {
+  const remedy = 'SOURCE is a stack file, or a TypeScript or JavaScript app. `umbrella init` writes one.';
+  // An unset shell variable must not come to mean whatever lies in this folder.
+  if (source === '') throw new UmbrellaError(`SOURCE is empty\n  ${remedy}`);
+  if (source === '-') return '/dev/stdin';
+  let isFolder: boolean;
+  try {
+    isFolder = statSync(resolve(io.cwd, source)).isDirectory();
+  } catch (error) {
+    throw new UmbrellaError(`${source}: cannot be read: ${fileProblem(error)}\n  ${remedy}`);
+  }
+  const found = isFolder ? findIn(source, io) : source;
+  if (found === undefined) throw new UmbrellaError(`${source}: holds no ${STACK_FILES[0]} or ${APP_FILE}\n  ${remedy}`);
+  return found;
+}
+
+function findIn(folder: string, io: Io): string | undefined {
+  const present = (names: readonly string[]): string[] =>
+    names.map((name) => join(folder, name)).filter((name) => existsSync(resolve(io.cwd, name)));
+  const files = present(STACK_FILES);
+  if (files.length > 1)
+    throw new UmbrellaError(`found ${files.join(' and ')}\n  Name one as SOURCE, or remove the other.`);
+  return files[0] ?? present([APP_FILE])[0];
+}
+
+async function fromApp(path: string, name: string): Promise<Source> {
+  const { appError, loadApps } = require('./app') as typeof import('./app');
+  const apps = await loadApps(path, name);
+  try {
+    return { apps, plans: apps.flatMap((app) => buildPlans(app)) };
+  } catch (error) {
+    // Resolvers, lazy values and validations are the app's code too.
+    throw appError(error, path, name);
+  }
+}
+
+function fromOptions(options: object): Source {
+  const app = new App();
+  new KuadrantStack(app, STACK_ID, options);
+  return { apps: [app], plans: buildPlans(app) };
+}
+
+function fromFile(path: string, name: string): Source {
+  const { options, locate } = readStackFile(path, name);
+  // Constructs read files relative to the working folder, and show them as they were given.
+  const folder = path.startsWith('/dev/') ? '.' : dirname(path);
+  const unreadable: Finding[] = [];
+  const resolved = mapPaths(options, (given, field) => {
+    const usable = isAbsolute(given) ? given : relative('.', resolve(folder, given)) || '.';
+    if (!existsSync(usable)) {
+      const [message, remedy] = [`there is no file or folder ${given}`, 'Give a path relative to the stack file.'];
+      unreadable.push({ check: 'options', severity: 'error', location: {}, field, message, remedy });
+    }
+    return usable;
+  });
+  try {
+    if (unreadable.length > 0) throw new OptionsError(unreadable);
+    const { apps, plans } = fromOptions(resolved);
+    // The Plan gets the paths as they were written, so that no output depends on where the command ran.
+    return { apps, plans: plans.map((plan) => ({ ...plan, options, warnings: plan.warnings.map(locate) })) };
+  } catch (error) {
+    throw error instanceof OptionsError ? new OptionsError(error.findings.map(locate)) : error;
+  }
+}

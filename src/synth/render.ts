@@ -1,0 +1,60 @@
+import type { IConstruct } from 'constructs';
+import { checkPlan } from '../checks';
+import type { ComponentTemplate } from '../core/definition';
+import { type Finding, formatFinding, UmbrellaError } from '../core/finding';
+import { marksOf } from '../core/marks';
+import type { Plan } from '../core/plan';
+import { type Format, FORMATS, type OutputFile } from './formats';
+
+/** Plans, and the apps that they were built from. */
+export interface Source {
+  readonly apps: readonly IConstruct[];
+  readonly plans: readonly Plan[];
+}
+
+/** Checks found errors in the manifests. */
+export class CheckError extends UmbrellaError {
+  constructor(readonly findings: readonly Finding[]) {
+    super(findings.map(formatFinding).join('\n'), 1);
+    this.name = 'CheckError';
+  }
+}
+
+/** Passes on every warning about the Plans, then throws a `CheckError` with all errors, if there are any. */
+export function verify(plans: readonly Plan[], warn: (finding: Finding) => void): void {
+  const findings = plans.flatMap((plan) => [...plan.warnings, ...checkPlan(plan)]);
+  for (const finding of findings) if (finding.severity === 'warning') warn(finding);
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  if (errors.length > 0) throw new CheckError(errors);
+}
+
+export function formatNamed(name: string): Format {
+  if (Object.hasOwn(FORMATS, name)) return FORMATS[name as keyof typeof FORMATS];
+  throw new UmbrellaError(`"${name}" is not a format\n  Use one of: ${Object.keys(FORMATS).join(', ')}.`);
+}
+
+/** The files of a lone stack, or of a fleet with a folder for each stack. */
+export function* render(
+  { apps, plans }: Source,
+  format: Format,
+  warn: (finding: Finding) => void,
+): Generator<OutputFile> {
+  const write = format.load();
+  const names = new Set<string>();
+  for (const plan of plans) {
+    if (names.has(plan.name)) {
+      throw new UmbrellaError(`Two stacks are named "${plan.name}"\n  Give each its own id, which names its folder.`);
+    }
+    names.add(plan.name);
+    const folder = plans.length > 1 ? plan.name : '';
+    const context = { folder, warn, templates: () => templatesOf(apps, plan) };
+    for (const [path, text] of write(plan, context)) yield [folder ? `${folder}/${path}` : path, text];
+  }
+}
+
+function templatesOf(apps: Source['apps'], plan: Plan): readonly ComponentTemplate[] {
+  const stack = apps
+    .flatMap(({ node }) => node.findAll())
+    .find((each) => marksOf(each)?.stack && each.node.id === plan.name);
+  return (stack && marksOf(stack)?.templates?.()) ?? [];
+}
