@@ -9,6 +9,8 @@ const esmOnly = ['@kubernetes/client-node', '@marcbachmann/cel-js', 'openid-clie
 module.exports = {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
+  // Examples import the package by its name.
+  moduleNameMapper: { '^cdk8s-umbrella$': '<rootDir>/src/index.ts' },
   transform: { '\\.[jt]s$': swc },
   transformIgnorePatterns: [`/node_modules/(?!(${esmOnly.join('|')})/)`, '<rootDir>/lib/'],
   // Many tests start real programs, and a busy machine must not fail them.

@@ -19,14 +19,20 @@ export function findProgram(name: string): string | undefined {
     });
 }
 
+/** Needs that are not programs. */
+const OTHER_NEEDS: Record<string, { met: boolean; name: string } | undefined> = {
+  upstream: { met: existsSync(UPSTREAM), name: '../shared/upstream' },
+  registry: { met: Boolean(process.env.UMBRELLA_TEST_INSTALL), name: 'UMBRELLA_TEST_INSTALL=1 and an npm registry' },
+};
+
 /**
- * `describe` for a suite that needs more than Node: programs on PATH, or `upstream` for the oracle files. Without
- * them it skips and says why, and fails instead when UMBRELLA_NO_SKIP is set. The body runs only when all is there.
+ * `describe` for a suite that needs more than Node: programs on PATH, `upstream` for the oracle files, or `registry`.
+ * Without them it skips and says why, or fails when UMBRELLA_NO_SKIP is set. The body runs only when all is there.
  */
 export function describeWith(needs: readonly string[], name: string, body: () => void): void {
-  const missing = needs.filter((need) => (need === 'upstream' ? !existsSync(UPSTREAM) : !findProgram(need)));
+  const missing = needs.filter((need) => !(OTHER_NEEDS[need]?.met ?? findProgram(need)));
   if (missing.length === 0) return describe(name, body);
-  const reason = `needs ${missing.map((need) => (need === 'upstream' ? '../shared/upstream' : need)).join(', ')}`;
+  const reason = `needs ${missing.map((need) => OTHER_NEEDS[need]?.name ?? need).join(', ')}`;
   if (process.env.UMBRELLA_NO_SKIP) {
     return test(name, () => {
       throw new Error(`This suite may not be skipped, and it ${reason}.`);
