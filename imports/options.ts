@@ -542,8 +542,8 @@ export interface GitOpsOptions {
    */
   readonly revision?: string;
   /**
-   * Names the Application, and starts the names of the Kustomizations.
-   * @default `kuadrant`, and in a fleet `kuadrant-` and the cluster's name
+   * Names the Application, and starts the Kustomizations' names. In a fleet the cluster's is added.
+   * @default 'kuadrant'
    */
   readonly name?: string;
   /** Settings of `--format argocd`. */
