@@ -62,8 +62,6 @@ export interface ComponentTraits {
   readonly olmPackage?: string;
   /** Its Deployments, by name, whose selector differs from upstream's. */
   readonly reselected?: readonly string[];
-  /** Those whose selector is that of upstream's chart, and differs only from that of its OLM bundle. */
-  readonly reselectedInOlm?: readonly string[];
 }
 
 /** A component in the Plan. */

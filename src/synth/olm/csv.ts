@@ -74,8 +74,7 @@ export function relatedImages(contents: Contents): { name: string; image: string
  * bundle is named after it, and any later change of selector renames it again.
  */
 function deploymentName({ metadata: { name }, spec }: Manifest, operators: readonly PlanComponent[]): string {
-  const changed = operators.flatMap(({ reselected = [], reselectedInOlm = [] }) => [...reselected, ...reselectedInOlm]);
-  if (!changed.includes(name)) return name;
+  if (!operators.some(({ reselected }) => reselected?.includes(name))) return name;
   const selector = JSON.stringify(prune(dig(spec, 'selector')));
   return `${name}-${createHash('sha256').update(selector).digest('hex').slice(0, 6)}`;
 }
