@@ -9,6 +9,8 @@ const esmOnly = ['@kubernetes/client-node', '@marcbachmann/cel-js', 'openid-clie
 module.exports = {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
+  // `npm run test:live` runs these.
+  testPathIgnorePatterns: ['<rootDir>/test/live/'],
   // Examples import the package by its name.
   moduleNameMapper: { '^cdk8s-umbrella$': '<rootDir>/src/index.ts' },
   transform: { '\\.[jt]s$': swc },

@@ -1,0 +1,25 @@
+import type { Image } from './pod';
+
+const manager = (program: string, more?: Image['files']) => ({ manager: { files: { '/manager': program, ...more } } });
+const server = (program: string, ...args: string[]): Image => ({
+  files: { [`/usr/local/bin/${program}`]: program },
+  entrypoint: [program, ...args],
+});
+
+/** By the last segment of an image's name: what is in it, for each container name that it runs under. */
+const IMAGES: Record<string, Record<string, Image>> = {
+  'authorino-operator': manager('authorino-operator'),
+  'limitador-operator': manager('limitador-operator'),
+  'dns-operator': manager('dns-operator'),
+  // No gateway runs here, so any file will do as the wasm module.
+  'kuadrant-operator': manager('kuadrant-operator', { '/extensions': 'extensions', '/wasm/plugin.wasm': '/etc/hosts' }),
+  authorino: { authorino: server('authorino', 'server') },
+  limitador: { limitador: server('limitador-server') },
+};
+
+export const OPERATORS = ['authorino-operator', 'limitador-operator', 'dns-operator', 'kuadrant-operator'];
+
+export const programOf = (deployment: any): string =>
+  /([^/:]+):[^/]*$/.exec(deployment.spec.template.spec.containers[0].image)![1]!;
+
+export const imagesFor = (deployment: any) => IMAGES[programOf(deployment)]!;
