@@ -69,11 +69,22 @@ class Input {
     return new OptionsError([this.finding(offset, message, remedy)]);
   }
 
+  /** Causes that the parser's message hides. */
+  pasteRemedy(offset: number): string | undefined {
+    const [line = ''] = this.text.slice(this.text.lastIndexOf('\n', offset) + 1).split('\n', 1);
+    if (line.startsWith('```')) return 'Remove the Markdown fence around the text.';
+    if (/^(<{7}|={7}|>{7})/.test(line)) return 'Resolve the merge conflict.';
+    return line.includes('\xa0') ? NO_BREAK_REMEDY : undefined;
+  }
+
   tooDeep(offset: number): OptionsError {
     return this.error(offset, `nested deeper than the limit of ${MAX_NESTING} levels`, 'Flatten the data.');
   }
 }
 
+const NO_BREAK_REMEDY =
+  'This line has a no-break space (U+00A0), as text copied from a web page may. Use plain spaces.';
+const ANY_SYNTAX_REMEDY = 'Check the quotes, brackets and indentation here.';
 const SYNTAX_REMEDIES: Readonly<Record<string, string>> = {
   TAB_AS_INDENT: 'Indent with spaces.',
   BLOCK_AS_IMPLICIT_KEY: 'Check the indentation here, and quote any value that holds ": ".',
@@ -100,7 +111,7 @@ export class YamlDocument {
     // Later errors mostly follow from the first.
     const [error] = document.errors;
     if (error) {
-      const remedy = SYNTAX_REMEDIES[error.code] ?? 'Check the quotes, brackets and indentation here.';
+      const remedy = input.pasteRemedy(error.pos[0]) ?? SYNTAX_REMEDIES[error.code] ?? ANY_SYNTAX_REMEDY;
       throw input.error(error.pos[0], `not valid YAML or JSON: ${error.message}`, remedy);
     }
     this.root = document.contents;
@@ -226,6 +237,10 @@ export class YamlDocument {
 
   private key(written: ParsedNode): string {
     const node = this.target(written);
+    if (isScalar(node) && node.type === 'PLAIN' && node.source.startsWith('\xa0')) {
+      // It looks indented, and would land in the section above.
+      throw this.input.error(node.range[0], `the key "${node.source.trim()}" is not really indented`, NO_BREAK_REMEDY);
+    }
     if (isScalar(node)) return this.input.options.kubectlKeys ? String(this.scalar(node)) : node.source;
     const remedy = 'If this is a template such as {{ name }}, render it first, or quote it.';
     throw this.input.error(written.range[0], 'a key must be text, not a map or a list', remedy);

@@ -205,5 +205,5 @@ function keyInAnyCase(schema: Schema, key: string): string | undefined {
     keys = new Map(Object.keys(schema.properties ?? {}).map((name) => [name.toLowerCase(), name]));
     lowerCaseKeys.set(schema, keys);
   }
-  return keys.get(key.trim().toLowerCase());
+  return keys.get(key.toLowerCase());
 }

@@ -91,7 +91,7 @@ function validate(document: YamlDocument | undefined, file: string): { value: Op
 /** Editors allow `//` comments in JSON settings files. They are blanked, so that lines keep their numbers. */
 function withoutJsonComments(text: string): string {
   if (!/^\s*(\{|\/[/*])/.test(text) || !/(^|[\s,{[])\/[/*]/.test(text)) return text;
-  const blanked = text.replace(/"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[^]*?(?:\*\/|$)/g, (token) =>
+  const blanked = text.replace(/"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|\/\/.*|\/\*[^]*?(?:\*\/|$)/g, (token) =>
     token.startsWith('"') ? token : token.replace(/./g, ' '),
   );
   try {
