@@ -4,12 +4,13 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { stackSchema } from '../src/options/schema';
+import { stackFileSchema } from '../src/options/stack-file';
 import { stackJsonSchema } from './options/json-schema';
 import { optionsReference } from './options/reference';
 
 const { check } = parseArgs({ options: { check: { type: 'boolean' } } }).values;
 const files = {
-  'stack.schema.json': `${JSON.stringify(stackJsonSchema(stackSchema), null, 2)}\n`,
+  'stack.schema.json': `${JSON.stringify(stackJsonSchema(stackFileSchema), null, 2)}\n`,
   'docs/options.md': optionsReference(stackSchema),
 };
 

@@ -1,11 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, parse, relative, resolve } from 'node:path';
 import { App } from 'cdk8s';
 import { KuadrantStack } from '../components/stack';
 import { type Finding, OptionsError, UmbrellaError } from '../core/finding';
 import type { Plan } from '../core/plan';
 import { fileProblem } from '../core/text';
-import { mapPaths, readStackFile } from '../options/stack-file';
+import { readExtendedStackFile } from '../options/extends';
+import { mapPaths } from '../options/stack-file';
 import { buildPlans } from '../synth/plan';
 import type { Source } from '../synth/render';
 import { APP_FILE, STACK_FILES } from './command';
@@ -13,6 +14,7 @@ import type { Io } from './io';
 
 /** The construct id of a stack that comes from a file. */
 const STACK_ID = 'kuadrant';
+const APP = /\.([cm]?[jt]s|tsx)$/;
 
 /** How to treat SOURCE. */
 export interface SourceOptions {
@@ -35,7 +37,40 @@ export async function loadSource(source: string | undefined, io: Io, options: So
     return fromOptions({});
   }
   const path = resolve(io.cwd, name);
-  return /\.([cm]?[jt]s|tsx)$/.test(name) ? fromApp(path, name) : fromFile(path, name);
+  return APP.test(name) ? fromApp(path, name) : fromFile(path, name);
+}
+
+/** Stack files as a fleet. Each cluster is named after its file, or after the folder of an `umbrella.yaml`. */
+export async function loadFleet(sources: readonly string[], io: Io): Promise<Source> {
+  const names = sources.map((source) => named(source, io));
+  const app = names.find((name) => APP.test(name));
+  if (names.length === 0 || (names.length === 1 && app)) return { ...(await loadSource(app, io)), fleet: true };
+  if (app) throw new UmbrellaError(`${app}: an app must be the only SOURCE\n  Put all of the fleet's stacks in it.`);
+
+  const files = new Map<string, string>();
+  const loaded: Source[] = [];
+  const problems = new Map<string, Finding>();
+  for (const name of names) {
+    const path = resolve(io.cwd, name);
+    const cluster = STACK_FILES.some((file) => file === basename(path)) ? basename(dirname(path)) : parse(path).name;
+    const twin = files.get(cluster.toLowerCase());
+    if (twin) throw new UmbrellaError(`${twin} and ${name} would share the folder ${cluster}\n  Rename or drop one.`);
+    files.set(cluster.toLowerCase(), name);
+    try {
+      loaded.push(fromFile(path, name, cluster));
+    } catch (error) {
+      if (!(error instanceof OptionsError)) throw error;
+      // A fault in the shared defaults is reported once.
+      for (const finding of error.findings) problems.set(JSON.stringify(finding), finding);
+    }
+  }
+  if (problems.size > 0) throw new OptionsError([...problems.values()]);
+  return {
+    fleet: true,
+    apps: loaded.flatMap(({ apps }) => apps),
+    plans: loaded.flatMap(({ plans }) => plans),
+    locators: new Map(loaded.flatMap(({ locators = [] }) => [...locators])),
+  };
 }
 
 function named(source: string, io: Io): string {
@@ -74,14 +109,14 @@ async function fromApp(path: string, name: string): Promise<Source> {
   }
 }
 
-function fromOptions(options: object): Source {
+function fromOptions(options: object, id = STACK_ID): Source {
   const app = new App();
-  new KuadrantStack(app, STACK_ID, options);
+  new KuadrantStack(app, id, options);
   return { apps: [app], plans: buildPlans(app) };
 }
 
-function fromFile(path: string, name: string): Source {
-  const { options, locate } = readStackFile(path, name);
+function fromFile(path: string, name: string, id = STACK_ID): Source {
+  const { options, locate } = readExtendedStackFile(path, name);
   // Constructs read files relative to the working folder, and show them as they were given.
   const folder = path.startsWith('/dev/') ? '.' : dirname(path);
   const unreadable: Finding[] = [];
@@ -95,9 +130,13 @@ function fromFile(path: string, name: string): Source {
   });
   try {
     if (unreadable.length > 0) throw new OptionsError(unreadable);
-    const { apps, plans } = fromOptions(resolved);
+    const { apps, plans } = fromOptions(resolved, id);
     // The Plan gets the paths as they were written, so that no output depends on where the command ran.
-    return { apps, plans: plans.map((plan) => ({ ...plan, options, warnings: plan.warnings.map(locate) })) };
+    return {
+      apps,
+      locators: new Map([[id, locate]]),
+      plans: plans.map((plan) => ({ ...plan, options, warnings: plan.warnings.map(locate) })),
+    };
   } catch (error) {
     throw error instanceof OptionsError ? new OptionsError(error.findings.map(locate)) : error;
   }

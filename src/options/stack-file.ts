@@ -1,4 +1,4 @@
-import type { Schema } from '../apis/schema';
+import { list, type Schema, string } from '../apis/schema';
 import { fieldName, type Finding, OptionsError } from '../core/finding';
 import { dig, isRecord } from '../core/manifest';
 import { readText } from '../core/text';
@@ -12,6 +12,18 @@ const FORMAT_VERSION = 1;
 /** Top-level keys that are not options: the schema for an editor, and places to define anchors. */
 export const IGNORED_KEYS = /^(\$schema$|x-)/;
 
+/** What a stack file may hold: the stack's options, and the one key that only a file has. */
+export const stackFileSchema: Schema = {
+  ...stackSchema,
+  properties: {
+    extends: {
+      description: 'A stack file, or a list of them, that this one is laid over, such as the defaults of a fleet.',
+      anyOf: [string(undefined, { minLength: 1 }), list(undefined, string(undefined, { minLength: 1 }))],
+    },
+    ...stackSchema.properties,
+  },
+};
+
 type Options = Readonly<Record<string, unknown>>;
 type Key = string | number;
 
@@ -19,6 +31,8 @@ type Key = string | number;
 export interface StackFile {
   /** Normalized, with paths as the file gives them. */
   readonly options: Options;
+  /** The files that it names under `extends`. */
+  readonly bases: readonly string[];
   /** Gives a finding about an option, such as one that a construct raises later, its file and line. */
   readonly locate: (finding: Finding) => Finding;
 }
@@ -33,6 +47,7 @@ export function parseStackFile(text: string, file: string): StackFile {
   const read = (): YamlDocument | undefined => onlyDocument(withoutJsonComments(text), file);
   const { value, errors } = validate(read(), file);
   if (errors.length > 0) throw new OptionsError(errors);
+  const { extends: bases = [], ...options } = value;
 
   // The syntax tree of a large file is not worth keeping for the rare finding.
   let document: YamlDocument | undefined;
@@ -41,7 +56,7 @@ export function parseStackFile(text: string, file: string): StackFile {
     const path = finding.field && (document ??= read()) ? pathOf(finding.field, document?.value) : [];
     return { ...finding, location: { file, line: path.length > 0 ? document?.lineOf(path) : undefined } };
   };
-  return { options: value, locate };
+  return { options, bases: [bases].flat() as string[], locate };
 }
 
 function fault(file: string, line: number, message: string, remedy: string, field?: string): OptionsError {
@@ -80,7 +95,7 @@ function validate(document: YamlDocument | undefined, file: string): { value: Op
 
   const version = String(given('version')).trim().replace(/^v/i, '');
   const input = entries ? Object.fromEntries(entries.filter(([key]) => !IGNORED_KEYS.test(key))) : document.value;
-  const { value, findings } = normalize(stackSchema, input, {
+  const { value, findings } = normalize(stackFileSchema, input, {
     release: VERSIONS.includes(version) ? version : DEFAULT_VERSION,
     locate: (path) => ({ file, line: document.lineOf(path) }),
     spelling: (path) => document.spellingOf(path),

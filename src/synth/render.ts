@@ -1,7 +1,7 @@
 import type { IConstruct } from 'constructs';
 import { checkPlan } from '../checks';
 import type { ComponentTemplate } from '../core/definition';
-import { type Finding, formatFinding, UmbrellaError } from '../core/finding';
+import { type Finding, formatFinding, OptionsError, UmbrellaError } from '../core/finding';
 import { marksOf } from '../core/marks';
 import type { Plan } from '../core/plan';
 import { type Format, FORMATS, type OutputFile } from './formats';
@@ -10,6 +10,10 @@ import { type Format, FORMATS, type OutputFile } from './formats';
 export interface Source {
   readonly apps: readonly IConstruct[];
   readonly plans: readonly Plan[];
+  /** Whether each stack gets a folder. @default when there are several */
+  readonly fleet?: boolean;
+  /** By Plan name, for stacks from files: gives a finding about an option its file and line. */
+  readonly locators?: ReadonlyMap<string, (finding: Finding) => Finding>;
 }
 
 /** Checks found errors in the manifests. */
@@ -35,7 +39,7 @@ export function formatNamed(name: string): Format {
 
 /** The files of a lone stack, or of a fleet with a folder for each stack. */
 export function* render(
-  { apps, plans }: Source,
+  { apps, plans, fleet = plans.length > 1, locators }: Source,
   format: Format,
   warn: (finding: Finding) => void,
 ): Generator<OutputFile> {
@@ -46,9 +50,14 @@ export function* render(
       throw new UmbrellaError(`Two stacks are named "${plan.name}"\n  Give each its own id, which names its folder.`);
     }
     names.add(plan.name);
-    const folder = plans.length > 1 ? plan.name : '';
-    const context = { folder, warn, templates: () => templatesOf(apps, plan) };
-    for (const [path, text] of write(plan, context)) yield [folder ? `${folder}/${path}` : path, text];
+    const folder = fleet ? plan.name : '';
+    const locate = locators?.get(plan.name) ?? ((finding: Finding) => finding);
+    const context = { folder, warn: (it: Finding) => warn(locate(it)), templates: () => templatesOf(apps, plan) };
+    try {
+      for (const [path, text] of write(plan, context)) yield [folder ? `${folder}/${path}` : path, text];
+    } catch (error) {
+      throw error instanceof OptionsError ? new OptionsError(error.findings.map(locate)) : error;
+    }
   }
 }
 

@@ -11,4 +11,5 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
   init: { summary: 'Start a stack file, or a TypeScript app', load: () => require('./init') },
   synth: { summary: 'Write the stack as YAML, Helm charts or a GitOps tree', load: () => require('./synth') },
   images: { summary: 'List every image that the stack can run', load: () => require('./images') },
+  graph: { summary: 'Draw the phases, components and what selects or targets what', load: () => require('./graph') },
 };

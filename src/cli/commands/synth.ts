@@ -10,12 +10,13 @@ import { layout } from '../../synth/yaml/layout';
 import { type CommandDefinition, SOURCE_HELP } from '../command';
 import { counted, type Io, printAll, printFindings } from '../io';
 import { Progress } from '../progress';
-import { loadSource } from '../source';
+import { loadFleet, loadSource } from '../source';
 
 interface Options {
   readonly format: string;
   readonly out: string;
   readonly check?: boolean;
+  readonly fleet?: boolean;
 }
 
 export const command: CommandDefinition<Options> = {
@@ -26,21 +27,23 @@ export const command: CommandDefinition<Options> = {
         'Check the stack and write its manifests. In the output folder, only files that an earlier run wrote are ' +
           'replaced or removed, and nothing changes if the run fails.',
       )
-      .argument('[SOURCE]', SOURCE_HELP)
+      .argument('[SOURCE...]', `${SOURCE_HELP}; several stack files are a fleet`)
       .addOption(new Option('--format <FORMAT>', 'what to write').choices(Object.keys(FORMATS)).default('yaml'))
       .option('-o, --out <DIR>', 'the output folder, or - for one YAML stream on standard output', 'dist')
       .option('--check', 'write nothing, and exit 1 with a diff if the folder is out of date')
+      .option('--fleet', 'give each stack a folder, even when there is only one')
       .addHelpText('after', `\nFormats:\n${formats.join('\n')}`);
   },
 
   examples: [
     ['umbrella synth', 'Write umbrella.yaml or main.ts to dist/'],
     ['umbrella synth prod.yaml --format helm --out charts', 'Write Helm charts'],
+    ['umbrella synth clusters/*.yaml --fleet', 'Write a folder for each cluster'],
     ['umbrella synth --out - | less', 'Read the manifests in apply order'],
     ['umbrella synth --check', 'In CI: fail if the committed dist/ is stale'],
   ],
 
-  async run([source], options, io) {
+  async run(sources, options, io) {
     refuseContradictions(options);
     const progress = new Progress(io);
     const warn = (finding: Finding): void => {
@@ -48,7 +51,8 @@ export const command: CommandDefinition<Options> = {
       printFindings(io, [finding]);
     };
     try {
-      const { apps, plans } = await loadSource(source, io);
+      const source = await (options.fleet || sources.length > 1 ? loadFleet(sources, io) : loadSource(sources[0], io));
+      const { plans } = source;
       const objects = counted(
         plans.reduce((sum, plan) => sum + plan.objects.length, 0),
         'object',
@@ -58,10 +62,7 @@ export const command: CommandDefinition<Options> = {
       progress.clear();
       if (options.out === '-') return await print(plans, io);
 
-      const files = progress.count(
-        render({ apps, plans }, formatNamed(options.format), warn),
-        (n) => `Rendering file ${n}`,
-      );
+      const files = progress.count(render(source, formatNamed(options.format), warn), (n) => `Rendering file ${n}`);
       const { status, summary } = options.check ? await check(files, options, io) : write(files, options, io);
       progress.clear();
       io.stderr.write(status === 0 ? `${options.out}: ${objects} in ${summary}\n` : `error: ${summary}\n`);

@@ -99,7 +99,8 @@ export function buildGraph(plan: Plan, prefix = ''): Graph {
   const stack: GraphBox = { id: idOf(['stack']), title: plan.name, boxes: [], nodes: [] };
   const phaseBox = (phase: Phase) => child(stack, idOf(['phase', phaseSlug(phase)]), phaseSlug(phase));
   for (const phase of PHASES) if (plan.objects.some((object) => object.phase === phase)) phaseBox(phase);
-  const boxOf = ({ phase, component, tenant }: PlanObject) => {
+  const boxOf = ({ manifest, phase, component, tenant }: PlanObject) => {
+    if (manifest.kind === 'Namespace' && !tenant) return phaseBox(phase);
     const title = tenant ? `tenant ${tenant}` : ((component && names.get(component)) ?? 'your objects');
     return child(phaseBox(phase), idOf(['in', phaseSlug(phase), title]), title);
   };
