@@ -279,7 +279,7 @@ export interface AuthorinoTlsOptions {
 export interface AutoscalingOptions {
   /**
    * Emit it.
-   * @default true when `maxReplicas` is set
+   * @default true when `minReplicas` or `maxReplicas` is set
    */
   readonly enabled?: boolean;
   /**
@@ -1356,7 +1356,10 @@ export interface StackOptions {
    * @deprecated Use `crds.enabled`.
    */
   readonly installCRDs?: boolean;
-  /** Files or folders of your own manifests, to order and check with the rest. */
+  /**
+   * Files or folders of your own manifests, to order and check with the rest. The annotation `cdk8s-umbrella/phase`
+   * names a phase.
+   */
   readonly include?: readonly string[];
   /** kuadrant-operator and the Kuadrant resource. */
   readonly kuadrantOperator?: KuadrantOperatorOptions;

@@ -14,6 +14,8 @@ export interface Marks {
   warnings?: readonly Finding[];
   /** Set once the warnings have been shown or passed on. */
   warned?: boolean;
+  /** Its validations only arrange things for a stock App, so the tree walk leaves them out. */
+  stockOnly?: boolean;
   stack?: Pick<Plan, 'namespace' | 'version' | 'options'>;
   /** On a stack: its components, switched on or not, with install-time options left open. */
   templates?: () => readonly ComponentTemplate[];
@@ -40,6 +42,11 @@ export function mark(construct: IConstruct): Marks {
 export function setPhase(construct: IConstruct, phase: Phase): void {
   if (!PHASES.includes(phase)) {
     throw new UmbrellaError(`${construct.node.path}: ${String(phase)} is not a phase. Use a member of Phase.`);
+  }
+  if (marksOf(construct)?.component) {
+    throw new UmbrellaError(
+      `${construct.node.path}: a component spans several phases, and cannot be put in one.\n  Pass one of its objects, from object(kind), or use addDependency.`,
+    );
   }
   mark(construct).phase = phase;
 }

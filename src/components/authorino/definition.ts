@@ -6,6 +6,7 @@ import { checkMode } from '../base/server';
 import { direct } from './direct';
 import { type Instance, instanceOf } from './instance';
 import { operated } from './operated';
+import { admitsKuadrant } from './selector';
 
 function check({ options, kuadrant }: Context<AuthorinoOptions>, { listenerTls, ports }: Instance): void {
   options.warn(
@@ -19,6 +20,12 @@ function check({ options, kuadrant }: Context<AuthorinoOptions>, { listenerTls, 
     'listener.ports.grpc',
     "is off, and Kuadrant's gateways use only this port",
     'Remove the setting.',
+  );
+  options.refuse(
+    and(kuadrant, not(admitsKuadrant(options.value('authConfigLabelSelectors')))),
+    'authConfigLabelSelectors',
+    "does not match Kuadrant's AuthConfigs, whose only labels are kuadrant.io/managed=true and kuadrant.io/auth=true, so every request under an AuthPolicy would be denied",
+    'Remove it, or use kuadrant.io/managed=true. For other AuthConfigs, add a second Authorino with its own name.',
   );
   const unnamed = each(get(options.value('volumes'), 'items'), (item) => not(isSet(unlessEmpty(get(item, 'name')))));
   options.refuse(

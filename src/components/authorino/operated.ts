@@ -3,7 +3,7 @@ import type { Rendering } from '../../core/definition';
 import { dig, type StringMap } from '../../core/manifest';
 import { Phase } from '../../core/phase';
 import * as v from '../../core/values';
-import { type Context, imageOf, namespaceOf, tagOf } from '../base/context';
+import { accountPullSecretsOf, type Context, imageOf, namespaceOf, tagOf } from '../base/context';
 import { crdParts } from '../base/crds';
 import { Objects } from '../base/objects';
 import { MANAGER, MANAGER_RESOURCES, operatorIdentity, operatorParts, relatedImage } from '../base/operator';
@@ -19,7 +19,7 @@ const CRDS = crdsOf('Authorino', 'AuthConfig');
 const SELECTOR = { 'control-plane': NAME };
 
 /** Only what the user set and what Kuadrant needs: anything more would restart the pods of an install we take over. */
-function specOf({ options, stack, kuadrant }: Context<AuthorinoOptions>, instance: Instance) {
+function specOf({ options, stack, kuadrant }: Context<AuthorinoOptions>, instance: Instance, namesImage: v.Condition) {
   const [listener, oidc, metrics] = [
     options.section('listener'),
     options.section('oidcServer'),
@@ -31,7 +31,7 @@ function specOf({ options, stack, kuadrant }: Context<AuthorinoOptions>, instanc
     certSecretRef: v.when(v.isSet(secret), { name: secret }),
   });
   return {
-    image: options.value('image'),
+    image: v.when(namesImage, instance.image, options.value('image')),
     imagePullPolicy: instance.imagePullPolicy,
     replicas: v.orElse(options.value('replicas'), v.when(stack.value('highAvailability'), 2)),
     clusterWide: v.orElse(options.value('clusterWide'), v.when(kuadrant, true)),
@@ -81,11 +81,20 @@ export function operated(context: Context<AuthorinoOptions>, instance: Instance)
     }),
   );
 
-  const spec = specOf(context, instance);
+  const spec = specOf(context, instance, operator.namesImage);
+  const imagePullSecrets = accountPullSecretsOf(stack);
   const budget = budgetOf(options, stack, v.orElse(spec.replicas, 1), options.value('podDisruptionBudget'));
   const parts = [
     ...crdParts(context, identity, CRDS),
     ...operator.parts,
+    // The resource has no field for pull secrets. The operator adopts this account, and leaves them on it.
+    objects.part('server-account', Phase.CONFIG, {
+      apiVersion: 'v1',
+      kind: 'ServiceAccount',
+      name: `${name}-authorino`,
+      imagePullSecrets,
+      when: v.isSet(imagePullSecrets),
+    }),
     ...commonParts(context, instance, selector),
     objects.part('resource', Phase.WORKLOADS, { apiVersion: `${KIND.group}/v1beta1`, kind: KIND.kind, name, spec }),
     budgetPart('budget', objects, { name, phase: Phase.WORKLOADS }, budget, selector),

@@ -67,7 +67,7 @@ export abstract class Component extends Construct {
     const rendering = definition.render({
       options: new Settings(member.options as never, reading, member.path),
       stack: new Settings<StackOptions>(member.stack, reading),
-      kuadrant: member.underKuadrant(cluster),
+      kuadrant: member.underKuadrant(cluster, definition.name),
       claim: (key) => cluster.claim(key, this),
     });
     const location = { path: this.node.path };

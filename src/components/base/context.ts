@@ -2,7 +2,19 @@ import type { StackOptions } from '../../../imports/options';
 import type { Schema } from '../../apis/schema';
 import type { Rendering } from '../../core/definition';
 import { DEFAULT_VERSION, type Release, RELEASES } from '../../core/releases';
-import { type Condition, each, get, named, type Opt, orElse, text, unlessEmpty, type Val } from '../../core/values';
+import {
+  type Condition,
+  each,
+  get,
+  named,
+  not,
+  type Opt,
+  orElse,
+  text,
+  unlessEmpty,
+  type Val,
+  when,
+} from '../../core/values';
 import type { Settings } from '../../core/values/settings';
 import { DEFAULT_NAMESPACE } from '../../options/schema';
 
@@ -58,6 +70,11 @@ export function tagOf(stack: Stack, program: keyof Release): Val<string> {
 /** An image by its last path segment, from upstream's registry unless the stack names another. */
 export function imageOf(stack: Stack, name: string, tag: Opt<string>, upstream = 'quay.io/kuadrant'): Val<string> {
   return text`${orElse(stack.value('containerRegistry'), upstream)}/${name}:${tag}`;
+}
+
+/** For the ServiceAccount of pods that an operator makes with none. OpenShift writes that list itself. */
+export function accountPullSecretsOf(stack: Stack): Opt<readonly { name: Val<string> }[]> {
+  return when(not(stack.value('openshift')), pullSecretsOf(stack));
 }
 
 export function pullSecretsOf(stack: Stack): Opt<readonly { name: Val<string> }[]> {

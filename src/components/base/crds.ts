@@ -3,19 +3,13 @@ import type { CrdOptions } from '../../../imports/options';
 import type { Part } from '../../core/definition';
 import { KEEP_ANNOTATIONS } from '../../core/keep';
 import { type Identity, standardLabels } from '../../core/labels';
-import type { Manifest } from '../../core/manifest';
 import { Phase } from '../../core/phase';
 import { merge, named, orElse, unlessEmpty, when } from '../../core/values';
 import type { Context } from './context';
-import { manifestsAt } from './files';
+import { crdsAt } from './files';
 
 /** Helm would refuse to adopt, and `kubectl get` output would carry, what these say. */
 const FOREIGN_ANNOTATION = /^(meta\.helm\.sh\/|kubectl\.kubernetes\.io\/last-applied-configuration$)/;
-
-function officialCrds(from: string): ReadonlyMap<string, Manifest> {
-  const crds = manifestsAt(from, true).filter(({ manifest }) => manifest.kind === 'CustomResourceDefinition');
-  return new Map(crds.map(({ manifest }) => [manifest.metadata.name, manifest]));
-}
 
 /** A component's CRDs by name, each only if no other component of the cluster has brought it. */
 export function crdParts(
@@ -31,7 +25,7 @@ export function crdParts(
   const keep = named(`${identity.name}.crds.keep`, orElse(own.value('keep'), orElse(shared.value('keep'), true)));
 
   const from = own.fixed('from') ?? shared.fixed('from');
-  const official = from === undefined ? undefined : officialCrds(from);
+  const official = from === undefined ? undefined : new Map(crdsAt(from).map((crd) => [crd.metadata.name, crd]));
   const missing = names.filter((name) => official && !official.has(name));
   (own.fixed('from') ? own : shared).refuse(
     missing.length > 0 && enabled,

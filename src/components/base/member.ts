@@ -25,10 +25,10 @@ export class Member {
     return this.stack.resourceNamespace ?? this.stack.namespace ?? DEFAULT_NAMESPACE;
   }
 
-  underKuadrant(cluster: Cluster): boolean {
-    if (this.path.length > 0) return this.stack.kuadrantOperator?.enabled ?? true;
+  underKuadrant(cluster: Cluster, defaultName: string): boolean {
+    if (this.path.length > 0 && this.stack.kuadrantOperator?.enabled !== false) return true;
     // Kuadrant finds its servers by namespace and default name, so a named instance is the user's own.
-    const named = this.options.name !== undefined && !['authorino', 'limitador'].includes(this.options.name as string);
+    const named = (this.options.name ?? defaultName) !== defaultName;
     return !named && cluster.kuadrantNamespace === this.resourceNamespace;
   }
 }

@@ -54,12 +54,13 @@ export function account(
   name: Val<string>,
   grants: readonly Grant[],
   labels?: Opt<object>,
+  imagePullSecrets?: Opt<object>,
 ): Part[] {
   const apiVersion = `${RBAC_GROUP}/v1`;
   const part = (id: string, sketch: Parameters<Objects['part']>[2]): Part =>
     objects.part(`${prefix}-${id}`, Phase.CONFIG, { labels, ...sketch });
   return [
-    part('account', { apiVersion: 'v1', kind: 'ServiceAccount', name }),
+    part('account', { apiVersion: 'v1', kind: 'ServiceAccount', name, imagePullSecrets }),
     ...grants.flatMap(({ id, kind, role, binding, rules, when }) => [
       part(`${id}-role`, { apiVersion, kind, name: role, rules, when }),
       ...(binding === undefined

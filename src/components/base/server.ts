@@ -56,15 +56,24 @@ export function checkMode<Options extends ModeOptions>(
   return name;
 }
 
+/** What an instance brings of its operator. */
+export interface OwnOperator {
+  readonly parts: Part[];
+  readonly images: string[];
+  /** Whether the resource must name the server's image, since the operator's default is not this instance's to set. */
+  readonly namesImage: v.Val<boolean>;
+}
+
 /** The operator's parts, unless it is installed some other way or by another instance in the cluster. */
 export function ownOperator(
-  { options, claim }: Context<ModeOptions>,
+  { options, stack, claim }: Context<ModeOptions>,
   name: string,
   render: (options: Settings<OperatorOptions>) => { parts: Part[]; image: v.Val<string> },
-): { parts: Part[]; images: string[] } {
+): OwnOperator {
   const operator = options.section('operator');
   const enabled = v.orElse(operator.value('enabled'), true);
-  if (enabled === false) return { parts: [], images: [] };
+  const namesImage = v.and(v.not(enabled), v.isSet(stack.value('containerRegistry')));
+  if (enabled === false) return { parts: [], images: [], namesImage };
   if (!claim(name)) {
     options.refuse(
       hasValue(options.fixed('operator')),
@@ -72,12 +81,13 @@ export function ownOperator(
       `a cluster has one ${name}, and an earlier instance already brings it`,
       'Move these settings to the first instance.',
     );
-    return { parts: [], images: [] };
+    return { parts: [], images: [], namesImage: true };
   }
   const { parts, image } = render(operator);
   return {
     parts: parts.map((part) => ({ ...part, when: v.and(enabled, part.when ?? true) })),
     images: [image as string],
+    namesImage,
   };
 }
 
@@ -91,7 +101,8 @@ export interface Scale {
 export function scaleOf(options: Settings<ServerOptions>, replicas: v.Val<number>): Scale {
   const autoscaling = options.section('autoscaling');
   const max = autoscaling.value('maxReplicas');
-  const autoscaled = v.orElse(autoscaling.value('enabled'), v.isSet(max));
+  const given = [max, autoscaling.value('minReplicas'), autoscaling.value('targetMemoryUtilizationPercentage')];
+  const autoscaled = v.orElse(autoscaling.value('enabled'), v.or(...given.map(v.isSet)));
   const least = v.when(autoscaled, v.orElse(autoscaling.value('minReplicas'), replicas), replicas);
   autoscaling.refuse(
     v.and(autoscaled, v.or(v.gt(least, max), v.gt(1, least))),

@@ -1,8 +1,9 @@
 import type { KuadrantOperatorOptions } from '../../../imports/options';
 import { Phase } from '../../core/phase';
-import { not, orElse, unlessEmpty } from '../../core/values';
+import { and, get, not, orElse, unlessEmpty } from '../../core/values';
 import { kuadrantOperatorSchema } from '../../options/schema';
 import {
+  accountPullSecretsOf,
   type Definition,
   enabledWithKuadrant,
   imageOf,
@@ -11,6 +12,7 @@ import {
   tagOf,
 } from '../base/context';
 import { crdParts } from '../base/crds';
+import { networkPolicy } from '../base/network';
 import { Objects } from '../base/objects';
 import { MANAGER, MANAGER_RESOURCES, operatorIdentity, operatorParts } from '../base/operator';
 import { account, managerGrants } from '../base/rbac';
@@ -21,6 +23,8 @@ import { CRDS, TRAITS } from './traits';
 
 const NAME = 'kuadrant-operator';
 const SELECTOR = { app: 'kuadrant', 'control-plane': 'controller-manager' };
+const PORTAL = 'developer-portal-controller';
+const PORTAL_PODS = { app: PORTAL, 'control-plane': 'controller-manager' };
 const SOCKETS = 'extensions-socket-volume';
 
 export const kuadrantOperator: Definition<KuadrantOperatorOptions> = {
@@ -72,6 +76,8 @@ export const kuadrantOperator: Definition<KuadrantOperatorOptions> = {
       when: orElse(resource.value('enabled'), true),
     });
 
+    const portalEnabled = get(get(options.value('components'), 'developerPortal'), 'enabled');
+    const portalPolicy = networkPolicy('portal-network-policy', objects, stack, PORTAL, {}, PORTAL_PODS);
     const parts = [
       ...crdParts(context, objects.identity, CRDS),
       ...operator.parts,
@@ -81,7 +87,11 @@ export const kuadrantOperator: Definition<KuadrantOperatorOptions> = {
         'portal',
         'developer-portal-controller-manager',
         managerGrants('developer-portal', PORTAL_RULES),
+        undefined,
+        accountPullSecretsOf(stack),
       ),
+      // Nothing calls the portal's controller.
+      { ...portalPolicy, when: and(portalPolicy.when, portalEnabled) },
       kuadrant,
     ];
     return {
@@ -89,9 +99,9 @@ export const kuadrantOperator: Definition<KuadrantOperatorOptions> = {
       describe: () => {
         const namespace = objects.namespace as string;
         const portal = {
-          name: 'developer-portal-controller',
+          name: PORTAL,
           namespace,
-          podLabels: { app: 'developer-portal-controller', 'control-plane': 'controller-manager' },
+          podLabels: PORTAL_PODS,
           owner: { group: 'kuadrant.io', kind: 'Kuadrant', name: kuadrant.manifest.metadata.name as string },
           restricted: true,
         };
@@ -100,7 +110,7 @@ export const kuadrantOperator: Definition<KuadrantOperatorOptions> = {
           version: tag as string,
           namespace,
           images: [operator.image, ...images] as string[],
-          operands: options.fixed('components')?.developerPortal?.enabled ? [portal] : [],
+          operands: portalEnabled ? [portal] : [],
           requires: [...TRAITS.requires, ...requirementsOf(parts)],
         };
       },

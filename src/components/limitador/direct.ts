@@ -15,6 +15,8 @@ const CONFIG_FILE = 'limitador-config.yaml';
 const DATA_FOLDER = '/var/lib/limitador/data';
 const REDIS_URL = 'LIMITADOR_OPERATOR_REDIS_URL';
 const RESOURCES = { requests: { cpu: '250m', memory: '32Mi' }, limits: { cpu: '500m', memory: '64Mi' } };
+// The defaults, stated so that we own them: left to the API server, they would stay and block a later move to disk.
+const ROLLING = { type: 'RollingUpdate', rollingUpdate: { maxSurge: '25%', maxUnavailable: '25%' } };
 const VERBOSITY = [undefined, '-v', '-vv', '-vvv', '-vvvv'];
 const CACHE_FLAGS = ['flush-period', 'max-cached', 'response-timeout', 'batch-size'] as const;
 
@@ -116,7 +118,7 @@ export function direct(context: Context<LimitadorOptions>, instance: Instance): 
       selector,
       labels: selector,
       // The old pod holds the database's lock, so it must be gone first.
-      strategy: { type: v.when(disk, 'Recreate', 'RollingUpdate') },
+      strategy: v.when(disk, { type: 'Recreate' }, ROLLING),
       container: {
         name: 'limitador',
         image: instance.image,

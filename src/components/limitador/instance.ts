@@ -122,7 +122,11 @@ export function budgetFor({ options, stack }: Context<LimitadorOptions>, replica
 }
 
 /** The HTTP port serves metrics, and also an API that changes counters with no authentication. */
-export function policyPart({ stack }: Context<LimitadorOptions>, { objects, workload, ports }: Instance): Part {
+export function policyPart(
+  { stack }: Context<LimitadorOptions>,
+  { objects, workload, ports }: Instance,
+  pods?: Labels,
+): Part {
   const flows = { gateways: [ports.grpc], monitoring: [ports.http], limitadorHttp: [ports.http] };
-  return networkPolicy('network-policy', objects, stack, workload, flows);
+  return networkPolicy('network-policy', objects, stack, workload, flows, pods);
 }

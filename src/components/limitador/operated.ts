@@ -34,7 +34,7 @@ const GRANTS = managerGrants(
 );
 
 /** Only what the user set: anything more would restart the pods of an install we take over, and reset its counters. */
-function specOf(context: Context<LimitadorOptions>, instance: Instance): object {
+function specOf(context: Context<LimitadorOptions>, instance: Instance, namesImage: v.Condition): object {
   const { options, stack, kuadrant } = context;
   const replicas = v.orElse(options.value('replicas'), v.when(instance.spread, 2));
   checkScale(context, instance, v.orElse(replicas, 1));
@@ -48,7 +48,7 @@ function specOf(context: Context<LimitadorOptions>, instance: Instance): object 
   }));
   const spread = { podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: apart } };
   return {
-    image: instance.givenImage,
+    image: v.when(namesImage, instance.image, instance.givenImage),
     imagePullSecrets: v.orElse(v.unlessEmpty(options.value('imagePullSecrets')), pullSecretsOf(stack)),
     replicas,
     affinity: v.orElse(v.unlessEmpty(options.value('affinity')), v.when(instance.spread, spread)),
@@ -94,11 +94,11 @@ export function operated(context: Context<LimitadorOptions>, instance: Instance)
     }),
   );
 
-  const spec = specOf(context, instance);
+  const spec = specOf(context, instance, operator.namesImage);
   const parts = [
     ...crdParts(context, identity, CRDS),
     ...operator.parts,
-    policyPart(context, instance),
+    policyPart(context, instance, instance.selector),
     objects.part('resource', Phase.WORKLOADS, { apiVersion: `${KIND.group}/v1alpha1`, kind: KIND.kind, name, spec }),
   ];
 

@@ -2,10 +2,12 @@ import type { McpGatewayOptions } from '../../../imports/options';
 import type { Part } from '../../core/definition';
 import { selectorLabels } from '../../core/labels';
 import { Phase } from '../../core/phase';
+import type { Operand } from '../../core/plan';
 import { and, eq, get, not, orElse, text } from '../../core/values';
 import { mcpGatewaySchema } from '../../options/schema';
 import { type Context, type Definition, imageOf, namespaceOf, tagOf } from '../base/context';
 import { crdParts } from '../base/crds';
+import { networkPolicy } from '../base/network';
 import { Objects } from '../base/objects';
 import { operatorIdentity, operatorParts, relatedImage } from '../base/operator';
 import { allow, READ } from '../base/rbac';
@@ -19,6 +21,13 @@ const GATEWAY_GROUP = 'gateway.networking.k8s.io';
 const KINDS = ['MCPGatewayExtension', 'MCPServerRegistration', 'MCPVirtualServer'];
 const CRDS = crdsOf(...KINDS);
 const LOG_LEVELS = { debug: -4, info: 0, warn: 4, error: 8 };
+
+const EXTENSION = 'mcp-gateway-extension';
+/** What the controller deploys for an extension. */
+const BROKER = 'mcp-gateway';
+const BROKER_PODS = { 'app.kubernetes.io/name': BROKER, 'app.kubernetes.io/managed-by': NAME };
+const BROKER_PORTS = [8080, 50051];
+const BROKER_METRICS = 9090;
 
 const WRITE = 'get list watch create update delete';
 const RULES = [
@@ -39,12 +48,14 @@ const RULES = [
 const ISTIO = { name: 'Istio', anyOf: [['envoyfilters.networking.istio.io']], remedy: 'Install Istio.' };
 
 /** The last phase, since an extension is not ready before its Gateway exists. */
-function extensionParts({ options }: Context<McpGatewayOptions>, objects: Objects): Part[] {
+function extensionParts({ options, stack }: Context<McpGatewayOptions>, objects: Objects): Part[] {
   const extension = options.fixed('extension');
   if (!extension) return [];
-  const { name = 'mcp-gateway-extension', ...spec } = extension;
+  const { name = EXTENSION, ...spec } = extension;
   const { namespace, name: gateway } = spec.targetRef;
+  const flows = { gateways: BROKER_PORTS, monitoring: [BROKER_METRICS] };
   return [
+    networkPolicy('broker-network-policy', objects, stack, BROKER, flows, BROKER_PODS),
     objects.part('extension', Phase.POLICIES, { apiVersion: `${GROUP}/v1`, kind: 'MCPGatewayExtension', name, spec }),
     objects.part('reference-grant', Phase.POLICIES, {
       apiVersion: `${GATEWAY_GROUP}/v1beta1`,
@@ -58,6 +69,17 @@ function extensionParts({ options }: Context<McpGatewayOptions>, objects: Object
       when: and(Boolean(namespace), not(eq(namespace, objects.namespace))),
     }),
   ];
+}
+
+function brokerOf(namespace: string, extension = EXTENSION): Operand {
+  return {
+    name: BROKER,
+    namespace,
+    podLabels: BROKER_PODS,
+    owner: { group: GROUP, kind: 'MCPGatewayExtension', name: extension },
+    restricted: false,
+    services: [{ name: BROKER, ports: BROKER_PORTS }],
+  };
 }
 
 export const mcpGateway: Definition<McpGatewayOptions> = {
@@ -101,6 +123,7 @@ export const mcpGateway: Definition<McpGatewayOptions> = {
       ...operator.parts,
       ...extensionParts(context, objects),
     ];
+    const extension = options.fixed('extension');
     return {
       parts,
       describe: () => ({
@@ -108,6 +131,7 @@ export const mcpGateway: Definition<McpGatewayOptions> = {
         namespace: objects.namespace as string,
         images: [operator.image as string, broker as string],
         crds: CRDS,
+        operands: extension ? [brokerOf(objects.namespace as string, extension.name)] : [],
         health: healthOf(KINDS.slice(0, 2)),
         requires: [gatewayApi('referencegrants'), ISTIO, ...requirementsOf(parts)],
         olmPackage: 'mcp-gateway',

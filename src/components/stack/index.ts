@@ -8,6 +8,8 @@ import { standardLabels } from '../../core/labels';
 import type { StringMap } from '../../core/manifest';
 import { mark } from '../../core/marks';
 import { Phase } from '../../core/phase';
+import { annotatedPhase } from '../../core/phase-annotation';
+import type { LocatedManifest } from '../../core/read-manifests';
 import { DEFAULT_VERSION } from '../../core/releases';
 import { Resource, type ResourceProps } from '../../core/resource';
 import { Reading, Settings } from '../../core/values/settings';
@@ -45,7 +47,7 @@ export class KuadrantStack extends Chart {
     addCluster(this, { options, groupFor: (component, phase) => charts.groupFor(component, phase) });
     Object.assign(mark(this), {
       stack: { namespace: this.namespace, version: options.version ?? DEFAULT_VERSION, options },
-      warnings: [...warnings, ...this.#idleSections(options)],
+      warnings: [...warnings, ...this.#idleSections(options), ...this.#idlePeers(options)],
       templates: () =>
         SECTIONS.map((section) => templateOf(section, options, this.#members.get(section.definition.name))),
     });
@@ -109,10 +111,25 @@ export class KuadrantStack extends Chart {
   }
 
   #include(paths: readonly string[]): void {
-    for (const [index, { manifest, location }] of paths.flatMap((path) => manifestsAt(path)).entries()) {
-      const object = new Resource(this.chartFor(phaseOfKind(manifest)), `include-${index}`, manifest as ResourceProps);
-      mark(object).location = location;
-    }
+    const add = ({ manifest, location }: LocatedManifest, index: number): void => {
+      const phase = annotatedPhase(manifest, () => location) ?? phaseOfKind(manifest);
+      mark(new Resource(this.chartFor(phase), `include-${index}`, manifest as ResourceProps)).location = location;
+    };
+    collectErrors(paths.flatMap((path) => manifestsAt(path)).map((found, index) => () => add(found, index)));
+  }
+
+  #idlePeers({ networkPolicies, networkPeers = {} }: StackOptions): Finding[] {
+    if (networkPolicies !== undefined || Object.keys(networkPeers).length === 0) return [];
+    return [
+      {
+        check: 'options',
+        severity: 'warning',
+        location: { path: this.node.path },
+        field: 'networkPeers',
+        message: 'has no effect without network policies, so all traffic is still admitted',
+        remedy: 'Set networkPolicies to true, or to false if you mean it.',
+      },
+    ];
   }
 
   /** Settings of a component that is off without the user having said so are most likely a mistake. */

@@ -1,10 +1,24 @@
-import { Chart } from 'cdk8s';
-import { Construct } from 'constructs';
+import { ApiObject, Chart } from 'cdk8s';
+import { Construct, type IConstruct } from 'constructs';
 import { mark } from '../../core/marks';
 import { type Phase, PHASES, phaseSlug } from '../../core/phase';
 
 /** cdk8s names a chart's file after its path, and past 54 characters cuts from the front, which would upset the order. */
 const LONGEST_PATH_WITH_NAMES = 32;
+
+const chartOf = (construct: IConstruct): Chart | undefined => construct.node.scopes.findLast(Chart.isChart);
+
+/** Whether anything below `start` depends on something in a chart, directly or through other charts. */
+function reaches(start: IConstruct, chart: Chart): boolean {
+  const seen = new Set([start]);
+  for (const scope of seen) {
+    for (const target of scope.node.findAll().flatMap(({ node }) => node.dependencies)) {
+      seen.add(chartOf(target) ?? target);
+    }
+    if (seen.has(chart)) return true;
+  }
+  return false;
+}
 
 /**
  * A stack's charts, one for each phase that has objects, named so that a stock App's files sort in apply order.
@@ -13,12 +27,34 @@ const LONGEST_PATH_WITH_NAMES = 32;
  */
 export class PhaseCharts extends Construct {
   readonly #charts = new Map<Phase, Chart>();
+  #ordered = false;
 
   constructor(private readonly stack: Chart) {
     // cdk8s leaves this id out of the names that it generates.
     super(stack, 'Default');
     // In order, for when a dependency makes cdk8s number the files as they were created.
     for (const phase of PHASES) this.chart(phase);
+    // Validation is the last thing that a stock App does before it orders its charts.
+    mark(this).stockOnly = true;
+    this.node.addValidation({ validate: () => (this.#orderForStockApp(), []) });
+  }
+
+  /**
+   * Where a stock App goes by the tree and not by file names, it takes the stack before its charts, and those as they
+   * were created. Having the stack depend on each, in order, mends both, and makes depending on the stack mean all of it.
+   */
+  #orderForStockApp(): void {
+    if (this.#ordered) return;
+    this.#ordered = true;
+    const phases = [...this.#charts.keys()];
+    const all = this.node.root.node.findAll();
+    const matters =
+      phases.some((phase, index) => phase < (phases[index - 1] ?? phase)) ||
+      all.some((construct) => construct.node.dependencies.length > 0) ||
+      all.some((construct) => ApiObject.isApiObject(construct) && chartOf(construct) === this.stack);
+    // What the user has asked for wins, and both together would be a cycle.
+    if (!matters || reaches(this, this.stack)) return;
+    this.stack.node.addDependency(...phases.sort().map((phase) => this.chart(phase)));
   }
 
   chart(phase: Phase): Chart {

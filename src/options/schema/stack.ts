@@ -18,7 +18,7 @@ export const stackSchema = object(
     }),
     installCRDs: boolean('Emit the CRDs.', { 'x-lifecycle': { replacedBy: 'crds.enabled' } }),
     include: list(
-      'Files or folders of your own manifests, to order and check with the rest.',
+      'Files or folders of your own manifests, to order and check with the rest. The annotation `cdk8s-umbrella/phase` names a phase.',
       string(undefined, { minLength: 1, format: 'path' }),
     ),
     kuadrantOperator: kuadrantOperatorSchema,

@@ -106,7 +106,7 @@ export const direct = {
   autoscaling: object(
     'A HorizontalPodAutoscaler, which then decides the number of pods.',
     {
-      enabled: boolean('Emit it.', { 'x-default': 'true when `maxReplicas` is set' }),
+      enabled: boolean('Emit it.', { 'x-default': 'true when `minReplicas` or `maxReplicas` is set' }),
       minReplicas: integer('The fewest pods.', { minimum: 1, 'x-default': '`replicas`' }),
       maxReplicas: integer('The most pods.', { minimum: 1 }),
       targetCPUUtilizationPercentage: integer('The share of requested CPU to aim at.', { minimum: 1, default: 80 }),

@@ -28,32 +28,38 @@ export function honourDependencies<T extends Entry>(entries: readonly T[], depen
     // A component's CRDs and permissions wait for nothing: what it depends on may well need them.
     const waiting = below(source).filter(({ ours, phase }) => !(whole && ours && phase < Phase.OPERATORS));
     for (const target of source.node.dependencies) {
+      // A stack depends on its own charts only to order a stock App's files.
+      if (marksOf(source)?.stack && marksOf(target.node.scope ?? target)?.stockOnly) continue;
       // An object in a stack that depends on the stack means its components, not its own siblings.
       const group = source.node.scopes.includes(target) ? below(target).filter(({ ours }) => ours) : below(target);
       const inside = target.node.scopes.includes(source) ? new Set(group) : undefined;
-      for (const entry of waiting) if (!inside?.has(entry)) waits.set(entry, [...(waits.get(entry) ?? []), group]);
+      for (const entry of waiting) {
+        if (inside?.has(entry)) continue;
+        if (!waits.get(entry)?.push(group)) waits.set(entry, [group]);
+      }
     }
   }
 
   const pulled = new Map<readonly T[], Phase>();
-  const pull = ({ phase }: T, groups: readonly (readonly T[])[] = []): void => {
-    for (const group of groups) {
-      if ((pulled.get(group) ?? Infinity) <= phase) continue;
-      pulled.set(group, phase);
+  const pulling = [...waits.keys()].filter(({ ours }) => ours);
+  for (const puller of pulling) {
+    for (const group of waits.get(puller) ?? []) {
+      if ((pulled.get(group) ?? Infinity) <= puller.phase) continue;
+      pulled.set(group, puller.phase);
       for (const entry of group.filter(({ ours, tenant }) => !ours && !tenant)) {
-        entry.phase = Math.min(entry.phase, phase);
-        pull(entry, waits.get(entry));
+        entry.phase = Math.min(entry.phase, puller.phase);
+        pulling.push(entry);
       }
     }
-  };
-  for (const [entry, groups] of waits) if (entry.ours) pull(entry, groups);
+  }
 
   const base = sorted(entries);
   const position = new Map(base.map((entry, index) => [entry, index]));
   const order = new Set<T>();
   const trail = new Set<T>();
   const latest = new Map<readonly T[], T | undefined>();
-  const place = (entry: T): void => {
+  /** Yields what must be placed first, where recursion would overflow on a long chain. */
+  function* place(entry: T): Generator<T> {
     if (order.has(entry)) return;
     if (trail.has(entry)) {
       const cycle = [...[...trail].slice([...trail].indexOf(entry)), entry].map(({ construct }) => construct.node.path);
@@ -62,7 +68,7 @@ export function honourDependencies<T extends Entry>(entries: readonly T[], depen
     trail.add(entry);
     for (const group of waits.get(entry) ?? []) {
       if (!latest.has(group)) {
-        group.toSorted((a, b) => (position.get(a) ?? 0) - (position.get(b) ?? 0)).forEach(place);
+        yield* group.toSorted((a, b) => (position.get(a) ?? 0) - (position.get(b) ?? 0));
         latest.set(group, grouped(group).at(-1));
       }
       const last = latest.get(group);
@@ -72,7 +78,12 @@ export function honourDependencies<T extends Entry>(entries: readonly T[], depen
     }
     trail.delete(entry);
     order.add(entry);
-  };
-  base.forEach(place);
+  }
+  const pending: Iterator<T>[] = [base.values()];
+  for (let top = pending.at(-1); top; top = pending.at(-1)) {
+    const next = top.next();
+    if (next.done) pending.pop();
+    else pending.push(place(next.value));
+  }
   return grouped([...order]);
 }

@@ -1,8 +1,10 @@
 import type { IConstruct } from 'constructs';
+import type { Location } from '../../core/finding';
 import { isClusterScoped, phaseOfKind } from '../../core/kinds';
 import { dig, groupOf, type Manifest } from '../../core/manifest';
 import { marksOf } from '../../core/marks';
 import { Phase } from '../../core/phase';
+import { annotatedPhase } from '../../core/phase-annotation';
 import type { Plan, PlanComponent, PlanObject } from '../../core/plan';
 import { DEFAULT_VERSION } from '../../core/releases';
 import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
@@ -48,20 +50,26 @@ function planOf(regions: readonly Region[], dependents: readonly IConstruct[]): 
 function entryOf({ construct, manifest, phase, external }: Found): Placed {
   const owner = marksOf(construct)?.owner;
   const component = owner && marksOf(owner.construct)?.component;
+  // In a stack, a component's objects are not below it, so they do not inherit what is declared on it.
+  const declared = owner && marksOf(owner.construct)?.external;
   return {
     construct,
     manifest,
-    phase: phase ?? phaseOfKind(manifest),
+    phase:
+      (component ? undefined : annotatedPhase(manifest, () => locationOf(construct))) ?? phase ?? phaseOfKind(manifest),
     tenant: component?.tenant,
     ours: component !== undefined,
     component,
     part: owner?.part,
-    external,
+    external:
+      declared && !construct.node.scopes.includes(owner.construct) ? [...(external ?? []), ...declared] : external,
   };
 }
 
+const locationOf = (construct: IConstruct): Location => marksOf(construct)?.location ?? { path: construct.node.path };
+
 function planObject({ construct, manifest, phase, component, part, tenant, external }: Placed): PlanObject {
-  const location = marksOf(construct)?.location ?? { path: construct.node.path };
+  const location = locationOf(construct);
   return { manifest, phase, location, component: component?.id, part, tenant, external };
 }
 

@@ -52,7 +52,7 @@ export function walk(app: IConstruct): Tree {
       phase = marks.phase ?? phase;
       if (marks.external) external = [...(external ?? []), ...marks.external];
     }
-    validated.push(construct);
+    if (!marks?.stockOnly) validated.push(construct);
     if (construct.node.dependencies.length > 0) dependents.push(construct);
     if (ApiObject.isApiObject(construct)) {
       into.objects.push({ construct, manifest: (construct as ApiObject).toJson() as Manifest, phase, external });
