@@ -1,6 +1,7 @@
 import { fieldName, type Finding, OptionsError } from './finding';
 import { isRecord, type Manifest } from './manifest';
 import { readYaml, type YamlDocument } from './yaml-document';
+import { documentParts, type Part, splitList } from './yaml-parts';
 
 type Path = readonly (string | number)[];
 
@@ -28,35 +29,12 @@ export function readManifests(text: string, file: string, options: ReadManifests
   const findings: Finding[] = [];
   const { onOther = (_value, finding) => findings.push(finding) } = options;
 
-  for (const part of parts(text)) {
-    const read = (): YamlDocument[] => [...readYaml(part.text, { file, firstLine: part.line, kubectlKeys: true })];
-    const collect = (document: YamlDocument, index: number, value: unknown, path: Path, list?: Manifest): void => {
-      const location = { file, line: document.lineOf(path) };
-      if (Array.isArray(value) && path.length === 0 && value.every(isRecord)) {
-        return value.forEach((item, at) => collect(document, index, item, [at]));
-      }
-      if (isList(value)) {
-        return (value.items ?? []).forEach((item, at) => collect(document, index, item, [...path, 'items', at], value));
-      }
-      const object = completed(value, list);
-      const fault = faultOf(object);
-      if (fault) {
-        const at = { file, line: document.lineOf([...path, ...fault.path]) };
-        const field = fault.path.length > 0 ? fieldName(fault.path) : undefined;
-        const remedy = 'A Kubernetes object has apiVersion, kind and metadata.name, each as text.';
-        return onOther(value, {
-          check: 'options',
-          severity: 'error',
-          location: at,
-          field,
-          message: fault.message,
-          remedy,
-        });
-      }
-      manifests.push({ manifest: object as Manifest, location, lineOf: lineFinder(file, part, index, path) });
-    };
+  for (const part of documentParts(text)) {
     try {
-      read().forEach((document, index) => document.value === null || collect(document, index, document.value, []));
+      for (const entry of longListEntries(file, part) ?? entries(file, part)) {
+        if ('manifest' in entry) manifests.push(entry);
+        else onOther(entry.value, entry.finding);
+      }
     } catch (error) {
       if (!(error instanceof OptionsError)) throw error;
       findings.push(...error.findings);
@@ -68,39 +46,57 @@ export function readManifests(text: string, file: string, options: ReadManifests
 }
 
 const MAX_FINDINGS = 20;
+const LONG_DOCUMENT = 100_000;
 
-interface Part {
-  readonly text: string;
-  readonly line: number;
+type Entry = LocatedManifest | { readonly value: unknown; readonly finding: Finding };
+
+function parse(file: string, { text, line }: Part): YamlDocument[] {
+  return [...readYaml(text, { file, firstLine: line, kubectlKeys: true })];
 }
 
-/** Syntax trees are many times the size of their data, so one is built again only when a finding needs a line. */
+/** @param outer the List whose items the part holds, if it was cut from one. */
+function entries(file: string, part: Part, outer?: Manifest): Entry[] {
+  return parse(file, part).flatMap((document, index) => {
+    const visit = (value: unknown, path: Path, list?: Manifest): Entry[] => {
+      if (Array.isArray(value) && path.length === 0 && (outer || value.every(isRecord))) {
+        return value.flatMap((item, at) => visit(item, [at], outer));
+      }
+      if (isList(value)) return (value.items ?? []).flatMap((item, at) => visit(item, [...path, 'items', at], value));
+
+      const object = completed(value, list);
+      const fault = faultOf(object);
+      const location = { file, line: document.lineOf([...path, ...(fault?.path ?? [])]) };
+      if (!fault) return [{ manifest: object as Manifest, location, lineOf: lineFinder(file, part, index, path) }];
+      const [field, { message }] = [fieldName(fault.path) || undefined, fault];
+      const remedy = 'A Kubernetes object has apiVersion, kind and metadata.name, each as text.';
+      return [{ value, finding: { check: 'options', severity: 'error', location, field, message, remedy } }];
+    };
+    return document.value === null ? [] : visit(document.value, []);
+  });
+}
+
+/** Reads a long List an item at a time. Undefined when the document has to be read whole. */
+function longListEntries(file: string, part: Part): Entry[] | undefined {
+  const split = part.text.length > LONG_DOCUMENT ? splitList(part) : undefined;
+  try {
+    const [rest, ...more] = split ? parse(file, split.rest) : [];
+    const list = isRecord(rest?.value) && more.length === 0 ? { ...rest.value, items: [] } : undefined;
+    return isList(list) ? split?.items.flatMap((item) => entries(file, item, list)) : undefined;
+  } catch (error) {
+    // An item may use another's anchor. If the fault is real, the whole document has it too.
+    if (error instanceof OptionsError) return undefined;
+    throw error;
+  }
+}
+
+/** Syntax trees are not kept: one is built again when a finding needs a line. */
 let reread: { part: Part; documents: YamlDocument[] } | undefined;
 
 function lineFinder(file: string, part: Part, index: number, prefix: Path): (path: Path) => number {
   return (path) => {
-    if (reread?.part !== part) {
-      reread = { part, documents: [...readYaml(part.text, { file, firstLine: part.line, kubectlKeys: true })] };
-    }
+    if (reread?.part !== part) reread = { part, documents: parse(file, part) };
     return reread.documents[index]?.lineOf([...prefix, ...path]) ?? part.line;
   };
-}
-
-/** Cuts before each `---`, as kubectl does, and between JSON objects that follow one another, as `jq` prints them. */
-function* parts(text: string): Generator<Part> {
-  const boundary = /^\s*\{\s*"/.test(text) ? /^---(?=\s|$)|(?<=\}[ \t]*\n+)^(?=\{)/gm : /^---(?=\s|$)/gm;
-  let start = 0;
-  let line = 1;
-  for (const { index } of text.matchAll(boundary)) {
-    const part = text.slice(start, index);
-    if (index > 0 && text[index - 1] !== '\n') continue;
-    // A directive belongs to the document after it.
-    if (/(^|\n)%(YAML|TAG) [^\n]*\n$/.test(part.slice(-200))) continue;
-    yield { text: part, line };
-    for (let at = part.indexOf('\n'); at >= 0; at = part.indexOf('\n', at + 1)) line++;
-    start = index;
-  }
-  yield { text: text.slice(start), line };
 }
 
 function isList(value: unknown): value is Manifest & { items?: unknown[] | null } {

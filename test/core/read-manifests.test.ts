@@ -1,5 +1,7 @@
 import fc from 'fast-check';
+import { stringify } from 'yaml';
 import { readManifests } from '../../src/core/read-manifests';
+import { splitList } from '../../src/core/yaml-parts';
 import { toYaml } from '../../src/synth/yaml/emit';
 import { PROBE, readByKubectl } from '../support/kubectl-parser';
 import { describeWith } from '../support/needs';
@@ -29,6 +31,35 @@ describe('readManifests', () => {
   test("gives a typed list's items their kind", () => {
     const [first] = read('apiVersion: v1\nkind: ConfigMapList\nitems:\n- metadata: { name: a }');
     expect(first?.manifest).toEqual(object('a'));
+  });
+
+  describe('a long List', () => {
+    const data = { script: 'a\n- b\nitems:\n', json: '"],[{"', filler: 'x'.repeat(500) };
+    const items = Array.from({ length: 300 }, (_, index) => ({ ...object(`item-${index}`), data }));
+    const list = { apiVersion: 'v1', metadata: { items: [] }, items, kind: 'List' };
+
+    test.each([
+      ['indented YAML', toYaml(list)],
+      ["kubectl's YAML", stringify(list, { indentSeq: false, aliasDuplicateObjects: false })],
+      ['JSON', pretty(list)],
+      ['JSON on one line', JSON.stringify(list)],
+    ])('is read an item at a time from %s', (_name, text) => {
+      expect(splitList({ text, line: 1 })?.items).toHaveLength(items.length);
+      const found = read(`# first\n---\n${yaml('a')}---\n${text}`).slice(1);
+      expect(found.map(({ manifest }) => manifest)).toEqual(items);
+      const lines = text.split('\n');
+      read(text).forEach(({ manifest, lineOf }, index) => {
+        expect(manifest).toEqual(items[index]);
+        expect(lines[lineOf(['metadata', 'name']) - 1]).toContain(`item-${index}`);
+        expect(found[index]?.lineOf(['metadata', 'name'])).toBe(lineOf(['metadata', 'name']) + 7);
+      });
+    });
+
+    test('is read whole when its items share anchors, or when it is no List', () => {
+      expect(read(stringify(list)).map(({ manifest }) => manifest)).toEqual(items);
+      const other = { ...PROBE, items };
+      expect(read(toYaml(other)).map(({ manifest }) => manifest)).toEqual([other]);
+    });
   });
 
   test('finds the line of a field, through lists, aliases and merges', () => {
