@@ -155,12 +155,13 @@ function blocksDrains(replicas: number, min: unknown, max: unknown): boolean {
 export function budgetPart(
   id: string,
   objects: Objects,
-  { name, phase }: Pick<Workload, 'name' | 'phase'>,
+  { name, phase, labels }: Pick<Workload, 'name' | 'phase' | 'labels'>,
   { enabled, bounds }: Budget,
   matchLabels = selectorLabels(objects.identity),
 ): Part {
   const spec = { ...bounds, selector: { matchLabels } };
-  return objects.part(id, phase, { apiVersion: 'policy/v1', kind: 'PodDisruptionBudget', name, spec, when: enabled });
+  const kind = 'PodDisruptionBudget';
+  return objects.part(id, phase, { apiVersion: 'policy/v1', kind, name, labels, spec, when: enabled });
 }
 
 /** A ServiceMonitor for the Services of this program that have `labels`. */

@@ -79,7 +79,7 @@ export function direct(context: Context<LimitadorOptions>, instance: Instance): 
   const scale = scaleOf(options, replicasOf(options, instance.spread));
   checkScale(context, instance, scale.most);
   const config = `limitador-limits-config-${instance.name}`;
-  const place = { name, phase: Phase.WORKLOADS };
+  const place = { name, phase: Phase.WORKLOADS, labels: selector };
   const probe = (timeoutSeconds: number) => ({
     httpGet: { path: '/status', port: ports.http, scheme: 'HTTP' },
     initialDelaySeconds: 5,

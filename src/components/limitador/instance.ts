@@ -66,6 +66,13 @@ export function instanceOf({ options, stack }: Context<LimitadorOptions>, name: 
     'Redis needs configSecretRef.name',
     'Name a Secret whose URL key holds the address of Redis.',
   );
+  const storageClass = v.get(v.get(v.get(storage, 'disk'), 'persistentVolumeClaim'), 'storageClassName');
+  options.warn(
+    v.matches(storageClass, '[^a-z0-9.-]'),
+    'storage.disk.persistentVolumeClaim.storageClassName',
+    'cannot be the name of a StorageClass, so the API server will refuse the claim',
+    'Use only lower-case letters, digits, dashes and dots.',
+  );
 
   const resources = v.unlessEmpty(options.value('resources'));
   refuseBoth(options, 'resources', resources, 'resourceRequirements', options.value('resourceRequirements'));

@@ -20,6 +20,6 @@ const IMAGES: Record<string, Record<string, Image>> = {
 export const OPERATORS = ['authorino-operator', 'limitador-operator', 'dns-operator', 'kuadrant-operator'];
 
 export const programOf = (deployment: any): string =>
-  /([^/:]+):[^/]*$/.exec(deployment.spec.template.spec.containers[0].image)![1]!;
+  deployment.spec.template.spec.containers[0].image.split('/').at(-1).split(/[:@]/)[0];
 
 export const imagesFor = (deployment: any) => IMAGES[programOf(deployment)]!;

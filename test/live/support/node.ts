@@ -1,0 +1,83 @@
+import type { ControlPlane } from '../../support/control-plane';
+import { imagesFor, programOf } from './kuadrant';
+import { type Pod, startPod } from './pod';
+
+export interface Node {
+  /** The running pods of a program, oldest first. */
+  podsOf(program: string): Pod[];
+  /** How many pods of a program have been started in all. */
+  started(program: string): number;
+  stop(): Promise<void>;
+}
+
+/** Really runs every pod of these programs that the cluster creates, for as long as the cluster has it. */
+export function startNode(cluster: ControlPlane, programs: readonly string[]): Node {
+  const pods = new Map<string, { program: string; starting: Promise<Pod>; pod?: Pod; gone?: boolean }>();
+  const mounted = async (namespace: string) => {
+    const list = async (kind: string) =>
+      (await cluster.request('GET', `/api/v1/namespaces/${namespace}/${kind.toLowerCase()}s`)).body.items.map(
+        (item: any) => ({ ...item, kind }),
+      );
+    return [...(await list('ConfigMap')), ...(await list('Secret'))];
+  };
+
+  async function start(deployment: any): Promise<Pod> {
+    const objects = await mounted(deployment.metadata.namespace);
+    return startPod({ deployment, objects, images: imagesFor(deployment), cluster });
+  }
+
+  const stopWatching = cluster.api.watch('/api/v1/pods', (type, { metadata, spec }) => {
+    // The API server adds a token volume, which `startPod` makes in its own way.
+    const own = ({ name }: any) => !name.startsWith('kube-api-access-');
+    const containers = spec.containers.map((one: any) => ({ ...one, volumeMounts: one.volumeMounts?.filter(own) }));
+    const deployment = {
+      metadata,
+      spec: { template: { spec: { ...spec, containers, volumes: spec.volumes?.filter(own) } } },
+    };
+    const program = programOf(deployment);
+    const known = pods.get(metadata.uid);
+    if (type === 'DELETED' && known && !known.gone) {
+      known.gone = true;
+      void known.starting.then((pod) => pod.stop());
+    } else if (type !== 'DELETED' && !known && programs.includes(program)) {
+      const entry = { program, starting: start(deployment) };
+      pods.set(metadata.uid, entry);
+      void entry.starting.then((pod) => Object.assign(entry, { pod }));
+    }
+  });
+
+  const of = (program: string) => [...pods.values()].filter((entry) => entry.program === program);
+  return {
+    podsOf: (program) => of(program).flatMap(({ pod, gone }) => (pod && !gone ? [pod] : [])),
+    started: (program) => of(program).length,
+    async stop() {
+      stopWatching();
+      await Promise.all(
+        [...pods.values()].filter(({ gone }) => !gone).map(async ({ starting }) => (await starting).stop()),
+      );
+    },
+  };
+}
+
+/** The requests of ServiceAccounts outside kube-system that the API server refused. */
+export function forbidden(cluster: ControlPlane): string[] {
+  const refused = cluster
+    .auditLog()
+    .filter(
+      ({ user, responseStatus }) =>
+        responseStatus?.code === 403 && /^system:serviceaccount:(?!kube-)/.test(user.username),
+    )
+    .map(({ user, verb, requestURI }) => `${user.username} ${verb} ${requestURI.split('?')[0]}`);
+  return [...new Set(refused)];
+}
+
+/** Applies manifests server-side in their order, with the CRDs served before the rest. */
+export async function applyAll(cluster: ControlPlane, manifests: readonly any[], ...flags: string[]): Promise<void> {
+  const apply = (items: readonly any[]) =>
+    cluster.kubectl(['apply', '--server-side', ...flags, '-f', '-'], {
+      input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items }),
+    });
+  const crds = manifests.filter(({ kind }) => kind === 'CustomResourceDefinition');
+  if (crds.length > 0) await apply(crds).then(() => cluster.installCrds(crds));
+  await apply(manifests.filter((manifest) => !crds.includes(manifest)));
+}
