@@ -105,7 +105,7 @@ gitops: { repoUrl: "https://git.example.com/a.git", path: prod }`;
     [['none.yaml'], 'none.yaml: cannot be read: no such file'],
     [[''], 'SOURCE is empty'],
     [['.'], 'holds no umbrella.yaml'],
-    [['a', 'b'], 'too many arguments'],
+    [['a', 'b'], 'a: cannot be read'],
     [['--format', 'toml'], 'Allowed choices are yaml'],
     [['--otu', 'a'], 'Did you mean --out?'],
     [['--out', ''], '--out is empty'],

@@ -66,7 +66,9 @@ export function* writeOlm(plan: Plan, { warn }: Pick<WriterContext, 'warn'>): Ge
   const plain = bundled.filter((manifest) => manifest.kind !== 'Deployment' && !granted.absorbed.has(manifest));
   yield* bundleFiles(settings, [csv, ...plain]);
   yield ['catalog/Dockerfile', GENERATED_HEADER + CATALOG_DOCKERFILE];
-  yield [`catalog/configs/${settings.packageName}/catalog.yaml`, documentsText(catalog(settings, contents, csv))];
+  // No `---` after the header: opm takes a comment before it for an empty entry, and refuses the catalog.
+  const entries = catalog(settings, contents, csv).map((entry) => toYaml(entry));
+  yield [`catalog/configs/${settings.packageName}/catalog.yaml`, GENERATED_HEADER + entries.join('---\n')];
   yield ['install/olm-v1.yaml', documentsText(extensionObjects(plan, settings, contents))];
   yield ['install/olm-v0.yaml', documentsText(subscriptionObjects(plan, settings))];
 
