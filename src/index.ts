@@ -14,6 +14,10 @@ export { KuadrantOperator, type KuadrantOperatorProps } from './components/kuadr
 export { Limitador, type LimitadorProps } from './components/limitador';
 export { McpGateway, type McpGatewayProps } from './components/mcp-gateway';
 export { KuadrantStack, type KuadrantStackProps } from './components/stack';
+export { checkPlan } from './checks';
+export { addCheck } from './checks/custom';
+export { exempt } from './checks/exemptions';
+export type * from './core/check';
 export { buildPlans } from './synth/plan';
 export type { FormatName } from './synth/formats';
 export type { WrittenFiles } from './synth/output/write';

@@ -1,5 +1,5 @@
-import type { CheckInput, Subject } from '../core/check';
-import { type GroupKind, groupOf } from '../core/manifest';
+import type { Check, CheckInput, Subject } from '../core/check';
+import { type GroupKind, groupOf, type Manifest } from '../core/manifest';
 import type { Plan } from '../core/plan';
 import { append, namespaceOf, once } from './lib/fields';
 
@@ -17,14 +17,27 @@ const byName = once((subjects: readonly Subject[]) => {
   return names;
 });
 
+/** What a run knows besides its objects. */
+export interface Surroundings {
+  readonly plan?: Plan;
+  /** The user's own checks. */
+  readonly checks?: readonly Check[];
+  /** CRDs that lend their schemas, and are not checked themselves. */
+  readonly crds?: readonly Manifest[];
+  /** The `dependencies.yaml` and `properties.yaml` of OLM bundles, each under `spec` of a stand-in object. */
+  readonly bundleFiles?: readonly Subject[];
+}
+
 /** The objects of one run. A kind is indexed by name when a check first looks for one. */
 export class Inventory implements CheckInput {
+  readonly plan?: Plan;
   readonly #groups = new Map<string, Map<string, Subject[]>>();
 
   constructor(
     readonly objects: readonly Subject[],
-    readonly plan?: Plan,
+    readonly surroundings: Surroundings = {},
   ) {
+    this.plan = surroundings.plan;
     const byVersion = new Map<string, Map<string, Subject[]>>();
     for (const subject of objects) {
       const { apiVersion, kind } = subject.manifest;
@@ -47,6 +60,10 @@ export class Inventory implements CheckInput {
 
   ofKind({ group, kind }: GroupKind): readonly Subject[] {
     return this.#groups.get(group)?.get(kind) ?? NONE;
+  }
+
+  ofKinds(kinds: readonly GroupKind[]): readonly Subject[] {
+    return kinds.flatMap((kind) => this.ofKind(kind));
   }
 
   find(kind: GroupKind, namespace: string | undefined, name: string): Subject | undefined {

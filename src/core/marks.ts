@@ -1,4 +1,5 @@
 import type { IConstruct } from 'constructs';
+import type { Check } from './check';
 import type { ComponentTemplate } from './definition';
 import { type Finding, type Location, UmbrellaError } from './finding';
 import { type Phase, PHASES } from './phase';
@@ -9,6 +10,8 @@ export interface Marks {
   /** Holds for everything below the construct too. */
   phase?: Phase;
   external?: ExternalReference[];
+  /** The user's own checks, for the stack that it is in, or for all. */
+  checks?: Check[];
   /** On an included manifest: its file and line. */
   location?: Location;
   warnings?: readonly Finding[];

@@ -1,3 +1,4 @@
+import type { Check } from './check';
 import type { Finding, Location } from './finding';
 import type { GroupKind, Manifest, StringMap } from './manifest';
 import type { Phase } from './phase';
@@ -17,6 +18,8 @@ export interface Plan {
   readonly options: Readonly<Record<string, unknown>>;
   /** Warnings about the options. Checks add their own findings. */
   readonly warnings: readonly Finding[];
+  /** The user's own checks, from `addCheck`. */
+  readonly checks?: readonly Check[];
 }
 
 /** An object and its place in the Plan. */

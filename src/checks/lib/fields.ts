@@ -1,4 +1,4 @@
-import type { Subject } from '../../core/check';
+import type { FieldPath, Subject } from '../../core/check';
 import { displayName, isRecord, type StringMap } from '../../core/manifest';
 
 // Checks read manifests that nothing has validated yet. These give a wrong type the meaning of an unset field.
@@ -51,4 +51,21 @@ export function once<K extends object, V>(compute: (key: K) => V): (key: K) => V
     if (value === undefined) known.set(key, (value = compute(key)));
     return value;
   };
+}
+
+/** Whether it was read back from a cluster, as with `kubectl get`, and so holds what controllers wrote to it. */
+export const isLive = ({ manifest }: Subject): boolean => manifest.metadata.uid != null;
+
+/** Visits every field below a value. `path` ends in the field's key, and is reused: copy it to keep it. */
+export function walk(
+  value: unknown,
+  path: (string | number)[],
+  visit: (key: string | number, value: unknown, path: FieldPath) => boolean | void,
+): void {
+  if (typeof value !== 'object' || value === null) return;
+  for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    path.push(key);
+    if (visit(key, child, path) !== false) walk(child, path, visit);
+    path.pop();
+  }
 }

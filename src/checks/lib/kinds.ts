@@ -22,3 +22,16 @@ export const ROUTES = [gatewayApi('HTTPRoute'), gatewayApi('GRPCRoute')];
 export const AUTH_CONFIG: GroupKind = { group: 'authorino.kuadrant.io', kind: 'AuthConfig' };
 export const AUTHORINO: GroupKind = { group: 'operator.authorino.kuadrant.io', kind: 'Authorino' };
 export const LIMITADOR: GroupKind = { group: 'limitador.kuadrant.io', kind: 'Limitador' };
+export const KUADRANT = kuadrant('Kuadrant');
+export const AUTH_POLICY = kuadrant('AuthPolicy');
+export const LIMIT_POLICIES = [kuadrant('RateLimitPolicy'), kuadrant('TokenRateLimitPolicy'), extensions('PlanPolicy')];
+export const WEBHOOKS = [admission('ValidatingWebhookConfiguration'), admission('MutatingWebhookConfiguration')];
+export const BINDINGS = [rbac('RoleBinding'), rbac('ClusterRoleBinding')];
+export const CSV: GroupKind = { group: 'operators.coreos.com', kind: 'ClusterServiceVersion' };
+export const mcp = inGroup('mcp.kuadrant.io');
+
+const BUILT_IN =
+  /^(|apps|autoscaling|batch|extensions|policy|(admissionregistration|apiextensions|apiregistration|authentication|authorization|certificates|coordination|discovery|events|(flowcontrol|internal)\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage|storagemigration)\.k8s\.io)$/;
+
+/** Whether Kubernetes itself serves an API group. */
+export const isBuiltIn = (group: string): boolean => BUILT_IN.test(group);

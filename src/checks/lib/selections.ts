@@ -13,15 +13,18 @@ export interface Selection {
   readonly field: FieldPath;
   readonly selector: Selector;
   readonly pods: readonly Pods[];
-  /** Set where it selects Services and not pods: how many. */
-  readonly services?: number;
+  /** Set where it selects Services and not pods. */
+  readonly services?: readonly Backed[];
   /** Set on a workload's selector: its own pods. */
   readonly own?: WrittenPods;
   /** Whether the kind is meant to span workloads. */
   readonly shared?: boolean;
 }
 
-interface Backed extends Labelled {
+/** A Service and the pods behind it. */
+export interface Backed extends Labelled {
+  /** Absent on one that an operator makes. */
+  readonly service?: Subject;
   readonly pods: readonly Pods[];
 }
 
@@ -47,6 +50,7 @@ const serviceIndex = once(
   (input: Inventory) =>
     new LabelIndex<Backed>([
       ...input.ofKind(SERVICE).map((subject) => ({
+        service: subject,
         namespace: namespaceOf(subject),
         labels: labelsOf(subject.manifest),
         pods: serviceSelections(input).get(subject)?.pods ?? [],
@@ -93,7 +97,7 @@ export const selections = once((input: Inventory): readonly Selection[] => {
   each(monitoring('PodMonitor'), 'selector', (subject, selector) => ({ pods: monitored(index, subject, selector) }));
   each(monitoring('ServiceMonitor'), 'selector', (subject, selector) => {
     const services = monitored(serviceIndex(input), subject, selector);
-    return { services: services.length, pods: podsBehind(services) };
+    return { services, pods: podsBehind(services) };
   });
   return all;
 });

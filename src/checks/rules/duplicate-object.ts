@@ -16,8 +16,8 @@ export const duplicateObject: Rule = {
       const global = isClusterScoped(subjects[0].manifest);
       const names = new Map<string, Map<string, Subject>>();
       for (const subject of subjects) {
-        const { name } = subject.manifest.metadata;
-        if (!name) continue;
+        const { name, generateName } = subject.manifest.metadata;
+        if (!name || name === generateName) continue;
         const namespace = global ? '' : namespaceOf(subject);
         let namespaces = names.get(name);
         if (!namespaces) names.set(name, (namespaces = new Map()));

@@ -1,12 +1,54 @@
 import type { Rule } from '../rule';
+import { authWithoutPolicy } from './auth-without-policy';
+import { authorinoScopeOverlap } from './authorino-scope-overlap';
+import { crdNotKept } from './crd-not-kept';
+import { crdTooBig } from './crd-too-big';
 import { duplicateObject } from './duplicate-object';
+import { floatingImageTag } from './floating-image-tag';
+import { invalidExemption } from './invalid-exemption';
+import { invalidExpression } from './invalid-expression';
+import { invalidMetadata } from './invalid-metadata';
+import { missingGateway } from './missing-gateway';
+import { missingListener } from './missing-listener';
+import { missingPort } from './missing-port';
+import { missingRole } from './missing-role';
+import { missingService } from './missing-service';
+import { missingServiceAccount } from './missing-service-account';
+import { missingTarget } from './missing-target';
+import { olmDependency } from './olm-dependency';
+import { operatorOwnedField } from './operator-owned-field';
+import { podSecurity } from './pod-security';
+import { removedApi } from './removed-api';
+import { resourceBeforeCrd } from './resource-before-crd';
+import { resourceBeforeNamespace } from './resource-before-namespace';
+import { ruleNotEvaluated } from './rule-not-evaluated';
+import { schemaViolation } from './schema-violation';
+import { secretInWrongNamespace } from './secret-in-wrong-namespace';
 import { selectorMatchesNone } from './selector-matches-none';
 import { selectorOverlap } from './selector-overlap';
+import { unknownKind } from './unknown-kind';
+import { unreadableInput } from './unreadable-input';
 
 /** The built-in checks, under their headings on the reference page. */
 export const TOPICS: Readonly<Record<string, readonly Rule[]>> = {
-  Selectors: [selectorOverlap, selectorMatchesNone],
-  'Order and retention': [duplicateObject],
+  Schema: [unreadableInput, schemaViolation, invalidMetadata, removedApi, ruleNotEvaluated, unknownKind],
+  Selectors: [selectorOverlap, selectorMatchesNone, authorinoScopeOverlap],
+  'Order and retention': [duplicateObject, resourceBeforeCrd, resourceBeforeNamespace, crdNotKept, crdTooBig],
+  References: [
+    missingTarget,
+    missingListener,
+    missingGateway,
+    missingService,
+    missingPort,
+    missingServiceAccount,
+    missingRole,
+    secretInWrongNamespace,
+    authWithoutPolicy,
+    invalidExpression,
+    operatorOwnedField,
+  ],
+  Packaging: [floatingImageTag, podSecurity, olmDependency],
+  Exemptions: [invalidExemption(() => RULES.map(({ id }) => id))],
 };
 
 export const RULES: readonly Rule[] = Object.values(TOPICS).flat();

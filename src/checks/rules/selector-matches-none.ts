@@ -29,7 +29,7 @@ export const selectorMatchesNone: Rule = {
         });
         continue;
       }
-      if ((services ?? pods.length) > 0 || selector.length === 0) continue;
+      if ((services ?? pods).length > 0 || selector.length === 0) continue;
       if (selector.some(({ key }) => GATEWAY_LABELS.test(key))) continue;
       if (externalsOf(subject).some(({ kind }) => SELECTABLE.has(kind))) continue;
 

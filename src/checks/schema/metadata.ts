@@ -150,7 +150,9 @@ export function metadataFaults(object: Fields, holder: Holder, faults: Fault[]):
   const { name, generateName, namespace, finalizers, ownerReferences } = metadata;
   const [expected, isName] =
     holder === 'embedded' ? SEGMENT : nameShape(String(object.apiVersion), String(object.kind), holder === 'custom');
-  if (typeof name === 'string' && name && !isName(name)) add('name', `${quote(name)} must be ${expected}`);
+  // Reading a file gives an object that has only `generateName` that as its name.
+  if (typeof name === 'string' && name && name !== generateName && !isName(name))
+    add('name', `${quote(name)} must be ${expected}`);
   if (typeof generateName === 'string' && generateName && !isName(generateName.replace(/(?<=.)-$/, 'a'))) {
     add('generateName', `${quote(generateName)} must be ${expected}`);
   }

@@ -10,6 +10,10 @@ interface Entry {
 export const COMMANDS: Readonly<Record<string, Entry>> = {
   init: { summary: 'Start a stack file, or a TypeScript app', load: () => require('./init') },
   synth: { summary: 'Write the stack as YAML, Helm charts or a GitOps tree', load: () => require('./synth') },
+  check: {
+    summary: 'Check any manifests for what a cluster would refuse or get wrong',
+    load: () => require('./check'),
+  },
   images: { summary: 'List every image that the stack can run', load: () => require('./images') },
   graph: { summary: 'Draw the phases, components and what selects or targets what', load: () => require('./graph') },
 };

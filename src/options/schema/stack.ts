@@ -1,5 +1,6 @@
 import { boolean, integer, list, object, string } from '../../apis/schema';
 import { authorinoSchema } from './authorino';
+import { checksSchema } from './checks';
 import { dnsOperatorSchema } from './dns-operator';
 import { gitopsSchema, olmSchema } from './gitops';
 import { kuadrantOperatorSchema } from './kuadrant-operator';
@@ -26,6 +27,7 @@ export const stackSchema = object(
     limitador: limitadorSchema,
     dnsOperator: dnsOperatorSchema,
     mcpGateway: mcpGatewaySchema,
+    checks: checksSchema,
     gitops: gitopsSchema,
     olm: olmSchema,
   },

@@ -44,6 +44,7 @@ function planOf(regions: readonly Region[], dependents: readonly IConstruct[]): 
     objects: ordered.map(planObject),
     components,
     warnings: regions.flatMap(({ warnings }) => warnings),
+    checks: regions.flatMap(({ checks }) => checks),
   };
 }
 

@@ -1,5 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import type { Check } from '../../core/check';
 import { type Finding, OptionsError } from '../../core/finding';
 import type { Manifest } from '../../core/manifest';
 import { mark, marksOf } from '../../core/marks';
@@ -21,6 +22,7 @@ export interface Region {
   readonly objects: Found[];
   readonly components: PlanComponent[];
   readonly warnings: Finding[];
+  readonly checks: Check[];
 }
 
 /** An app's contents. */
@@ -31,7 +33,7 @@ export interface Tree {
   readonly dependents: readonly IConstruct[];
 }
 
-const region = (stack?: IConstruct): Region => ({ stack, objects: [], components: [], warnings: [] });
+const region = (stack?: IConstruct): Region => ({ stack, objects: [], components: [], warnings: [], checks: [] });
 
 /** Validates and serializes every construct once. cdk8s's own synthesis does the first again for each chart. */
 export function walk(app: IConstruct): Tree {
@@ -45,6 +47,7 @@ export function walk(app: IConstruct): Tree {
     if (marks) {
       if (marks.stack) stacks.push((into = region(construct)));
       if (marks.component) into.components.push(marks.component);
+      if (marks.checks) into.checks.push(...marks.checks);
       if (marks.warnings) {
         into.warnings.push(...marks.warnings);
         mark(construct).warned = true;

@@ -1,0 +1,21 @@
+import { isKept, KEEP_ANNOTATIONS } from '../../core/keep';
+import { CRD } from '../lib/kinds';
+import type { Rule } from '../rule';
+
+const MARKERS = Object.entries(KEEP_ANNOTATIONS).map(([key, value]) => `\`${key}: ${value}\``);
+
+export const crdNotKept: Rule = {
+  id: 'crd-not-kept',
+  severity: 'warning',
+  summary: 'A CRD carries no marker that keeps it when its release is removed.',
+  reason:
+    'Deleting a CRD deletes every resource of its kind, in all namespaces. Synthesis does not report the ' +
+    "components' CRDs, which lack the markers only when `crds.keep` is turned off.",
+  remedy: `Annotate it with ${MARKERS.join(', ')}.`,
+  run(input, report) {
+    for (const crd of input.ofKind(CRD)) {
+      if (crd.component || isKept(crd.manifest)) continue;
+      report(crd, { message: 'an uninstall or a prune would delete it, and every resource of its kind with it' });
+    }
+  },
+};

@@ -1,0 +1,31 @@
+import { mention, records, specOf, text } from '../lib/fields';
+import { parents, resolve, targets } from '../lib/references';
+import type { Rule } from '../rule';
+
+export const missingListener: Rule = {
+  id: 'missing-listener',
+  severity: 'error',
+  severityNote: 'A warning under `umbrella check`.',
+  summary: 'A policy or route names a listener that its Gateway lacks, or a rule that its route lacks.',
+  reason: 'It attaches to nothing.',
+  remedy: 'Name one that exists, or leave the field out to attach to the whole object.',
+  run(input, report) {
+    const severity = input.plan ? 'error' : 'warning';
+    for (const reference of [...targets(input).values(), ...parents(input)]) {
+      const { sectionName, port } = reference.written;
+      const target = (sectionName ?? port) && reference.kind !== 'Service' ? resolve(input, reference) : undefined;
+      if (!target) continue;
+      const noun = reference.kind.endsWith('Route') ? 'rule' : 'listener';
+      const sections = records(specOf(target)[`${noun}s`]);
+      const named = sections.filter(({ name }) => !sectionName || name === sectionName);
+      if (sectionName && named.length === 0) {
+        const names = sections.flatMap(({ name }) => text(name) ?? []).join(', ');
+        const message = `${mention(target)} has no ${noun} named ${String(sectionName)}${names && `, only ${names}`}`;
+        report(reference.from, { field: [...reference.field, 'sectionName'], severity, message });
+      } else if (port && !named.some((section) => section.port === port)) {
+        const message = `${mention(target)} has no such listener on port ${String(port)}`;
+        report(reference.from, { field: [...reference.field, 'port'], severity, message });
+      }
+    }
+  },
+};

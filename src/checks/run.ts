@@ -1,0 +1,77 @@
+import type { Check, Problem, Subject } from '../core/check';
+import { fieldName, type Finding, UmbrellaError } from '../core/finding';
+import { displayName } from '../core/manifest';
+import { exemption } from './exemptions';
+import { Inventory, type Surroundings } from './inventory';
+import { append } from './lib/fields';
+import type { Rule } from './rule';
+import { RULES } from './rules';
+
+/** What came of checking some objects. */
+export interface CheckRun {
+  /** In the order of the objects. */
+  readonly findings: Finding[];
+  /** What would have been findings, each with the reason of its exemption. */
+  readonly exempted: (Finding & { readonly exemption: string })[];
+  readonly checks: readonly Omit<Check, 'run'>[];
+}
+
+function toFinding(subject: Subject, check: Rule, { field, message, remedy, severity }: Problem): Finding {
+  const line = field?.length ? subject.lineOf?.(field) : undefined;
+  return {
+    check: check.id,
+    severity: severity ?? check.severity,
+    location: line ? { ...subject.location, line } : subject.location,
+    object: displayName(subject.manifest),
+    ...(field?.length ? { field: fieldName(field) } : {}),
+    message,
+    remedy: remedy ?? check.remedy,
+  };
+}
+
+function allChecks(own: readonly Check[]): readonly Rule[] {
+  const checks = new Map<string, Rule>();
+  for (const check of new Set([...RULES, ...own])) {
+    if (checks.has(check.id)) throw new UmbrellaError(`Two checks have the id ${check.id}. Give yours another.`);
+    checks.set(check.id, check);
+  }
+  return [...checks.values()];
+}
+
+/** Runs the built-in checks and the user's. A check that throws is an error, and the others still run. */
+export function runChecks(objects: readonly Subject[], surroundings: Surroundings = {}): CheckRun {
+  const input = new Inventory(objects, surroundings);
+  const run: CheckRun = { findings: [], exempted: [], checks: allChecks(surroundings.checks ?? []) };
+  const problems = new Map<Subject, (readonly [Rule, Problem])[]>();
+  for (const check of run.checks as readonly Rule[]) {
+    try {
+      const result: unknown = check.run(input, (subject, problem) => {
+        if (!subject?.manifest || typeof problem?.message !== 'string') {
+          throw new Error('report takes one of the objects of the input, and { message }');
+        }
+        append(problems, subject, [check, problem]);
+      });
+      if (result instanceof Promise) {
+        result.catch(() => undefined);
+        throw new Error('its run function is asynchronous');
+      }
+    } catch (error) {
+      const message = `the check did not finish: ${(error as Error | undefined)?.message ?? String(error)}`;
+      const remedy = RULES.includes(check) ? 'This is a fault in umbrella. Please report it.' : 'Correct the check.';
+      run.findings.push({ check: check.id, severity: 'error', location: {}, message, remedy });
+    }
+  }
+
+  // Object by object, since finding a field's line means parsing its document again.
+  const flush = (subject: Subject): void => {
+    for (const [check, problem] of problems.get(subject) ?? []) {
+      const [finding, reason] = [toFinding(subject, check, problem), exemption(subject, check.id, input.plan)];
+      if (reason) run.exempted.push({ ...finding, exemption: reason });
+      else run.findings.push(finding);
+    }
+    problems.delete(subject);
+  };
+  for (const subject of objects) if (problems.has(subject)) flush(subject);
+  for (const subject of [...problems.keys()]) flush(subject);
+  return run;
+}

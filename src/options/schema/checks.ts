@@ -1,0 +1,32 @@
+import { list, object, string } from '../../apis/schema';
+
+const exemption = object(
+  'An exemption from one check. It holds for the objects that match each of `kind`, `namespace` and `name` that is given.',
+  {
+    check: string('The id of the check, such as `selector-overlap`.', { minLength: 1 }),
+    reason: string('Why the objects are safe.', { minLength: 1 }),
+    kind: string('The kind of the objects.'),
+    namespace: string('Their namespace.'),
+    name: string('Their name.'),
+  },
+  { title: 'CheckExemption', required: ['check', 'reason'] },
+);
+
+const external = object(
+  'An object that is made elsewhere.',
+  {
+    kind: string('Its kind, such as `Gateway`.', { minLength: 1 }),
+    name: string('Its name.', { minLength: 1 }),
+    namespace: string('Its namespace.', { 'x-default': 'any' }),
+  },
+  { title: 'ExternalObject', required: ['kind', 'name'] },
+);
+
+export const checksSchema = object(
+  'What the checks of each synthesis should know.',
+  {
+    exemptions: list('Findings to let pass, each with a reason.', exemption),
+    external: list('Objects that your manifests refer to, and that are not in the stack.', external),
+  },
+  { title: 'ChecksOptions' },
+);
