@@ -21,6 +21,7 @@ describe('an app as SOURCE', () => {
     ['calls app.synth()', 'main.ts', `${ESM}${BUILD}app.synth() as void;\nprocess.stdout.write('more');`],
     ['calls synthesize()', 'main.ts', `${ESM}${BUILD}synthesize(app);`],
     ['exports its App', 'main.ts', `${ESM}${BUILD}export { app };`],
+    ['leaves a timer running', 'main.ts', `${ESM}${BUILD}app.synth();\nsetInterval(() => 0, 1000);`],
     ['exports a function', 'main.ts', `${ESM}export default async () => {${BUILD}return app; };`],
     ['synthesizes only as the main module', 'app.cjs', `${CJS}${BUILD}if (require.main === module) app.synth();`],
     [
