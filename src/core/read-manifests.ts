@@ -17,6 +17,8 @@ export interface LocatedManifest {
 export interface ReadManifestsOptions {
   /** Takes each document that is not a Kubernetes object, with the reason. @default such a document is an error */
   readonly onOther?: (value: unknown, finding: Finding) => void;
+  /** Refuse an object that has only `generateName`, which cannot be applied twice. @default false */
+  readonly requireNames?: boolean;
 }
 
 /**
@@ -32,8 +34,9 @@ export function readManifests(text: string, file: string, options: ReadManifests
   for (const part of documentParts(text)) {
     try {
       for (const entry of longListEntries(file, part) ?? entries(file, part)) {
-        if ('manifest' in entry) manifests.push(entry);
-        else onOther(entry.value, entry.finding);
+        if (!('manifest' in entry)) onOther(entry.value, entry.finding);
+        else if (options.requireNames && isUnnamed(entry.manifest)) findings.push(unnamed(entry));
+        else manifests.push(entry);
       }
     } catch (error) {
       if (!(error instanceof OptionsError)) throw error;
@@ -50,8 +53,17 @@ const LONG_DOCUMENT = 100_000;
 
 type Entry = LocatedManifest | { readonly value: unknown; readonly finding: Finding };
 
+function isUnnamed({ metadata }: Manifest): boolean {
+  return metadata.name === metadata.generateName;
+}
+
+function unnamed({ location }: LocatedManifest): Finding {
+  const [message, remedy] = ['has only generateName, so each apply would add a copy', 'Give it metadata.name.'];
+  return { check: 'options', severity: 'error', location, field: 'metadata', message, remedy };
+}
+
 function parse(file: string, { text, line }: Part): YamlDocument[] {
-  return [...readYaml(text, { file, firstLine: line, kubectlKeys: true })];
+  return [...readYaml(text, { file, firstLine: line, asKubectl: true })];
 }
 
 /** @param outer the List whose items the part holds, if it was cut from one. */

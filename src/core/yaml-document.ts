@@ -20,10 +20,10 @@ export interface YamlOptions {
   /** The line of the file on which the text starts. @default 1 */
   readonly firstLine?: number;
   /**
-   * Reads keys as kubectl does: `on` becomes `true`, and a key may be repeated, though here only with the same value.
+   * As kubectl does, reads the key `on` as `true`, refuses `.inf`, and lets a key repeat (here only with one value).
    * @default false, which keeps keys as written and refuses any repeat
    */
-  readonly kubectlKeys?: boolean;
+  readonly asKubectl?: boolean;
 }
 
 /** The documents of a YAML or JSON text, one at a time. Throws an `OptionsError` at the first unreadable one. */
@@ -182,7 +182,9 @@ export class YamlDocument {
     if (isScalar(node)) {
       // A long text costs memory each time it is written out, so it counts for more.
       if (via) this.input.aliasValues += node.source.length >> 6;
-      return this.scalar(node);
+      const value = this.scalar(node);
+      if (!this.input.options.asKubectl || typeof value !== 'number' || Number.isFinite(value)) return value;
+      throw this.input.error(node.range[0], `${node.source} is not a number that JSON can hold`, 'Put it in quotes.');
     }
     if (depth >= MAX_NESTING) throw this.input.tooDeep((via ?? node).range[0]);
     if (isSeq(node)) return node.items.map((item) => this.convert(item as Node, depth + 1, via));
@@ -227,7 +229,7 @@ export class YamlDocument {
   }
 
   private repeated(map: YAMLMap.Parsed, entry: Entry, before: unknown, now: unknown): void {
-    if (this.input.options.kubectlKeys && JSON.stringify(before) === JSON.stringify(now)) return;
+    if (this.input.options.asKubectl && JSON.stringify(before) === JSON.stringify(now)) return;
     const key = this.key(entry.key);
     const first = (map.items as Entry[]).find((each) => this.key(each.key) === key) ?? entry;
     const message = `duplicate key "${key}", first given on line ${this.input.line(first.key.range[0])}`;
@@ -241,7 +243,7 @@ export class YamlDocument {
       // It looks indented, and would land in the section above.
       throw this.input.error(node.range[0], `the key "${node.source.trim()}" is not really indented`, NO_BREAK_REMEDY);
     }
-    if (isScalar(node)) return this.input.options.kubectlKeys ? String(this.scalar(node)) : node.source;
+    if (isScalar(node)) return this.input.options.asKubectl ? String(this.scalar(node)) : node.source;
     const remedy = 'If this is a template such as {{ name }}, render it first, or quote it.';
     throw this.input.error(written.range[0], 'a key must be text, not a map or a list', remedy);
   }

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { App } from 'cdk8s';
+import { ApiObject, App } from 'cdk8s';
 import { loadCrd } from '../../imports/crds';
 import { KuadrantStack, synthesize } from '../../src';
 import { readManifests } from '../../src/core/read-manifests';
@@ -21,7 +21,7 @@ describe('umbrella synth', () => {
     const cwd = scratch();
     const { status, stdout, stderr } = await umbrella(['synth'], { cwd });
     expect([status, stdout]).toEqual([0, '']);
-    expect(stderr).toMatch(/^note: .*default stack\n[^]*dist: \d+ objects in \d+ files/);
+    expect(stderr).toMatch(/^note: .*default stack\n[^]*dist: \d+ objects, \d+ files/);
 
     const { [RECORD]: _record, ...files } = readTree(join(cwd, 'dist'));
     expect(Object.keys(files).slice(0, 2)).toEqual(['00-namespaces.yaml', '01-crds-authorino.yaml']);
@@ -120,6 +120,12 @@ gitops: { repoUrl: "https://git.example.com/a.git", path: prod }`;
     expect(readdirSync(cwd)).toEqual([]);
   });
 
+  test('refuses to include an object with no fixed name', async () => {
+    const cwd = scratch({ 'umbrella.yaml': 'include: [a.yaml]', 'a.yaml': SETTINGS.replace('name:', 'generateName:') });
+    const { status, stderr } = await umbrella(['synth'], { cwd });
+    expect([status, stderr]).toEqual([2, expect.stringContaining('a.yaml:1: metadata: has only generateName')]);
+  });
+
   test('refuses to choose between two stack files', async () => {
     const { status, stderr } = await umbrella(['synth'], {
       cwd: scratch({ 'umbrella.yaml': '', 'umbrella.json': '' }),
@@ -172,6 +178,16 @@ describe('synthesize', () => {
     synthesize(app, { outdir, onWarning: () => undefined });
     expect(readdirSync(outdir).sort()).toEqual([RECORD, 'east', 'west']);
     expect(readdirSync(join(outdir, 'east'))).toContain('20-operators.yaml');
+  });
+
+  test('names the object that holds NaN, and writes nothing', () => {
+    const app = new App({ outdir: scratch() });
+    const stack = new KuadrantStack(app, 'kuadrant', { crds: { enabled: false } });
+    new ApiObject(stack, 'own', { apiVersion: 'example.com/v1', kind: 'A', metadata: { name: 'a' }, size: NaN });
+    expect(() => synthesize(app, { onWarning: () => undefined })).toThrow(
+      /kuadrant\/own: A .*a: NaN cannot be written/,
+    );
+    expect(readdirSync(app.outdir)).toEqual([]);
   });
 
   test('refuses an unknown format', () => {

@@ -81,6 +81,7 @@ describe('readManifests', () => {
   test.each([
     ['kind: A\nmetadata: { name: a }', 'in.yaml:1: apiVersion: is missing'],
     [yaml('no'), 'in.yaml:4: metadata.name: must be text, but reads as false'],
+    [yaml('a', 'size: .inf'), 'in.yaml:5: .inf is not a number that JSON can hold'],
     ['just words', 'in.yaml:1: expected a Kubernetes object'],
     [yaml('a', 'data:\n\tk: v'), /in.yaml:6: not valid YAML.*\n {2}Indent with spaces/],
     [yaml('{{ .Release.Name }}'), /in.yaml:4: a key must be text.*\n.*render it first/],

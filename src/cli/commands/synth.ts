@@ -5,7 +5,7 @@ import type { Plan } from '../../core/plan';
 import { FORMATS, type OutputFile } from '../../synth/formats';
 import { writeFolder } from '../../synth/output/write';
 import { formatNamed, render, verify } from '../../synth/render';
-import { toYamlStream } from '../../synth/yaml/emit';
+import { manifestStream } from '../../synth/yaml';
 import { layout } from '../../synth/yaml/layout';
 import { type CommandDefinition, SOURCE_HELP } from '../command';
 import { counted, type Io, printAll, printFindings } from '../io';
@@ -65,7 +65,7 @@ export const command: CommandDefinition<Options> = {
       const files = progress.count(render(source, formatNamed(options.format), warn), (n) => `Rendering file ${n}`);
       const { status, summary } = options.check ? await check(files, options, io) : write(files, options, io);
       progress.clear();
-      io.stderr.write(status === 0 ? `${options.out}: ${objects} in ${summary}\n` : `error: ${summary}\n`);
+      io.stderr.write(status === 0 ? `${options.out}: ${objects}, ${summary}\n` : `error: ${summary}\n`);
       return status;
     } finally {
       progress.clear();
@@ -89,7 +89,7 @@ async function print(plans: readonly Plan[], io: Io): Promise<0> {
     );
   }
   function* chunks(): Generator<string> {
-    for (const { objects } of plans.flatMap(layout)) yield toYamlStream(objects.map(({ manifest }) => manifest));
+    for (const { objects } of plans.flatMap(layout)) yield manifestStream(objects);
   }
   await printAll(io, chunks());
   return 0;
@@ -109,7 +109,7 @@ function write(output: Iterable<OutputFile>, { out }: Options, io: Io): Outcome 
 async function check(output: Iterable<OutputFile>, { out }: Options, io: Io): Promise<Outcome> {
   const { compareFolder } = require('../../synth/output/compare') as typeof import('../../synth/output/compare');
   const { stale, diff } = compareFolder(resolve(io.cwd, out), output, out);
-  if (stale.length === 0) return { status: 0, summary: 'files that are up to date' };
+  if (stale.length === 0) return { status: 0, summary: 'up to date' };
   await printAll(io, [diff]);
   const remedy = 'Run the same command without --check, and commit the result.';
   return { status: 1, summary: `${out} is out of date in ${counted(stale.length, 'file')}\n  ${remedy}` };

@@ -15,7 +15,7 @@ function filesAt(path: string): string[] {
 
 /** The manifests in a file, or in the YAML and JSON files below a folder. */
 export function manifestsAt(path: string): LocatedManifest[] {
-  return filesAt(path).flatMap((file) => readManifests(readText(file), file));
+  return filesAt(path).flatMap((file) => readManifests(readText(file), file, { requireNames: true }));
 }
 
 const parsed = new Map<string, { readonly text: string; readonly crds: readonly Manifest[] }>();

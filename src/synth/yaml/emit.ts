@@ -88,7 +88,7 @@ function scalar(value: unknown): string {
   if (typeof value === 'boolean' || Number.isSafeInteger(value)) return String(value);
   // YAML 1.1 takes an exponent only after a decimal point.
   if (Number.isFinite(value)) return String(value).replace(/^(-?\d)e/, '$1.0e');
-  throw new TypeError(`${typeof value === 'number' ? value : `A ${typeof value}`} cannot be written to a manifest.`);
+  throw new TypeError(`${typeof value === 'number' ? value : `A ${typeof value}`} cannot be written to a manifest`);
 }
 
 /** Manifests repeat the same few keys and values, and a look-up is cheaper than the patterns. */
