@@ -7,6 +7,7 @@ import type {
   LocalObjectReference,
   PodSecurityContext,
   Probe,
+  Quantity,
   ResourceRequirements,
   SecurityContext,
   Toleration,
@@ -65,6 +66,24 @@ export interface ArgoCdOptions {
    * @default false
    */
   readonly pruneRemovedTenants?: boolean;
+}
+
+/** How evidence is appraised. */
+export interface AttestationPolicyOptions {
+  /**
+   * Restricted is Trustee's own, which asks for `referenceValues`. Permissive affirms any verified evidence.
+   * @default Custom with `rego` or `configMapRef`, and otherwise Restricted
+   */
+  readonly type?: 'Restricted' | 'Permissive' | 'Custom';
+  /** Your own policy, in `package policy`. Empty counts as unset. */
+  readonly rego?: string;
+  /** Your own policy, in a ConfigMap. Changes to it apply with no restart. */
+  readonly configMapRef?: TenantKeyReference;
+  /**
+   * With `rego`: the policy for GPUs and switches.
+   * @default `rego`
+   */
+  readonly deviceRego?: string;
 }
 
 /** The authorization service. */
@@ -298,6 +317,34 @@ export interface AutoscalingOptions {
   readonly targetMemoryUtilizationPercentage?: number;
 }
 
+/** A Secret to hand to attested clients, each key as the resource `<repository>/<type>/<key>`. */
+export interface BrokeredSecret {
+  /** The Secret's name. */
+  readonly name: string;
+  /** The keys to serve. */
+  readonly keys: readonly string[];
+  /**
+   * The first part of the resources' paths.
+   * @default 'default'
+   */
+  readonly repository?: string;
+  /**
+   * The second part of the resources' paths.
+   * @default `name`
+   */
+  readonly type?: string;
+  /**
+   * Start without it, so that the tenant can supply it later.
+   * @default true
+   */
+  readonly optional?: boolean;
+  /**
+   * Its namespace, which must be the tenant's own.
+   * @default the tenant's
+   */
+  readonly namespace?: string;
+}
+
 /** A cert-manager Certificate for the Service. It is stored in `certSecretRef`, if that is set. */
 export interface CertificateOptions {
   /** The cert-manager issuer. */
@@ -327,6 +374,39 @@ export interface CertificateOptions {
    * @default a third of `duration`
    */
   readonly renewBefore?: string;
+}
+
+/**
+ * An exemption from one check. It holds for the objects that match each of `kind`, `namespace` and `name` that is
+ * given.
+ */
+export interface CheckExemption {
+  /** The id of the check, such as `selector-overlap`. */
+  readonly check: string;
+  /** Why the objects are safe. */
+  readonly reason: string;
+  /** The kind of the objects. */
+  readonly kind?: string;
+  /** Their namespace. */
+  readonly namespace?: string;
+  /** Their name. */
+  readonly name?: string;
+}
+
+/** What the checks of each synthesis should know. */
+export interface ChecksOptions {
+  /** Findings to let pass, each with a reason. */
+  readonly exemptions?: readonly CheckExemption[];
+  /** Objects that your manifests refer to, and that are not in the stack. */
+  readonly external?: readonly ExternalObject[];
+}
+
+/** The least that a container may request. */
+export interface ContainerBound {
+  /** An amount, such as 500m or 1Gi. */
+  readonly cpu?: Quantity;
+  /** An amount, such as 500m or 1Gi. */
+  readonly memory?: Quantity;
 }
 
 /** The CRDs of this component. A field left out here is taken from the top-level `crds`. */
@@ -476,6 +556,41 @@ export interface DnsOperatorOptions {
   readonly validFor?: string;
 }
 
+/** Traffic that may leave the pods, as in a NetworkPolicy. */
+export interface EgressRule {
+  /**
+   * Where to.
+   * @default anywhere
+   */
+  readonly to?: readonly NetworkPeer[];
+  /**
+   * On which ports.
+   * @default all
+   */
+  readonly ports?: ReadonlyArray<{
+    /** The port. */
+    readonly port: number;
+    /**
+     * The protocol.
+     * @default 'TCP'
+     */
+    readonly protocol?: 'TCP' | 'UDP' | 'SCTP';
+  }>;
+}
+
+/** An object that is made elsewhere. */
+export interface ExternalObject {
+  /** Its kind, such as `Gateway`. */
+  readonly kind: string;
+  /** Its name. */
+  readonly name: string;
+  /**
+   * Its namespace.
+   * @default any
+   */
+  readonly namespace?: string;
+}
+
 /** Settings of `--format flux`. */
 export interface FluxOptions {
   /**
@@ -550,6 +665,37 @@ export interface GitOpsOptions {
   readonly argocd?: ArgoCdOptions;
   /** Settings of `--format flux`. */
   readonly flux?: FluxOptions;
+}
+
+/** IBM Secure Execution. Its volume holds certs/, crls/, hkds/, hdr/ and rsa/. */
+export interface IbmSeOptions {
+  /** An existing PersistentVolumeClaim. Only with `mode: direct`. */
+  readonly claimName?: string;
+  /** An existing PersistentVolume, to claim as ReadOnlyMany. */
+  readonly pvName?: string;
+  /**
+   * Check host keys against the volume's revocation lists only.
+   * @default false
+   */
+  readonly offline?: boolean;
+}
+
+/** Intel Trust Authority, in place of Trustee's attestation service. On when `apiKeySecretRef` is set. */
+export interface IntelTrustAuthorityOptions {
+  /** The API key. */
+  readonly apiKeySecretRef?: TenantKeyReference;
+  /** Its appraisal policies, all of which must match. */
+  readonly policyIds?: readonly string[];
+  /**
+   * Its API.
+   * @default 'https://api.trustauthority.intel.com'
+   */
+  readonly baseUrl?: string;
+  /**
+   * Where its token keys are published.
+   * @default 'https://portal.trustauthority.intel.com'
+   */
+  readonly certsUrl?: string;
 }
 
 /** kuadrant-operator and the Kuadrant resource. */
@@ -1166,6 +1312,29 @@ export interface OperatorOptions {
   readonly logMode?: 'production' | 'development';
 }
 
+/** A proxy for reaching the hardware vendors' services. */
+export interface ProxyOptions {
+  /** The proxy for HTTP. */
+  readonly httpProxy?: string;
+  /** The proxy for HTTPS. */
+  readonly httpsProxy?: string;
+  /** Hosts to reach directly, besides loopback. */
+  readonly noProxy?: readonly string[];
+}
+
+/** Who gets which resource. */
+export interface ResourcePolicyOptions {
+  /**
+   * Restricted releases only on an affirming appraisal. Permissive releases to any valid token.
+   * @default Custom with `rego` or `configMapRef`, and otherwise Restricted
+   */
+  readonly type?: 'Restricted' | 'Permissive' | 'Custom';
+  /** Your own policy, in `package policy`. Empty counts as unset. */
+  readonly rego?: string;
+  /** Your own policy, in a ConfigMap. Changes to it apply with no restart. */
+  readonly configMapRef?: TenantKeyReference;
+}
+
 /** Settings of a server. */
 export interface ServerOptions {
   /**
@@ -1243,6 +1412,14 @@ export interface ServiceMonitorOptions {
   readonly labels?: Readonly<Record<string, string>>;
 }
 
+/** A store for sessions that the replicas share. Give each tenant a database of its own. */
+export interface SessionStoreOptions {
+  /** Its kind. Postgres needs the table kbs_protocol_session. */
+  readonly type?: 'Redis' | 'Postgres';
+  /** Its URL, with any password. */
+  readonly urlSecretRef?: TenantKeyReference;
+}
+
 /** Settings that all components share. */
 export interface SharedOptions {
   /**
@@ -1291,6 +1468,22 @@ export interface SharedOptions {
   readonly networkPolicies?: boolean;
   /** Who the network policies admit. */
   readonly networkPeers?: NetworkPeersOptions;
+}
+
+/** AMD SEV-SNP. */
+export interface SnpOptions {
+  /** An offline cache of certificates, tried before AMD's key distribution service. */
+  readonly vceks?: readonly VcekCertificate[];
+  /**
+   * Never ask the key distribution service.
+   * @default false
+   */
+  readonly offline?: boolean;
+  /**
+   * A mirror of the key distribution service.
+   * @default AMD's
+   */
+  readonly kdsUrl?: string;
 }
 
 /** A stack. Everything is optional. */
@@ -1374,10 +1567,644 @@ export interface StackOptions {
    * @beta
    */
   readonly mcpGateway?: McpGatewayOptions;
+  /** Trustee, the key broker and attestation service of Confidential Containers. */
+  readonly trustee?: TrusteeOptions;
+  /** What the checks of each synthesis should know. */
+  readonly checks?: ChecksOptions;
   /** Where the output lives in Git. `--format argocd` and `--format flux` need it. */
   readonly gitops?: GitOpsOptions;
   /** Settings of `--format olm`. */
   readonly olm?: OlmOptions;
+}
+
+/** Intel TDX and SGX. */
+export interface TdxOptions {
+  /**
+   * A PCCS, or a file in the container.
+   * @default Intel's PCS
+   */
+  readonly collateralService?: string;
+  /**
+   * Verify that service's certificate.
+   * @default true
+   */
+  readonly useSecureCert?: boolean;
+  /**
+   * How soon a TCB recovery is enforced.
+   * @default 'early'
+   */
+  readonly tcbUpdateType?: 'early' | 'standard';
+}
+
+/** Who may see the instance and its logs, and supply the Secrets in `secrets`. */
+export interface TenantAccessOptions {
+  /** Users, by name. */
+  readonly users?: readonly string[];
+  /** Groups, by name. */
+  readonly groups?: readonly string[];
+  /** ServiceAccounts. */
+  readonly serviceAccounts?: readonly TenantServiceAccount[];
+  /**
+   * Let them read and replace the HTTPS and signing keys too.
+   * @default false
+   */
+  readonly manageKeys?: boolean;
+}
+
+/** An existing issuer for the certificate. */
+export interface TenantIssuerReference {
+  /** Its name. */
+  readonly name: string;
+  /**
+   * Its kind.
+   * @default 'Issuer'
+   */
+  readonly kind?: 'Issuer' | 'ClusterIssuer';
+  /**
+   * Its namespace, which must be the tenant's own.
+   * @default the tenant's
+   */
+  readonly namespace?: string;
+}
+
+/** Your own policy, in a ConfigMap. Changes to it apply with no restart. */
+export interface TenantKeyReference {
+  /** The object's name. */
+  readonly name: string;
+  /** The key. */
+  readonly key: string;
+  /**
+   * Its namespace, which must be the tenant's own.
+   * @default the tenant's
+   */
+  readonly namespace?: string;
+}
+
+/** The LimitRange, which gives a container with no resources the key broker's. */
+export interface TenantLimitRangeOptions {
+  /**
+   * Emit it.
+   * @default true
+   */
+  readonly enabled?: boolean;
+  /** The least that a container may request. */
+  readonly min?: ContainerBound;
+  /** The highest limit that a container may have. */
+  readonly max?: ContainerBound;
+}
+
+/** With `mode: operator`: the operator that serves this tenant, where `trustee.operator` does not describe it. */
+export interface TenantOperatorOptions {
+  /**
+   * Its namespace.
+   * @default `trustee.operator.namespace`
+   */
+  readonly namespace?: string;
+  /**
+   * State that your build of the operator serves other namespaces. Upstream's does not.
+   * @default false
+   */
+  readonly multiTenant?: boolean;
+}
+
+/** The ResourceQuota. */
+export interface TenantQuotaOptions {
+  /**
+   * Emit it.
+   * @default true
+   */
+  readonly enabled?: boolean;
+  /**
+   * Limits that replace or join ours, such as `limits.cpu`.
+   * @default pods, CPU and memory for twice the replicas, and one pod more
+   */
+  readonly hard?: Readonly<Record<string, Quantity>>;
+}
+
+/** An existing Secret with tls.crt and tls.key. */
+export interface TenantSecretReference {
+  /** Its name. */
+  readonly name: string;
+  /**
+   * Its namespace, which must be the tenant's own.
+   * @default the tenant's
+   */
+  readonly namespace?: string;
+}
+
+export interface TenantServiceAccount {
+  /** Its name. */
+  readonly name: string;
+  /**
+   * Its namespace.
+   * @default the tenant's
+   */
+  readonly namespace?: string;
+}
+
+/** The P-256 key that signs attestation tokens. By default cert-manager issues it under a root of the tenant's own. */
+export interface TokenSignerOptions {
+  /** An existing Secret with tls.crt, tls.key and the root. */
+  readonly secretRef?: TenantSecretReference;
+  /**
+   * The root's key in that Secret: tls.crt for a self-signed one.
+   * @default 'ca.crt'
+   */
+  readonly rootKey?: string;
+  /** An existing Issuer. Every certificate under its root can sign tokens. */
+  readonly issuerRef?: TenantIssuerReference;
+  /**
+   * Use no key, and trust any token. Only for trials without cert-manager.
+   * @default false
+   */
+  readonly insecure?: boolean;
+}
+
+/** The admin API, closed until a public key is given. */
+export interface TrusteeAdminOptions {
+  /** The PEM public key that verifies admin tokens. Empty counts as unset. */
+  readonly publicKey?: string;
+  /** That key, in a Secret. */
+  readonly publicKeySecretRef?: TenantKeyReference;
+  /**
+   * The `role` claim that a token must have.
+   * @default 'admin'
+   */
+  readonly role?: string;
+  /**
+   * The `iss` claim that it must have.
+   * @default any
+   */
+  readonly issuer?: string;
+  /**
+   * The `aud` claim that it must have.
+   * @default any
+   */
+  readonly audience?: string;
+}
+
+/** Lifetimes and renewal. A certificate is renewed when a third of its life is left. */
+export interface TrusteeCertificateOptions {
+  /**
+   * The lifetime of the HTTPS and signing certificates.
+   * @default 90
+   */
+  readonly days?: number;
+  /**
+   * The lifetime of their roots, which keep their keys when renewed.
+   * @default 3650
+   */
+  readonly rootDays?: number;
+  /**
+   * Restart a container when a key that it loaded changes. Its image needs a shell.
+   * @default true
+   */
+  readonly restartOnRenewal?: boolean;
+}
+
+/** The attestation service's container in `MicroservicesDeployment`. */
+export interface TrusteeContainerOptions {
+  /**
+   * The whole image reference, by tag or digest. `containerRegistry` does not apply to it.
+   * @default from `version` and `containerRegistry`
+   */
+  readonly image?: string;
+  /**
+   * Requests and limits. CPU or memory that is left out keeps its default.
+   * @default upstream's
+   */
+  readonly resources?: ResourceRequirements;
+}
+
+/** HTTPS on port 8080. With neither reference, cert-manager issues a certificate under a root of the tenant's own. */
+export interface TrusteeHttpsOptions {
+  /**
+   * Serve HTTPS. Without it, anyone on the path can pose as the key broker.
+   * @default true
+   */
+  readonly enabled?: boolean;
+  /** An existing Secret with tls.crt and tls.key. */
+  readonly secretRef?: TenantSecretReference;
+  /** An existing issuer for the certificate. */
+  readonly issuerRef?: TenantIssuerReference;
+  /** More names for the certificate, besides the Service's. */
+  readonly dnsNames?: readonly string[];
+  /** Addresses for the certificate. */
+  readonly ipAddresses?: readonly string[];
+  /**
+   * Put the Service's names in the certificate. A public issuer refuses them.
+   * @default true
+   */
+  readonly serviceNames?: boolean;
+}
+
+/** The NetworkPolicy, which admits port 8080 only. */
+export interface TrusteeNetworkPolicyOptions {
+  /**
+   * Emit it.
+   * @default true
+   */
+  readonly enabled?: boolean;
+  /**
+   * Who may reach that port.
+   * @default anyone
+   */
+  readonly from?: readonly NetworkPeer[];
+  /**
+   * All that may leave the pods, besides DNS.
+   * @default everything
+   */
+  readonly egress?: readonly EgressRule[];
+  /**
+   * With `egress`: allow port 53 too.
+   * @default true
+   */
+  readonly dns?: boolean;
+}
+
+/** trustee-operator. Only tenants in `mode: operator` need it. */
+export interface TrusteeOperatorOptions {
+  /**
+   * Include trustee-operator in the stack.
+   * @default false
+   */
+  readonly enabled?: boolean;
+  /**
+   * Its namespace, which it labels privileged.
+   * @default 'trustee-operator-system'
+   */
+  readonly namespace?: string;
+  /**
+   * Emit the namespace, marked to be kept. Turn this off for one that exists.
+   * @default true
+   */
+  readonly createNamespace?: boolean;
+  /**
+   * State that your build of the operator serves other namespaces. Upstream's does not.
+   * @default false
+   */
+  readonly multiTenant?: boolean;
+  /** The CRDs of this component. A field left out here is taken from the top-level `crds`. */
+  readonly crds?: CrdOptions;
+  /**
+   * The whole image reference, by tag or digest. `containerRegistry` does not apply to it.
+   * @default from `version` and `containerRegistry`
+   */
+  readonly image?: string;
+  /**
+   * How many pods to run.
+   * @default 1, or 2 with `highAvailability`
+   */
+  readonly replicas?: number;
+  /**
+   * Requests and limits. Unless empty, they replace the default whole.
+   * @default upstream's
+   */
+  readonly resources?: ResourceRequirements;
+  /** Labels that a node must have. */
+  readonly nodeSelector?: Readonly<Record<string, string>>;
+  /** Taints that the pods accept. */
+  readonly tolerations?: readonly Toleration[];
+  /** Rules for where pods are scheduled. */
+  readonly affinity?: Affinity;
+  /**
+   * How to spread the pods.
+   * @default none, or over nodes and zones with `highAvailability`
+   */
+  readonly topologySpreadConstraints?: readonly TopologySpreadConstraint[];
+  /** The pods' PriorityClass. */
+  readonly priorityClassName?: string;
+  /** More environment variables. One with the name of ours replaces it. */
+  readonly env?: readonly EnvVar[];
+  /** More labels for every object but the CRDs, and for the pods. They never join a selector. */
+  readonly labels?: Readonly<Record<string, string>>;
+  /** More annotations for every object but the CRDs. */
+  readonly annotations?: Readonly<Record<string, string>>;
+  /** More labels for the pods only. */
+  readonly podLabels?: Readonly<Record<string, string>>;
+  /** More annotations for the pods only. */
+  readonly podAnnotations?: Readonly<Record<string, string>>;
+  /** A PodDisruptionBudget for the pods. */
+  readonly podDisruptionBudget?: DisruptionBudgetOptions;
+  /**
+   * The all-in-one key broker that it deploys.
+   * @default from `version` and `containerRegistry`
+   */
+  readonly kbsImage?: string;
+  /**
+   * The key broker that it deploys beside an attestation service.
+   * @default from `version` and `containerRegistry`
+   */
+  readonly kbsMicroservicesImage?: string;
+  /**
+   * The attestation service that it deploys.
+   * @default from `version` and `containerRegistry`
+   */
+  readonly asImage?: string;
+  /**
+   * The reference value service that it deploys.
+   * @default from `version` and `containerRegistry`
+   */
+  readonly rvpsImage?: string;
+}
+
+/** Trustee, the key broker and attestation service of Confidential Containers. */
+export interface TrusteeOptions {
+  /** trustee-operator. Only tenants in `mode: operator` need it. */
+  readonly operator?: TrusteeOperatorOptions;
+  /** Settings for every tenant. Maps merge with its own, and lists are replaced. */
+  readonly defaults?: TrusteeTenantDefaults;
+  /** One isolated instance for each entry, up to 20,000. */
+  readonly tenants?: readonly TrusteeTenantOptions[];
+}
+
+/** The Service `kbs-service`. */
+export interface TrusteeServiceOptions {
+  /**
+   * Its type.
+   * @default 'ClusterIP'
+   */
+  readonly type?: 'ClusterIP' | 'NodePort' | 'LoadBalancer';
+  /**
+   * Whether a client stays with one pod.
+   * @default ClientIP with several replicas and no `sessionStore`
+   */
+  readonly sessionAffinity?: 'ClientIP' | 'None';
+  /** More annotations, such as for a load balancer. */
+  readonly annotations?: Readonly<Record<string, string>>;
+}
+
+/** Settings for every tenant. Maps merge with its own, and lists are replaced. */
+export interface TrusteeTenantDefaults {
+  /**
+   * Render the instance, or a TrusteeConfig for trustee-operator.
+   * @default 'direct'
+   */
+  readonly mode?: 'direct' | 'operator';
+  /** With `mode: operator`: the operator that serves this tenant, where `trustee.operator` does not describe it. */
+  readonly operator?: TenantOperatorOptions;
+  /**
+   * One container, or one each for the key broker, attestation and reference values, in one pod.
+   * @default 'AllInOneDeployment'
+   */
+  readonly deploymentType?: 'AllInOneDeployment' | 'MicroservicesDeployment';
+  /** Secrets to broker. Changes to their values apply with no restart. */
+  readonly secrets?: readonly BrokeredSecret[];
+  /** Who gets which resource. */
+  readonly resourcePolicy?: ResourcePolicyOptions;
+  /** How evidence is appraised. */
+  readonly attestationPolicy?: AttestationPolicyOptions;
+  /** What evidence must match, by the name that the attestation policy asks for. */
+  readonly referenceValues?: Readonly<Record<string, unknown>>;
+  /** Intel TDX and SGX. */
+  readonly tdx?: TdxOptions;
+  /** Intel Trust Authority, in place of Trustee's attestation service. On when `apiKeySecretRef` is set. */
+  readonly intelTrustAuthority?: IntelTrustAuthorityOptions;
+  /** AMD SEV-SNP. */
+  readonly snp?: SnpOptions;
+  /** IBM Secure Execution. Its volume holds certs/, crls/, hkds/, hdr/ and rsa/. */
+  readonly ibmSE?: IbmSeOptions;
+  /** HTTPS on port 8080. With neither reference, cert-manager issues a certificate under a root of the tenant's own. */
+  readonly https?: TrusteeHttpsOptions;
+  /** The TLS versions and ciphers to accept. */
+  readonly tlsConfig?: TrusteeTlsOptions;
+  /**
+   * The P-256 key that signs attestation tokens. By default cert-manager issues it under a root of the tenant's
+   * own.
+   */
+  readonly tokenSigner?: TokenSignerOptions;
+  /** Lifetimes and renewal. A certificate is renewed when a third of its life is left. */
+  readonly certificates?: TrusteeCertificateOptions;
+  /** The admin API, closed until a public key is given. */
+  readonly admin?: TrusteeAdminOptions;
+  /** The Service `kbs-service`. */
+  readonly service?: TrusteeServiceOptions;
+  /** The NetworkPolicy, which admits port 8080 only. */
+  readonly networkPolicy?: TrusteeNetworkPolicyOptions;
+  /** A proxy for reaching the hardware vendors' services. */
+  readonly proxy?: ProxyOptions;
+  /** A store for sessions that the replicas share. Give each tenant a database of its own. */
+  readonly sessionStore?: SessionStoreOptions;
+  /**
+   * Emit the namespace, marked to be kept. Turn this off for one that exists.
+   * @default true
+   */
+  readonly createNamespace?: boolean;
+  /**
+   * The namespace's Pod Security level.
+   * @default restricted, or baseline with `mode: operator`
+   */
+  readonly podSecurity?: 'restricted' | 'baseline' | 'privileged';
+  /** The ResourceQuota. */
+  readonly resourceQuota?: TenantQuotaOptions;
+  /** The LimitRange, which gives a container with no resources the key broker's. */
+  readonly limitRange?: TenantLimitRangeOptions;
+  /** Who may see the instance and its logs, and supply the Secrets in `secrets`. */
+  readonly access?: TenantAccessOptions;
+  /**
+   * The whole image reference, by tag or digest. `containerRegistry` does not apply to it.
+   * @default from `version` and `containerRegistry`
+   */
+  readonly image?: string;
+  /**
+   * How many pods to run.
+   * @default 1, or 2 with `highAvailability`
+   */
+  readonly replicas?: number;
+  /**
+   * Requests and limits. CPU or memory that is left out keeps its default.
+   * @default upstream's
+   */
+  readonly resources?: ResourceRequirements;
+  /** Labels that a node must have. */
+  readonly nodeSelector?: Readonly<Record<string, string>>;
+  /** Taints that the pods accept. */
+  readonly tolerations?: readonly Toleration[];
+  /** Rules for where pods are scheduled. */
+  readonly affinity?: Affinity;
+  /**
+   * How to spread the pods.
+   * @default none, or over nodes and zones with `highAvailability`
+   */
+  readonly topologySpreadConstraints?: readonly TopologySpreadConstraint[];
+  /** The pods' PriorityClass. */
+  readonly priorityClassName?: string;
+  /** More environment variables. One with the name of ours replaces it. */
+  readonly env?: readonly EnvVar[];
+  /** More labels for every object but the CRDs, and for the pods. They never join a selector. */
+  readonly labels?: Readonly<Record<string, string>>;
+  /** More annotations for every object but the CRDs. */
+  readonly annotations?: Readonly<Record<string, string>>;
+  /** More labels for the pods only. */
+  readonly podLabels?: Readonly<Record<string, string>>;
+  /** More annotations for the pods only. */
+  readonly podAnnotations?: Readonly<Record<string, string>>;
+  /** A PodDisruptionBudget for the pods. */
+  readonly podDisruptionBudget?: DisruptionBudgetOptions;
+  /** The attestation service's container in `MicroservicesDeployment`. */
+  readonly attestationService?: TrusteeContainerOptions;
+  /** The reference value service's container in `MicroservicesDeployment`. */
+  readonly rvps?: TrusteeContainerOptions;
+  /**
+   * How much Trustee logs.
+   * @default 'info'
+   */
+  readonly logLevel?: 'debug' | 'info' | 'warn' | 'error';
+}
+
+/** A Trustee instance in a namespace of its own. */
+export interface TrusteeTenantOptions {
+  /** The tenant's name, which is its namespace. */
+  readonly name: string;
+  /**
+   * Render the instance, or a TrusteeConfig for trustee-operator.
+   * @default 'direct'
+   */
+  readonly mode?: 'direct' | 'operator';
+  /** With `mode: operator`: the operator that serves this tenant, where `trustee.operator` does not describe it. */
+  readonly operator?: TenantOperatorOptions;
+  /**
+   * One container, or one each for the key broker, attestation and reference values, in one pod.
+   * @default 'AllInOneDeployment'
+   */
+  readonly deploymentType?: 'AllInOneDeployment' | 'MicroservicesDeployment';
+  /** Secrets to broker. Changes to their values apply with no restart. */
+  readonly secrets?: readonly BrokeredSecret[];
+  /** Who gets which resource. */
+  readonly resourcePolicy?: ResourcePolicyOptions;
+  /** How evidence is appraised. */
+  readonly attestationPolicy?: AttestationPolicyOptions;
+  /** What evidence must match, by the name that the attestation policy asks for. */
+  readonly referenceValues?: Readonly<Record<string, unknown>>;
+  /** Intel TDX and SGX. */
+  readonly tdx?: TdxOptions;
+  /** Intel Trust Authority, in place of Trustee's attestation service. On when `apiKeySecretRef` is set. */
+  readonly intelTrustAuthority?: IntelTrustAuthorityOptions;
+  /** AMD SEV-SNP. */
+  readonly snp?: SnpOptions;
+  /** IBM Secure Execution. Its volume holds certs/, crls/, hkds/, hdr/ and rsa/. */
+  readonly ibmSE?: IbmSeOptions;
+  /** HTTPS on port 8080. With neither reference, cert-manager issues a certificate under a root of the tenant's own. */
+  readonly https?: TrusteeHttpsOptions;
+  /** The TLS versions and ciphers to accept. */
+  readonly tlsConfig?: TrusteeTlsOptions;
+  /**
+   * The P-256 key that signs attestation tokens. By default cert-manager issues it under a root of the tenant's
+   * own.
+   */
+  readonly tokenSigner?: TokenSignerOptions;
+  /** Lifetimes and renewal. A certificate is renewed when a third of its life is left. */
+  readonly certificates?: TrusteeCertificateOptions;
+  /** The admin API, closed until a public key is given. */
+  readonly admin?: TrusteeAdminOptions;
+  /** The Service `kbs-service`. */
+  readonly service?: TrusteeServiceOptions;
+  /** The NetworkPolicy, which admits port 8080 only. */
+  readonly networkPolicy?: TrusteeNetworkPolicyOptions;
+  /** A proxy for reaching the hardware vendors' services. */
+  readonly proxy?: ProxyOptions;
+  /** A store for sessions that the replicas share. Give each tenant a database of its own. */
+  readonly sessionStore?: SessionStoreOptions;
+  /**
+   * Emit the namespace, marked to be kept. Turn this off for one that exists.
+   * @default true
+   */
+  readonly createNamespace?: boolean;
+  /**
+   * The namespace's Pod Security level.
+   * @default restricted, or baseline with `mode: operator`
+   */
+  readonly podSecurity?: 'restricted' | 'baseline' | 'privileged';
+  /** The ResourceQuota. */
+  readonly resourceQuota?: TenantQuotaOptions;
+  /** The LimitRange, which gives a container with no resources the key broker's. */
+  readonly limitRange?: TenantLimitRangeOptions;
+  /** Who may see the instance and its logs, and supply the Secrets in `secrets`. */
+  readonly access?: TenantAccessOptions;
+  /**
+   * The whole image reference, by tag or digest. `containerRegistry` does not apply to it.
+   * @default from `version` and `containerRegistry`
+   */
+  readonly image?: string;
+  /**
+   * How many pods to run.
+   * @default 1, or 2 with `highAvailability`
+   */
+  readonly replicas?: number;
+  /**
+   * Requests and limits. CPU or memory that is left out keeps its default.
+   * @default upstream's
+   */
+  readonly resources?: ResourceRequirements;
+  /** Labels that a node must have. */
+  readonly nodeSelector?: Readonly<Record<string, string>>;
+  /** Taints that the pods accept. */
+  readonly tolerations?: readonly Toleration[];
+  /** Rules for where pods are scheduled. */
+  readonly affinity?: Affinity;
+  /**
+   * How to spread the pods.
+   * @default none, or over nodes and zones with `highAvailability`
+   */
+  readonly topologySpreadConstraints?: readonly TopologySpreadConstraint[];
+  /** The pods' PriorityClass. */
+  readonly priorityClassName?: string;
+  /** More environment variables. One with the name of ours replaces it. */
+  readonly env?: readonly EnvVar[];
+  /** More labels for every object but the CRDs, and for the pods. They never join a selector. */
+  readonly labels?: Readonly<Record<string, string>>;
+  /** More annotations for every object but the CRDs. */
+  readonly annotations?: Readonly<Record<string, string>>;
+  /** More labels for the pods only. */
+  readonly podLabels?: Readonly<Record<string, string>>;
+  /** More annotations for the pods only. */
+  readonly podAnnotations?: Readonly<Record<string, string>>;
+  /** A PodDisruptionBudget for the pods. */
+  readonly podDisruptionBudget?: DisruptionBudgetOptions;
+  /** The attestation service's container in `MicroservicesDeployment`. */
+  readonly attestationService?: TrusteeContainerOptions;
+  /** The reference value service's container in `MicroservicesDeployment`. */
+  readonly rvps?: TrusteeContainerOptions;
+  /**
+   * How much Trustee logs.
+   * @default 'info'
+   */
+  readonly logLevel?: 'debug' | 'info' | 'warn' | 'error';
+}
+
+/** The TLS versions and ciphers to accept. */
+export interface TrusteeTlsOptions {
+  /**
+   * modern is TLS 1.3 only. The others start at 1.2.
+   * @default custom when another field is set, and otherwise intermediate
+   */
+  readonly profile?: 'old' | 'intermediate' | 'modern' | 'custom';
+  /** The oldest version. */
+  readonly minVersion?: '1.2' | '1.3';
+  /** The newest version. */
+  readonly maxVersion?: '1.2' | '1.3';
+  /** Cipher suites by OpenSSL's names, with at least one for each version in use. */
+  readonly ciphers?: readonly string[];
+  /** Key exchange groups by OpenSSL's names. */
+  readonly groups?: readonly string[];
+}
+
+/** One processor's VCEK certificate. */
+export interface VcekCertificate {
+  /** The processor's chip id. */
+  readonly hardwareId: string;
+  /** The Secret that holds it, as DER. */
+  readonly name: string;
+  /**
+   * The key in that Secret.
+   * @default 'vcek.der'
+   */
+  readonly key?: string;
+  /**
+   * Its namespace, which must be the tenant's own.
+   * @default the tenant's
+   */
+  readonly namespace?: string;
 }
 
 /** Settings of a Deployment. */

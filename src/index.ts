@@ -14,6 +14,8 @@ export { KuadrantOperator, type KuadrantOperatorProps } from './components/kuadr
 export { Limitador, type LimitadorProps } from './components/limitador';
 export { McpGateway, type McpGatewayProps } from './components/mcp-gateway';
 export { KuadrantStack, type KuadrantStackProps } from './components/stack';
+export { TrusteeTenant, type TrusteeTenantProps } from './components/trustee';
+export { TrusteeOperator, type TrusteeOperatorProps } from './components/trustee-operator';
 export { checkPlan } from './checks';
 export { addCheck } from './checks/custom';
 export { exempt } from './checks/exemptions';

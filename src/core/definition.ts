@@ -46,6 +46,8 @@ export interface ComponentTemplate {
   readonly name: string;
   /** The `id` of the Plan's component that it stands for. Absent when the stack has it switched off. */
   readonly component?: string;
+  /** Set when it stands for every tenant: the paths of its own options then start at a tenant's entry. */
+  readonly perTenant?: boolean;
   readonly enabled: Condition;
   readonly parts: readonly Part[];
   readonly reading: Reading;

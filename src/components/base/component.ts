@@ -22,7 +22,8 @@ export abstract class Component extends Construct {
   protected constructor(scope: Construct, id: string, definition: Definition<never>, props: object) {
     super(scope, id);
     const cluster = (this.#cluster = clusterOf(scope));
-    const member = props instanceof Member ? props : standalone(this, definition, props);
+    const member =
+      props instanceof Member ? props : (definition.standalone?.(this, props) ?? standalone(this, definition, props));
     this.#resourceNamespace = member.resourceNamespace;
     this.#render = () => this.#renderWith(definition, member, cluster);
     this.#place(this.#render().parts);

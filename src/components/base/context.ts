@@ -1,3 +1,4 @@
+import type { IConstruct } from 'constructs';
 import type { StackOptions } from '../../../imports/options';
 import type { Schema } from '../../apis/schema';
 import type { Rendering } from '../../core/definition';
@@ -17,6 +18,7 @@ import {
 } from '../../core/values';
 import type { Settings } from '../../core/values/settings';
 import { DEFAULT_NAMESPACE } from '../../options/schema';
+import type { Member } from './member';
 
 /** What a component is rendered from. */
 export interface Context<Options> {
@@ -34,6 +36,8 @@ export interface Definition<Options> {
   /** Such as `authorino`. */
   readonly name: string;
   readonly schema: Schema;
+  /** Reads the props of a construct that the user makes, where the usual way does not fit. */
+  readonly standalone?: (component: IConstruct, props: object) => Member;
   /** Must be pure: it runs again, with options left open, for a chart. */
   readonly render: (context: Context<Options>) => Rendering;
 }

@@ -7,7 +7,6 @@ import { DEFAULT_VERSION, VERSIONS } from '../../core/releases';
 import { normalize } from '../../options/normalize';
 import { DEFAULT_NAMESPACE, sharedSchema } from '../../options/schema';
 import { type Cluster, stackOptionsIn } from './cluster';
-import type { Definition } from './context';
 
 type Options = Readonly<Record<string, unknown>>;
 
@@ -56,7 +55,7 @@ function propsSchema(schema: Schema): Schema {
 }
 
 /** The options of a component that the user constructs. Shared settings that it lacks come from its stack or chart. */
-export function standalone(component: IConstruct, definition: Definition<never>, props: object): Member {
+export function standalone(component: IConstruct, definition: { readonly schema: Schema }, props: object): Member {
   const scope = component.node.scope as IConstruct;
   const [all, warnings] = validated<Options>(scope, component.node.id, propsSchema(definition.schema), props);
   const inherited = stackOptionsIn(scope) ?? {};

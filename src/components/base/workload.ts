@@ -66,13 +66,8 @@ export function literal(value: v.Opt<string | number | boolean>): v.Val<string> 
 
 export const OWN_NAMESPACE = { fieldRef: { fieldPath: 'metadata.namespace' } };
 
-export function deployment(
-  id: string,
-  objects: Objects,
-  options: Settings<WorkloadOptions>,
-  stack: Stack,
-  workload: Workload,
-): Part {
+/** The fields of a pod's spec that say where it runs. */
+export function placementOf(objects: Objects, options: Settings<WorkloadOptions>, stack: Stack): object {
   const spread = ['kubernetes.io/hostname', 'topology.kubernetes.io/zone'].map((topologyKey) => ({
     maxSkew: 1,
     topologyKey,
@@ -80,6 +75,25 @@ export function deployment(
     whenUnsatisfiable: 'ScheduleAnyway',
     labelSelector: { matchLabels: selectorLabels(objects.identity) },
   }));
+  return {
+    nodeSelector: v.unlessEmpty(options.value('nodeSelector')),
+    tolerations: v.unlessEmpty(options.value('tolerations')),
+    affinity: v.unlessEmpty(options.value('affinity')),
+    topologySpreadConstraints: v.orElse(
+      v.unlessEmpty(options.value('topologySpreadConstraints')),
+      v.when(stack.value('highAvailability'), spread),
+    ),
+    priorityClassName: options.value('priorityClassName'),
+  };
+}
+
+export function deployment(
+  id: string,
+  objects: Objects,
+  options: Settings<WorkloadOptions>,
+  stack: Stack,
+  workload: Workload,
+): Part {
   const container = {
     imagePullPolicy: stack.value('imagePullPolicy'),
     ...workload.container,
@@ -95,14 +109,7 @@ export function deployment(
       containers: [container],
       securityContext: v.merge(RESTRICTED_POD, workload.podSecurityContext),
       imagePullSecrets: pullSecretsOf(stack),
-      nodeSelector: v.unlessEmpty(options.value('nodeSelector')),
-      tolerations: v.unlessEmpty(options.value('tolerations')),
-      affinity: v.unlessEmpty(options.value('affinity')),
-      topologySpreadConstraints: v.orElse(
-        v.unlessEmpty(options.value('topologySpreadConstraints')),
-        v.when(stack.value('highAvailability'), spread),
-      ),
-      priorityClassName: options.value('priorityClassName'),
+      ...placementOf(objects, options, stack),
       ...workload.pod,
     },
   };

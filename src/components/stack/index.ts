@@ -24,7 +24,10 @@ import type { DnsOperator } from '../dns-operator';
 import type { KuadrantOperator } from '../kuadrant-operator';
 import type { Limitador } from '../limitador';
 import type { McpGateway } from '../mcp-gateway';
-import { memberOf, type Section, SECTIONS, templateOf } from './members';
+import { TrusteeTenant } from '../trustee';
+import type { TrusteeOperator } from '../trustee-operator';
+import { tenantMember } from '../trustee/entries';
+import { memberOf, type Section, SECTIONS, templateOf, tenantTemplate } from './members';
 import { PhaseCharts } from './phase-charts';
 
 /** The same options as a stack file has. */
@@ -39,6 +42,7 @@ export class KuadrantStack extends Chart {
   declare readonly namespace: string;
   readonly #charts: PhaseCharts;
   readonly #members = new Map<string, Component>();
+  readonly #tenants = new Map<string, TrusteeTenant>();
 
   constructor(scope: Construct, id: string, props: KuadrantStackProps = {}) {
     const [options, warnings] = validated<StackOptions>(scope, id, stackSchema, props);
@@ -48,17 +52,24 @@ export class KuadrantStack extends Chart {
     Object.assign(mark(this), {
       stack: { namespace: this.namespace, version: options.version ?? DEFAULT_VERSION, options },
       warnings: [...warnings, ...this.#idleSections(options), ...this.#idlePeers(options)],
-      templates: () =>
-        SECTIONS.map((section) => templateOf(section, options, this.#members.get(section.definition.name))),
+      templates: () => [
+        ...SECTIONS.map((section) => templateOf(section, options, this.#members.get(section.definition.name))),
+        tenantTemplate(options),
+      ],
     });
 
     this.#addNamespaces(options);
     collectErrors([
       ...SECTIONS.filter((section) => isOn(section, options)).map((section) => () => this.#add(section, options)),
+      ...(options.trustee?.tenants ?? []).map(
+        ({ name }, index) =>
+          () =>
+            this.#addTenant(name, options, index),
+      ),
       () => this.#include(options.include ?? []),
     ]);
     charts.dropEmpty();
-    warnInStockApp(this, [...this.#members.values()]);
+    warnInStockApp(this, [...this.#members.values(), ...this.#tenants.values()]);
   }
 
   /** Undefined when it is switched off, as are the others. */
@@ -86,6 +97,16 @@ export class KuadrantStack extends Chart {
     return this.#members.get('mcp-gateway');
   }
 
+  /** The stack's trustee-operator, which is off by default. */
+  get trusteeOperator(): TrusteeOperator | undefined {
+    return this.#members.get('trustee-operator');
+  }
+
+  /** The tenants of `trustee.tenants`, by name. */
+  get tenants(): ReadonlyMap<string, TrusteeTenant> {
+    return this.#tenants;
+  }
+
   /** The chart of a phase. An object in it is applied in that phase, under `cdk8s synth` too. */
   chartFor(phase: Phase): Chart {
     return this.#charts.chart(phase);
@@ -94,6 +115,12 @@ export class KuadrantStack extends Chart {
   #add(section: Section, options: StackOptions): void {
     const { name } = section.definition;
     this.#members.set(name, new section.construct(this, name, memberOf(section, options) as never));
+  }
+
+  #addTenant(name: string, options: StackOptions, index: number): void {
+    // A namesake needs an id of its own, to live until it is refused.
+    const id = this.node.tryFindChild(`trustee.${name}`) ? `trustee.${name}.${index}` : `trustee.${name}`;
+    this.#tenants.set(name, new TrusteeTenant(this, id, tenantMember(options, index) as never));
   }
 
   /** No Pod Security label: the pods that Authorino's and Limitador's operators make would fail `restricted`. */
@@ -135,7 +162,8 @@ export class KuadrantStack extends Chart {
   /** Settings of a component that is off without the user having said so are most likely a mistake. */
   #idleSections(options: StackOptions): Finding[] {
     return SECTIONS.filter((section) => {
-      const given = memberOf(section, options).options;
+      // Where an operator is, and what it serves, also describes one that is installed some other way.
+      const { namespace: _, multiTenant: __, ...given } = memberOf(section, options).options;
       return !isOn(section, options) && given.enabled === undefined && Object.keys(given).length > 0;
     }).map(({ path }) => ({
       check: 'options',

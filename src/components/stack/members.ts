@@ -18,6 +18,9 @@ import { Limitador } from '../limitador';
 import { limitador } from '../limitador/definition';
 import { McpGateway } from '../mcp-gateway';
 import { mcpGateway } from '../mcp-gateway/definition';
+import { TrusteeOperator } from '../trustee-operator';
+import { trusteeOperator } from '../trustee-operator/definition';
+import { trusteeTenant } from '../trustee/definition';
 
 /** A component that one section of the stack's options configures. */
 export interface Section {
@@ -56,6 +59,13 @@ export const SECTIONS: readonly Section[] = [
     construct: McpGateway,
     enabled: (stack) => orElse(stack.section('mcpGateway').value('enabled'), false),
   },
+  {
+    path: ['trustee', 'operator'],
+    definition: trusteeOperator,
+    construct: TrusteeOperator,
+    enabled: (stack) => orElse(stack.section('trustee').section('operator').value('enabled'), false),
+    ownNamespace: true,
+  },
 ];
 
 export function memberOf({ path }: Section, options: StackOptions): Member {
@@ -75,4 +85,16 @@ export function templateOf(section: Section, options: StackOptions, component?: 
   });
   const { name } = section.definition;
   return { name, component: component?.node.path, enabled: section.enabled(stack), parts, reading };
+}
+
+/** Any tenant, with all of its options left open. */
+export function tenantTemplate(options: StackOptions): ComponentTemplate {
+  const reading = new Reading(true);
+  const { parts } = trusteeTenant.render({
+    options: new Settings<never>(undefined, reading),
+    stack: new Settings(options, reading),
+    kuadrant: false,
+    claim: () => true,
+  });
+  return { name: trusteeTenant.name, perTenant: true, enabled: true, parts, reading };
 }

@@ -86,6 +86,11 @@ export function mul(a: Opt<number>, b: Opt<number>): Val<number> {
   return apply('mul', a, b);
 }
 
+/** A Kubernetes quantity as a whole number of `unit`s, rounded up, with unset as zero. */
+export function quantity(amount: Opt<string | number>, unit: '' | 'm' | 'Mi'): Val<number> {
+  return apply('quantity', amount, unit);
+}
+
 /** How many entries of a map or list are set. */
 export function count(value: Opt<object>): Val<number> {
   return apply('count', value);

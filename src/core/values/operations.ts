@@ -19,6 +19,13 @@ function size(value: unknown): number {
   return typeof value === 'object' && value !== null ? present(Object.values(value)).length : 0;
 }
 
+/** The suffixes of a Kubernetes quantity. */
+export const QUANTITY_UNITS: Readonly<Record<string, number>> = Object.fromEntries([
+  ...['n', 'u', 'm', '', 'k', 'M', 'G', 'T', 'P', 'E'].map((suffix, index) => [suffix, Number(`1e${3 * index - 9}`)]),
+  ...['Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'].map((suffix, index) => [suffix, 1024 ** (index + 1)]),
+]);
+const QUANTITY = /^([+-]?[0-9.]+(?:[eE][+-]?[0-9]+)?)([A-Za-z]*)$/;
+
 /** What each operation means. Undefined is "unset" throughout: no operation fails on it. */
 export const OPERATIONS = {
   get: (value: unknown, key: Maybe<string | number>): unknown =>
@@ -35,6 +42,14 @@ export const OPERATIONS = {
   or: (...conditions: unknown[]): boolean => conditions.includes(true),
   add: (a: Maybe<number>, b: Maybe<number>): number => (a ?? 0) + (b ?? 0),
   mul: (a: Maybe<number>, b: Maybe<number>): number => (a ?? 0) * (b ?? 0),
+  quantity: (amount: Maybe<string | number>, unit: string): number => {
+    const [, digits = '0', suffix = ''] = QUANTITY.exec(String(amount ?? '')) ?? [];
+    // The margin keeps a rounding error, as in 0.07 / 0.001, from adding one.
+    return Math.max(
+      0,
+      Math.ceil((Number(digits) * (QUANTITY_UNITS[suffix] ?? 1)) / (QUANTITY_UNITS[unit] ?? 1) - 1e-7),
+    );
+  },
   count: (value: unknown): number => (typeof value === 'string' ? 0 : size(value)),
   text: (...parts: unknown[]): string => parts.join(''),
   join: (items: Maybe<readonly unknown[]>, separator: string): string => present(items).join(separator),

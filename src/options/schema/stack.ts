@@ -7,6 +7,7 @@ import { kuadrantOperatorSchema } from './kuadrant-operator';
 import { limitadorSchema } from './limitador';
 import { mcpGatewaySchema } from './mcp-gateway';
 import { shared } from './shared';
+import { trusteeSchema } from './trustee';
 
 /** The one schema of construct props, stack files and Helm values. */
 export const stackSchema = object(
@@ -27,6 +28,7 @@ export const stackSchema = object(
     limitador: limitadorSchema,
     dnsOperator: dnsOperatorSchema,
     mcpGateway: mcpGatewaySchema,
+    trustee: trusteeSchema,
     checks: checksSchema,
     gitops: gitopsSchema,
     olm: olmSchema,

@@ -1,0 +1,22 @@
+import type { IConstruct } from 'constructs';
+import type { TenantOperatorOptions } from '../../../imports/options';
+import { TRUSTEE_OPERATOR_NAMESPACE, trusteeOperatorSchema } from '../../options/schema';
+import { type Cluster, clusterOf } from '../base/cluster';
+import { Member, standalone } from '../base/member';
+
+const added = new WeakMap<Cluster, TenantOperatorOptions>();
+
+/** What tenants need to know of a `TrusteeOperator` that the user constructed. */
+export const addedOperator = (cluster: Cluster): TenantOperatorOptions | undefined => added.get(cluster);
+
+/** Its `namespace` is its own, never that of its stack or chart, since it labels that namespace privileged. */
+export function standaloneOperator(operator: IConstruct, props: object): Member {
+  const { stack, options, warnings } = standalone(operator, { schema: trusteeOperatorSchema }, props);
+  const named = Object.entries(props).some(([key, value]) => key.toLowerCase() === 'namespace' && value != null);
+  const namespace = named ? stack.namespace : TRUSTEE_OPERATOR_NAMESPACE;
+  const cluster = clusterOf(operator);
+  added.set(cluster, { namespace, multiTenant: options.multiTenant === true });
+  const around = cluster.host?.options;
+  const shared = { ...stack, namespace: around?.namespace, resourceNamespace: around?.resourceNamespace };
+  return new Member(shared, [], { ...options, namespace }, warnings);
+}

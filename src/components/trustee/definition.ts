@@ -1,0 +1,72 @@
+import type { TrusteeTenantOptions } from '../../../imports/options';
+import type { ComponentDescription, Part } from '../../core/definition';
+import { trusteeTenantSchema } from '../../options/schema';
+import type { Definition } from '../base/context';
+import { requirementsOf } from '../base/workload';
+import { TRUSTEE_CONFIG, trusteeHealth } from '../trustee-operator/apis';
+import { accessParts } from './access';
+import { certificateParts } from './certificates';
+import { imagesOf } from './containers';
+import { directParts } from './direct';
+import { standaloneTenant } from './entries';
+import { checkIsolation } from './isolation';
+import { DEPLOYMENT, INSTANCE, KBS_PORT, POD_LABELS, SERVICE } from './names';
+import { operatedParts } from './operated';
+import { sizesOf } from './resources';
+import { checkRules } from './rules';
+import { spaceParts } from './space';
+import { Tenant } from './tenant';
+
+const OPERATOR = {
+  name: 'trustee-operator',
+  anyOf: [['trusteeconfigs.confidentialcontainers.org']],
+  remedy: 'Set trustee.operator.enabled, or use mode: direct.',
+};
+
+function describe(tenant: Tenant, parts: readonly Part[]): ComponentDescription {
+  const namespace = tenant.name as string;
+  const common = { version: tenant.objects.identity.version as string, namespace, tenant: namespace };
+  const requires = requirementsOf(parts);
+  if (tenant.direct) {
+    const images = Object.values(imagesOf(tenant)).filter((image) => typeof image === 'string');
+    return { ...common, requires, images };
+  }
+  const operand = {
+    name: DEPLOYMENT,
+    namespace,
+    podLabels: POD_LABELS,
+    owner: { ...TRUSTEE_CONFIG, name: INSTANCE },
+    restricted: false,
+    services: [{ name: SERVICE, ports: [KBS_PORT], labels: {} }],
+  };
+  return { ...common, requires: [OPERATOR, ...requires], operands: [operand], health: trusteeHealth() };
+}
+
+export const trusteeTenant: Definition<TrusteeTenantOptions> = {
+  name: 'trustee-tenant',
+  schema: trusteeTenantSchema,
+  standalone: standaloneTenant,
+  render(context) {
+    const tenant = new Tenant(context);
+    const { name, options } = tenant;
+    if (typeof name === 'string') {
+      options.refuse(
+        !context.claim(`trustee-tenant/${name}`),
+        'name',
+        `is ${name}, as is an earlier tenant's, and a namespace holds only one instance`,
+        'Rename or remove one of them.',
+      );
+    }
+    checkIsolation(tenant);
+    checkRules(tenant);
+    const sizes = sizesOf(tenant);
+    const parts = [
+      ...spaceParts(tenant, sizes),
+      ...accessParts(tenant),
+      ...certificateParts(tenant),
+      ...directParts(tenant, sizes),
+      ...operatedParts(tenant),
+    ];
+    return { parts, describe: () => describe(tenant, parts) };
+  },
+};

@@ -1,0 +1,101 @@
+/** The instance itself, where no operator makes it. */
+import type { Part } from '../../core/definition';
+import { KEEP_ANNOTATIONS } from '../../core/keep';
+import { selectorLabels } from '../../core/labels';
+import { Phase } from '../../core/phase';
+import * as v from '../../core/values';
+import { pullSecretsOf } from '../base/context';
+import type { Sketch } from '../base/objects';
+import { budgetOf, budgetPart, fixedId, placementOf, RESTRICTED_POD } from '../base/workload';
+import { configFiles, referenceFiles } from './config';
+import { containersOf } from './containers';
+import { CONFIG_MAP, DEPLOYMENT, INSTANCE, KBS_PORT, POD_LABELS, REFERENCE_VALUES, SE_CLAIM, SERVICE } from './names';
+import type { Sizes } from './resources';
+import { given, type Tenant } from './tenant';
+import { volumesOf } from './volumes';
+
+/** The images name no user, and need none in particular. */
+const USER = 65532;
+/** One pod more and none fewer, so that a broken configuration never takes a working pod down. */
+const STRATEGY = { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } };
+
+function deploymentSpec(tenant: Tenant, sizes: Sizes, checksum: v.Val<string>): object {
+  const { options, stack, objects } = tenant;
+  const volumes = volumesOf(tenant);
+  const user = fixedId(stack, USER);
+  const metadata = {
+    labels: objects.labels(POD_LABELS, options.value('podLabels')),
+    annotations: v.merge(options.value('podAnnotations'), { 'checksum/config': checksum }),
+  };
+  const spec = {
+    serviceAccountName: INSTANCE,
+    automountServiceAccountToken: false,
+    enableServiceLinks: false,
+    securityContext: { ...RESTRICTED_POD, runAsUser: user, runAsGroup: user, fsGroup: user },
+    imagePullSecrets: pullSecretsOf(stack),
+    containers: containersOf(tenant, volumes, sizes),
+    volumes: volumes.map(({ name, when, source }) => v.when(when, { name, ...source })),
+    ...placementOf(objects, options, stack),
+  };
+  const selector = { matchLabels: POD_LABELS };
+  return { replicas: tenant.replicas, strategy: STRATEGY, selector, template: { metadata, spec } };
+}
+
+function serviceSpec({ options, objects, replicas, redis, postgres }: Tenant): object {
+  const service = options.section('service');
+  // A handshake takes several requests, and its session is in one pod's memory.
+  const sticky = v.and(v.gt(replicas, 1), v.not(v.or(redis, postgres)));
+  service.warn(
+    v.and(sticky, v.eq(service.value('sessionAffinity'), 'None')),
+    'sessionAffinity',
+    'is None with several replicas and no sessionStore, so a handshake fails when it changes pods',
+    'Remove it, set sessionStore, or have your ingress keep each client with one pod.',
+  );
+  return {
+    type: service.value('type'),
+    sessionAffinity: v.orElse(service.value('sessionAffinity'), v.when(sticky, 'ClientIP')),
+    selector: selectorLabels(objects.identity),
+    ports: [{ name: 'kbs-port', port: KBS_PORT, targetPort: KBS_PORT }],
+  };
+}
+
+export function directParts(tenant: Tenant, sizes: Sizes): Part[] {
+  const { options, stack, objects, direct } = tenant;
+  if (direct === false) return [];
+  const part = (id: string, sketch: Sketch): Part =>
+    objects.part(id, Phase.POLICIES, { ...sketch, when: v.and(direct, sketch.when ?? true) });
+  const core = (kind: string, name: string) => ({ apiVersion: 'v1', kind, name });
+  const files = v.named<object>('trustee.files', configFiles(tenant));
+  const references = v.named('trustee.referenceValues', referenceFiles(tenant));
+  const volumeName = options.section('ibmSE').value('pvName');
+  const budget = budgetOf(options, stack, tenant.replicas, options.value('podDisruptionBudget'));
+  const budgeted = { ...budget, enabled: v.and(direct, budget.enabled) };
+  return [
+    part('account', { ...core('ServiceAccount', INSTANCE), automountServiceAccountToken: false }),
+    part('config', { ...core('ConfigMap', CONFIG_MAP), data: files }),
+    part('reference-values', { ...core('ConfigMap', REFERENCE_VALUES), data: references, when: given(references) }),
+    part('ibmse-claim', {
+      ...core('PersistentVolumeClaim', SE_CLAIM),
+      annotations: KEEP_ANNOTATIONS,
+      spec: {
+        accessModes: ['ReadOnlyMany'],
+        storageClassName: '',
+        volumeName,
+        resources: { requests: { storage: '100Mi' } },
+      },
+      when: v.isSet(volumeName),
+    }),
+    part('service', {
+      ...core('Service', SERVICE),
+      annotations: options.section('service').value('annotations'),
+      spec: serviceSpec(tenant),
+    }),
+    part('deployment', {
+      apiVersion: 'apps/v1',
+      kind: 'Deployment',
+      name: DEPLOYMENT,
+      spec: deploymentSpec(tenant, sizes, v.checksum([files, references])),
+    }),
+    budgetPart('budget', objects, { name: INSTANCE, phase: Phase.POLICIES }, budgeted),
+  ];
+}

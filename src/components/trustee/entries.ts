@@ -1,0 +1,69 @@
+/** A tenant's options, from an entry of `trustee.tenants` or from a construct's props. */
+import type { IConstruct } from 'constructs';
+import type { StackOptions } from '../../../imports/options';
+import { OptionsError } from '../../core/finding';
+import { dig, isRecord, setOwn } from '../../core/manifest';
+import { MAX_TENANTS, sharedSchema, trusteeTenantSchema } from '../../options/schema';
+import { type Cluster, clusterOf, stackOptionsIn } from '../base/cluster';
+import { Member, validated } from '../base/member';
+import { addedOperator } from '../trustee-operator/standalone';
+
+type Options = Member['options'];
+
+/** The settings of a stack that reach a tenant. */
+export const SHARED_KEYS = [
+  'version',
+  'containerRegistry',
+  'imagePullPolicy',
+  'imagePullSecrets',
+  'openshift',
+  'highAvailability',
+] as const;
+
+/** As Helm merges values: maps by key, and anything else whole. */
+function mergeOver(base: unknown, own: unknown): unknown {
+  if (!isRecord(base) || !isRecord(own)) return own;
+  const merged = { ...base };
+  for (const [key, value] of Object.entries(own)) setOwn(merged, key, mergeOver(dig(base, key), value));
+  return merged;
+}
+
+export function tenantMember(stack: StackOptions, index: number): Member {
+  const { defaults, tenants = [] } = stack.trustee ?? {};
+  return new Member(stack, ['trustee', 'tenants', index], mergeOver(defaults, tenants[index]) as Options);
+}
+
+const sharedOf = (options: object | undefined): Options =>
+  Object.fromEntries(SHARED_KEYS.map((key) => [key, dig(options, key)]).filter(([, value]) => value !== undefined));
+
+const PROPS = {
+  ...trusteeTenantSchema,
+  properties: { ...trusteeTenantSchema.properties, ...sharedOf(sharedSchema.properties) },
+} as typeof trusteeTenantSchema;
+
+const counts = new WeakMap<Cluster, number>();
+
+function count(tenant: IConstruct, cluster: Cluster): void {
+  const total = (counts.get(cluster) ?? cluster.host?.options.trustee?.tenants?.length ?? 0) + 1;
+  counts.set(cluster, total);
+  if (total <= MAX_TENANTS) return;
+  const message = `is tenant number ${total}, and a stack takes at most ${MAX_TENANTS}`;
+  const remedy = 'Spread the tenants over several stacks.';
+  throw new OptionsError([
+    { check: 'options', severity: 'error', location: { path: tenant.node.path }, message, remedy },
+  ]);
+}
+
+/** Only a tenant below a stack takes its settings, but one beside it must keep out of its namespaces too. */
+export function standaloneTenant(tenant: IConstruct, props: object): Member {
+  const scope = tenant.node.scope as IConstruct;
+  const [own, warnings] = validated<Options>(scope, tenant.node.id, PROPS, props);
+  const cluster = clusterOf(scope);
+  count(tenant, cluster);
+  const inherited = stackOptionsIn(scope);
+  const { namespace, resourceNamespace, trustee } = cluster.host?.options ?? {};
+  const operator = addedOperator(cluster);
+  const defaults = { ...(operator && { operator }), ...inherited?.trustee?.defaults };
+  const stack = { namespace, resourceNamespace, trustee, ...sharedOf(inherited), ...sharedOf(own) };
+  return new Member(stack, [], mergeOver(defaults, own) as Options, warnings);
+}

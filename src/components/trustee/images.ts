@@ -1,0 +1,18 @@
+import type { StackOptions } from '../../../imports/options';
+import { text, type Val } from '../../core/values';
+import type { Settings } from '../../core/values/settings';
+import { imageOf, tagOf } from '../base/context';
+
+const IMAGES = {
+  // Each build of the key broker knows one kind of attestation service.
+  allInOne: ['key-broker-service', 'built-in-as-'],
+  kbs: ['key-broker-service', ''],
+  trustAuthority: ['key-broker-service', 'ita-as-'],
+  as: ['attestation-service', ''],
+  rvps: ['reference-value-provider-service', ''],
+} as const;
+
+export function trusteeImage(stack: Settings<StackOptions>, role: keyof typeof IMAGES): Val<string> {
+  const [name, prefix] = IMAGES[role];
+  return imageOf(stack, name, text`${prefix}${tagOf(stack, 'trustee')}`, 'ghcr.io/confidential-containers');
+}

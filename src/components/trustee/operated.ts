@@ -1,0 +1,109 @@
+/** A tenant that trustee-operator runs. */
+import type { Part } from '../../core/definition';
+import { Phase } from '../../core/phase';
+import * as v from '../../core/values';
+import { tlsProfile } from './config';
+import { INSTANCE } from './names';
+import { given, shown, type Tenant } from './tenant';
+
+const WHOLE = [
+  ...(['secrets', 'referenceValues', 'image', 'env', 'logLevel', 'nodeSelector', 'tolerations', 'affinity'] as const),
+  ...([
+    'topologySpreadConstraints',
+    'priorityClassName',
+    'podLabels',
+    'podAnnotations',
+    'podDisruptionBudget',
+  ] as const),
+];
+
+/** What a TrusteeConfig cannot say, by the option that asks for it. */
+function beyondOperator(tenant: Tenant): Record<string, v.Condition> {
+  const { options, resourcePolicy } = tenant;
+  const any = <K extends 'proxy' | 'tdx' | 'snp' | 'service' | 'ibmSE' | 'tokenSigner' | 'https'>(
+    key: K,
+    fields: string,
+  ) => fields.split(' ').map((field) => [`${key}.${field}`, v.isSet(options.section(key).value(field as never))]);
+  const restricted = v.not(resourcePolicy.permissive);
+  return {
+    ...Object.fromEntries([
+      ...WHOLE.map((key) => [key, given(options.value(key))]),
+      ...any('proxy', 'httpProxy httpsProxy'),
+      ...any('tdx', 'collateralService useSecureCert tcbUpdateType'),
+      ...any('snp', 'vceks kdsUrl'),
+      ...any('service', 'sessionAffinity annotations'),
+      ...any('ibmSE', 'claimName offline'),
+      ...any('tokenSigner', 'issuerRef rootKey'),
+    ]),
+    deploymentType: tenant.microservices,
+    replicas: v.not(v.eq(tenant.replicas, 1)),
+    resourcePolicy: v.eq(resourcePolicy.type, 'Custom'),
+    attestationPolicy: v.not(v.eq(tenant.attestationPolicy.type, 'Restricted')),
+    admin: tenant.admin,
+    sessionStore: v.or(tenant.redis, tenant.postgres),
+    intelTrustAuthority: tenant.trustAuthority,
+    resources: v.and(tenant.guest, given(options.value('resources'))),
+    'https.enabled': v.and(restricted, v.not(tenant.https.used)),
+    'tokenSigner.insecure': v.and(restricted, options.section('tokenSigner').value('insecure')),
+  };
+}
+
+function checkOperated(tenant: Tenant): void {
+  const { options, stack, operated, guest, resourcePolicy } = tenant;
+  const stated = stack.section('trustee').section('operator').fixed('multiTenant') ?? false;
+  const multiTenant = v.orElse(options.section('operator').value('multiTenant'), stated);
+  options.refuse(
+    v.and(operated, v.not(guest), v.not(multiTenant)),
+    'mode',
+    `is operator, but the released trustee-operator deploys only in its own namespace, ` +
+      `${shown(tenant.operatorNamespace, 'operator.namespace')}: in ${shown(tenant.name, 'any other')} nothing would run`,
+    'Use mode: direct. If your build of the operator serves other namespaces, set trustee.operator.multiTenant.',
+  );
+  for (const [key, used] of Object.entries(beyondOperator(tenant))) {
+    options.refuse(v.and(operated, used), key, 'cannot be said in a TrusteeConfig', 'Use mode: direct, or remove it.');
+  }
+  options.refuse(
+    v.and(operated, v.eq(options.value('podSecurity'), 'restricted')),
+    'podSecurity',
+    "is restricted, which the operator's pods fail",
+    'Use mode: direct, or remove it.',
+  );
+  options.warn(
+    v.and(operated, resourcePolicy.permissive),
+    'resourcePolicy.type',
+    "selects the operator's Permissive profile, which also serves plain HTTP and accepts forged tokens",
+    'Use it only for development.',
+  );
+  options.warn(
+    v.and(operated, v.not(resourcePolicy.permissive)),
+    'mode',
+    'is operator, and the operator copies each certificate once, so a renewed one never reaches the pod',
+    'Use mode: direct, or delete its copies and restart the pod after each renewal.',
+  );
+}
+
+export function operatedParts(tenant: Tenant): Part[] {
+  const { options, objects, operated, https, signer } = tenant;
+  if (operated === false) return [];
+  checkOperated(tenant);
+  const tls = options.section('tlsConfig');
+  const profile = tlsProfile(tenant);
+  const pvName = options.section('ibmSE').value('pvName');
+  const spec = {
+    profileType: v.when(tenant.resourcePolicy.permissive, 'Permissive', 'Restricted'),
+    kbsServiceType: options.section('service').value('type'),
+    httpsSpec: v.when(https.used, { tlsSecretName: https.secret }),
+    attestationTokenVerificationSpec: v.when(signer.used, { tlsSecretName: signer.secret }),
+    tlsConfig: v.when(v.isSet(profile), {
+      profile,
+      minVersion: tls.value('minVersion'),
+      maxVersion: tls.value('maxVersion'),
+      ciphers: v.unlessEmpty(tls.value('ciphers')),
+      groups: v.unlessEmpty(tls.value('groups')),
+    }),
+    ibmSE: v.when(v.isSet(pvName), { pvName }),
+  };
+  const apiVersion = 'confidentialcontainers.org/v1alpha1';
+  const sketch = { apiVersion, kind: 'TrusteeConfig', name: INSTANCE, spec, when: operated };
+  return [objects.part('trustee-config', Phase.POLICIES, sketch)];
+}

@@ -1,0 +1,113 @@
+/** The tenant's namespace, and the bounds on what runs in it. */
+import type { Part } from '../../core/definition';
+import { KEEP_ANNOTATIONS } from '../../core/keep';
+import { selectorLabels } from '../../core/labels';
+import { Phase } from '../../core/phase';
+import * as v from '../../core/values';
+import { INSTANCE, KBS_PORT, POD_LABELS } from './names';
+import { above, MEASURES, podTotal, SIDES, type Sizes, UNIT } from './resources';
+import { shown, type Tenant } from './tenant';
+
+export function podSecurityLabels(level: v.Val<string>): object {
+  const prefix = 'pod-security.kubernetes.io';
+  return { [`${prefix}/enforce`]: level, [`${prefix}/audit`]: level, [`${prefix}/warn`]: level };
+}
+
+function namespace({ options, objects, name, operated, guest }: Tenant): Part {
+  const level = v.orElse(options.value('podSecurity'), v.when(operated, 'baseline', 'restricted'));
+  return objects.part('namespace', Phase.POLICIES, {
+    apiVersion: 'v1',
+    kind: 'Namespace',
+    name,
+    labels: podSecurityLabels(level),
+    annotations: KEEP_ANNOTATIONS,
+    when: v.and(v.orElse(options.value('createNamespace'), true), v.not(guest)),
+  });
+}
+
+function quota({ options, objects, replicas, guest }: Tenant, sizes: Sizes): Part {
+  const quota = options.section('resourceQuota');
+  const when = v.and(v.orElse(quota.value('enabled'), true), v.not(guest));
+  const given = quota.value('hard');
+  // A pod counts until it has stopped, so in a rollout every old one may still count beside the new ones.
+  const pods = v.add(v.mul(replicas, 2), 1);
+  const needs = (key: string, perPod: v.Val<number>, unit: 'm' | 'Mi' | ''): void => {
+    if (given === undefined) return;
+    const [allowed, least] = [v.get(given, key) as v.Opt<string>, v.mul(perPod, v.add(replicas, 1))];
+    quota.refuse(
+      v.and(when, v.isSet(allowed), v.gt(least, v.quantity(allowed, unit))),
+      `hard.${key}`,
+      'leaves no room for the replicas and the one more pod of a rolling update',
+      `Raise it to ${shown(v.text`${least}${unit}`, 'fit them')}, or lower resources or replicas.`,
+    );
+  };
+  const ours: Record<string, v.Val<string>> = { pods: v.text`${pods}` };
+  needs('pods', 1, '');
+  needs('count/pods', 1, '');
+  for (const side of SIDES) {
+    for (const measure of MEASURES) {
+      const total = podTotal(sizes, side, measure);
+      ours[`${side}.${measure}`] = v.text`${v.mul(total, pods)}${UNIT[measure]}`;
+      needs(`${side}.${measure}`, total, UNIT[measure]);
+      if (side === 'requests') needs(measure, total, UNIT[measure]);
+    }
+  }
+  const spec = { hard: given === undefined ? ours : v.merge(ours, given) };
+  return objects.part('quota', Phase.POLICIES, { apiVersion: 'v1', kind: 'ResourceQuota', name: INSTANCE, spec, when });
+}
+
+function limitRange({ options, objects, guest }: Tenant, sizes: Sizes): Part {
+  const range = options.section('limitRange');
+  const when = v.and(v.orElse(range.value('enabled'), true), v.not(guest));
+  const [min, max] = [v.unlessEmpty(range.value('min')), v.unlessEmpty(range.value('max'))];
+  for (const { container, amounts, when: runs } of (min ?? max) ? Object.values(sizes) : []) {
+    for (const measure of MEASURES) {
+      const [least, most] = [v.get(min, measure), v.get(max, measure)];
+      range.refuse(
+        v.and(when, runs, above(measure, least, amounts.requests[measure])),
+        `min.${measure}`,
+        `is above the request of the ${container} container, so no pod would be admitted`,
+        'Lower it, or raise that request.',
+      );
+      range.refuse(
+        v.and(when, runs, v.isSet(most), above(measure, amounts.limits[measure], most)),
+        `max.${measure}`,
+        `is below the limit of the ${container} container, so no pod would be admitted`,
+        'Raise it, or lower that limit.',
+      );
+    }
+  }
+  const { requests, limits } = sizes.kbs.amounts;
+  const spec = { limits: [{ type: 'Container', defaultRequest: requests, default: limits, min, max }] };
+  return objects.part('limit-range', Phase.POLICIES, {
+    apiVersion: 'v1',
+    kind: 'LimitRange',
+    name: INSTANCE,
+    spec,
+    when,
+  });
+}
+
+const DNS = { ports: ['UDP', 'TCP'].map((protocol) => ({ protocol, port: 53 })) };
+
+function networkPolicy({ options, objects, operated }: Tenant): Part {
+  const policy = options.section('networkPolicy');
+  const egress = policy.value('egress');
+  const narrowed = v.concat<object>(egress, [v.when(v.orElse(policy.value('dns'), true), DNS)]);
+  return objects.part('network-policy', Phase.POLICIES, {
+    apiVersion: 'networking.k8s.io/v1',
+    kind: 'NetworkPolicy',
+    name: INSTANCE,
+    spec: {
+      podSelector: { matchLabels: v.when(operated, POD_LABELS, selectorLabels(objects.identity)) },
+      policyTypes: ['Ingress', 'Egress'],
+      ingress: [{ from: policy.value('from'), ports: [{ protocol: 'TCP', port: KBS_PORT }] }],
+      egress: v.when(v.isSet(egress), v.unlessEmpty(narrowed), [{}]),
+    },
+    when: v.orElse(policy.value('enabled'), true),
+  });
+}
+
+export function spaceParts(tenant: Tenant, sizes: Sizes): Part[] {
+  return [namespace(tenant), quota(tenant, sizes), limitRange(tenant, sizes), networkPolicy(tenant)];
+}
