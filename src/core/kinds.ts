@@ -24,6 +24,7 @@ const CLUSTER_SCOPED = new Set([
   ...inGroup('storage.k8s.io', 'StorageClass CSIDriver CSINode VolumeAttachment VolumeAttributesClass'),
   ...inGroup('gateway.networking.k8s.io', 'GatewayClass'),
   ...inGroup('cert-manager.io', 'ClusterIssuer'),
+  ...inGroup('external-secrets.io', 'ClusterSecretStore'),
   ...inGroup('olm.operatorframework.io', 'ClusterExtension ClusterCatalog'),
 ]);
 
@@ -39,6 +40,9 @@ const ORDER: readonly (readonly [Phase, readonly string[]])[] = [
   [Phase.CONFIG, [...inGroup('', 'ResourceQuota LimitRange'), 'networking.k8s.io/NetworkPolicy', '/ServiceAccount']],
   [Phase.CONFIG, inGroup(RBAC, 'ClusterRole ClusterRoleBinding Role RoleBinding')],
   [Phase.CONFIG, inGroup('', 'Secret ConfigMap PersistentVolume')],
+  // These become Secrets, and a workload that waits for one would hold up every later phase.
+  [Phase.CONFIG, inGroup('external-secrets.io', 'ClusterSecretStore SecretStore ExternalSecret')],
+  [Phase.CONFIG, ['bitnami.com/SealedSecret']],
   [Phase.CONFIG, inGroup('cert-manager.io', 'ClusterIssuer Issuer Certificate')],
   // A claim may wait for its first pod, and Limitador may wait for the user's Redis: so they share a phase.
   [Phase.WORKLOADS, inGroup('', 'PersistentVolumeClaim Service Pod ReplicationController')],
