@@ -1,12 +1,13 @@
 import { Inventory } from '../../checks/inventory';
 import { type Fields, fields, records, specOf, text } from '../../checks/lib/fields';
 import { apps, core } from '../../checks/lib/kinds';
-import { CONTAINER_LISTS, writtenPods } from '../../checks/lib/workloads';
+import { secretUses } from '../../checks/lib/secret-uses';
+import { CONTAINER_LISTS, operandPods, writtenPods } from '../../checks/lib/workloads';
 import { formatFinding, UmbrellaError } from '../../core/finding';
 import { displayName, type GroupKind } from '../../core/manifest';
 import { Phase, phaseName } from '../../core/phase';
 import type { Plan, PlanObject } from '../../core/plan';
-import { referencesOf } from './references';
+import { referencesByVerb } from './references';
 
 type Need = readonly [kind: GroupKind, name: string | undefined];
 
@@ -58,9 +59,12 @@ function eachWait(input: Inventory, visit: (waiter: PlanObject, needed: PlanObje
     const { kind, name } = fields(specOf(certificate).issuerRef);
     wait(certificate as PlanObject, [{ group: CERTIFICATE.group, kind: text(kind) ?? 'Issuer' }, text(name)]);
   }
-  for (const object of input.objects as readonly PlanObject[]) {
-    for (const reference of referencesOf(object.manifest))
-      wait(object, [reference, reference.name], reference.namespace);
+  for (const to of Object.values(referencesByVerb(input)).flat())
+    wait(to.from as PlanObject, [to, to.name], to.namespace);
+  // A resource that an operator turns into a workload is ready only once that workload has its Secrets.
+  const owners = new Set(operandPods(input).map(({ subject }) => subject));
+  for (const { from, name, namespace } of secretUses(input)) {
+    if (owners.has(from)) wait(from as PlanObject, [core('Secret'), name], namespace);
   }
 }
 

@@ -5,7 +5,7 @@ import type { Subject } from '../../core/check';
 import { groupOf } from '../../core/manifest';
 import { Phase, PHASES, phaseSlug } from '../../core/phase';
 import type { Plan, PlanObject } from '../../core/plan';
-import { referencesOf } from '../gitops/references';
+import { referencesByVerb } from '../gitops/references';
 
 export interface GraphNode {
   readonly id: string;
@@ -117,12 +117,12 @@ export function buildGraph(plan: Plan, prefix = ''): Graph {
       if (to) link(nodeId(subject), to, 'selects');
     }
   }
-  for (const object of objects) {
-    for (const { verb, namespace, name, ...kind } of referencesOf(object.manifest)) {
+  for (const [verb, references] of Object.entries(referencesByVerb(input))) {
+    for (const { from, namespace, name, ...kind } of references) {
       const target = input.find(kind, namespace, name);
       const to = target ? nodeId(target) : objectId(kind.group, kind.kind, namespace, name);
       if (!target) outside.set(to, node(to, kind.kind, namespace, name, true));
-      link(nodeId(object), to, verb);
+      link(nodeId(from), to, verb);
     }
   }
 

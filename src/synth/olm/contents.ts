@@ -1,6 +1,6 @@
 import { UmbrellaError } from '../../core/finding';
 import { isClusterScoped } from '../../core/kinds';
-import { dig, displayName, groupOf, type Manifest } from '../../core/manifest';
+import { dig, groupOf, type Manifest } from '../../core/manifest';
 import { Phase } from '../../core/phase';
 import type { Plan, PlanComponent, PlanObject } from '../../core/plan';
 
@@ -22,24 +22,17 @@ const BUNDLED_KINDS = new Set([
   ...['ClusterRole', 'ClusterRoleBinding', 'Role', 'RoleBinding'],
 ]);
 
-const isOperator = ({ manifest, phase, component }: PlanObject): boolean =>
+export const isOperator = ({ manifest, phase, component }: PlanObject): boolean =>
   component !== undefined && manifest.kind === 'Deployment' && OPERATOR_PHASES.has(phase);
 
 export const isCrd = ({ kind }: Manifest): boolean => kind === 'CustomResourceDefinition';
 
 export function divide(plan: Plan): Contents {
-  const deployments = plan.objects.filter(isOperator);
+  const deployments = plan.objects.filter((it) => isOperator(it) && it.manifest.metadata.namespace === plan.namespace);
   if (deployments.length === 0) {
     throw new UmbrellaError(
       `${plan.name}: the stack has no operator, so there is nothing to put in an OLM bundle.\n` +
         '  Enable an operator, or use --format yaml.',
-    );
-  }
-  const stray = deployments.find(({ manifest }) => manifest.metadata.namespace !== plan.namespace);
-  if (stray) {
-    throw new UmbrellaError(
-      `${plan.name}: ${displayName(stray.manifest)} is outside ${plan.namespace}, and OLM installs a bundle into one ` +
-        "namespace.\n  Leave that operator's namespace unset, or give it a stack of its own.",
     );
   }
 

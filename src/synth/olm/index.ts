@@ -10,6 +10,7 @@ import { catalog, CATALOG_DOCKERFILE } from './catalog';
 import { divide } from './contents';
 import { clusterServiceVersion } from './csv';
 import { extensionObjects, subscriptionObjects } from './install';
+import { inOneNamespace } from './namespace';
 import { foldPermissions } from './permissions';
 import { EXAMPLE_REGISTRY, olmSettings, type OlmSettings } from './settings';
 
@@ -49,7 +50,8 @@ function hasSettings({ manifest: { apiVersion: _apiVersion, kind, metadata, ...m
 }
 
 /** One `registry+v1` bundle of all the operators, its catalog, what installs it, and what to apply around it. */
-export function* writeOlm(plan: Plan, { warn }: Pick<WriterContext, 'warn'>): Generator<OutputFile> {
+export function* writeOlm(given: Plan, { warn }: Pick<WriterContext, 'warn'>): Generator<OutputFile> {
+  const plan = inOneNamespace(given, warn);
   const settings = olmSettings(plan);
   const contents = divide(plan);
   const manifestsOf = (objects: readonly PlanObject[]) => objects.map(({ manifest }) => manifest);
