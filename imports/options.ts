@@ -667,6 +667,20 @@ export interface GitOpsOptions {
   readonly flux?: FluxOptions;
 }
 
+/** How `--format helm` writes its charts. */
+export interface HelmOptions {
+  /**
+   * Two charts, for the operators and for their resources, or one for each phase, which upgrade in strict order.
+   * @default 'split'
+   */
+  readonly layout?: 'split' | 'phases';
+  /**
+   * The charts' own version.
+   * @default `version`
+   */
+  readonly chartVersion?: string;
+}
+
 /** IBM Secure Execution. Its volume holds certs/, crls/, hkds/, hdr/ and rsa/. */
 export interface IbmSeOptions {
   /** An existing PersistentVolumeClaim. Only with `mode: direct`. */
@@ -1573,6 +1587,8 @@ export interface StackOptions {
   readonly checks?: ChecksOptions;
   /** Where the output lives in Git. `--format argocd` and `--format flux` need it. */
   readonly gitops?: GitOpsOptions;
+  /** How `--format helm` writes its charts. */
+  readonly helm?: HelmOptions;
   /** Settings of `--format olm`. */
   readonly olm?: OlmOptions;
 }

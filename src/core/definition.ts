@@ -48,6 +48,8 @@ export interface ComponentTemplate {
   readonly component?: string;
   /** Set when it stands for every tenant: the paths of its own options then start at a tenant's entry. */
   readonly perTenant?: boolean;
+  /** The name of a chart of its own. @default it is in the stack's charts */
+  readonly chart?: string;
   readonly enabled: Condition;
   readonly parts: readonly Part[];
   readonly reading: Reading;

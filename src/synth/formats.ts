@@ -36,6 +36,10 @@ export const FORMATS = {
     summary: 'the same files as a Kustomize base that keeps their order',
     load: () => (require('./kustomize') as typeof import('./kustomize')).writeKustomize,
   },
+  helm: {
+    summary: 'charts whose values are the options, and a helmfile that orders them',
+    load: () => (require('./helm') as typeof import('./helm')).writeHelm,
+  },
   argocd: {
     summary: 'an Application with sync waves, and an ApplicationSet for tenants',
     load: () => (require('./argocd') as typeof import('./argocd')).writeArgoCd,

@@ -84,7 +84,8 @@ export function templateOf(section: Section, options: StackOptions, component?: 
     claim: () => true,
   });
   const { name } = section.definition;
-  return { name, component: component?.node.path, enabled: section.enabled(stack), parts, reading };
+  const chart = section.ownNamespace ? name : undefined;
+  return { name, chart, component: component?.node.path, enabled: section.enabled(stack), parts, reading };
 }
 
 /** Any tenant, with all of its options left open. */

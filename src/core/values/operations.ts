@@ -14,6 +14,22 @@ export function prune(value: unknown): unknown {
 
 const present = <T>(items: Maybe<readonly Maybe<T>[]>): T[] => (items ?? []).filter((item) => item != null);
 
+/** The order in which Go sorts keys. JavaScript's own differs for emoji, and puts keys that are numbers first. */
+function byBytes(a: string, b: string): number {
+  if (/[\ud800-\udfff]/.test(a + b)) return Buffer.compare(Buffer.from(a), Buffer.from(b));
+  return a < b ? -1 : Number(a > b);
+}
+
+/** JSON to the byte as Helm's `toRawJson` writes it. */
+function goJson(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(goJson).join()}]`;
+  if (!isRecord(value)) {
+    return JSON.stringify(value ?? null).replace(/[\u2028\u2029]/g, (char) => `\\u${char.charCodeAt(0).toString(16)}`);
+  }
+  const keys = Object.keys(value).sort(byBytes);
+  return `{${keys.map((key) => `${goJson(key)}:${goJson(value[key])}`).join()}}`;
+}
+
 function size(value: unknown): number {
   if (typeof value === 'string') return value.length;
   return typeof value === 'object' && value !== null ? present(Object.values(value)).length : 0;
@@ -55,7 +71,7 @@ export const OPERATIONS = {
   join: (items: Maybe<readonly unknown[]>, separator: string): string => present(items).join(separator),
   replace: (text: Maybe<string>, from: string, to: string): string => (text ?? '').split(from).join(to),
   matches: (text: Maybe<string | number>, pattern: string): boolean => new RegExp(pattern).test(String(text ?? '')),
-  json: (value: unknown): string => JSON.stringify(prune(value) ?? null),
+  json: (value: unknown): string => goJson(prune(value)),
   checksum: (value: unknown): string =>
     createHash('sha256')
       .update(typeof value === 'string' ? value : JSON.stringify(prune(value) ?? null))
@@ -68,7 +84,7 @@ export const OPERATIONS = {
   includes: (items: Maybe<readonly unknown[]>, item: unknown): boolean => present(items).includes(item),
   entries: (map: Maybe<Record<string, unknown>>): { key: string; value: unknown }[] =>
     Object.keys(map ?? {})
-      .sort()
+      .sort(byBytes)
       .map((key) => ({ key, value: map?.[key] }))
       .filter(({ value }) => value != null),
   fromEntries: (entries: Maybe<readonly { key: string; value: unknown }[]>): object =>

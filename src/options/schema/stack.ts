@@ -3,6 +3,7 @@ import { authorinoSchema } from './authorino';
 import { checksSchema } from './checks';
 import { dnsOperatorSchema } from './dns-operator';
 import { gitopsSchema, olmSchema } from './gitops';
+import { helmSchema } from './helm';
 import { kuadrantOperatorSchema } from './kuadrant-operator';
 import { limitadorSchema } from './limitador';
 import { mcpGatewaySchema } from './mcp-gateway';
@@ -31,6 +32,7 @@ export const stackSchema = object(
     trustee: trusteeSchema,
     checks: checksSchema,
     gitops: gitopsSchema,
+    helm: helmSchema,
     olm: olmSchema,
   },
   { title: 'StackOptions' },

@@ -1,0 +1,81 @@
+/** Joins components' templates to the Plan's objects. */
+import type { Schema } from '../../apis/schema';
+import type { ComponentTemplate } from '../../core/definition';
+import { dig } from '../../core/manifest';
+import type { PlanObject } from '../../core/plan';
+import * as v from '../../core/values';
+import type { Rule } from '../../core/values/settings';
+import type { ChartObject, Values } from './model';
+import { classify, lifecycleRules } from './options';
+import { withPatches } from './patches';
+import { type Path, RELEASE, startsWith, substitute } from './template/tree';
+
+/** Objects and rules in which every option is still open, and how each may be treated. */
+export interface Binding {
+  readonly objects: readonly ChartObject[];
+  readonly rules: readonly Rule[];
+  readonly bound: readonly Path[];
+  readonly fixed: readonly Path[];
+}
+
+type Options = Readonly<Record<string, unknown>>;
+
+/** A component's parts as they are in the Plan, where it has them. @param made its objects there, if it is on. */
+export function bind(template: ComponentTemplate, made: readonly PlanObject[] | undefined, options: Options): Binding {
+  const { name, chart, enabled, reading } = template;
+  const option = (path: Path): unknown => dig(options, ...path);
+  const byPart = new Map(made?.map((object) => [object.part, object]));
+  const fixed: Path[] = reading.fixed.map((path) => path.map(String));
+  const objects = template.parts.flatMap(({ id, phase, manifest, when = true }): ChartObject[] => {
+    const actual = byPart.get(id);
+    // The app has taken this one out of the tree.
+    if (made && !actual && v.evaluate(when, option) === true) return [];
+    const patched = actual ? withPatches(manifest, actual.manifest, option) : { manifest, covered: [] };
+    fixed.push(...patched.covered);
+    const { apiVersion, kind } = actual?.manifest ?? manifest;
+    const place = { file: chart ? id : `${name}/${id}`, phase: actual?.phase ?? phase, chart, ours: true };
+    return [{ ...place, apiVersion, kind, manifest: patched.manifest, when: v.and(enabled, when) }];
+  });
+  const rules = reading.rules.map((rule) => ({ ...rule, condition: v.and(enabled, rule.condition) }));
+  return { objects, rules, fixed, bound: reading.bound.map((path) => path.map(String)) };
+}
+
+/** What is known of the options when a chart is made. */
+export interface Origin {
+  readonly schema: Schema;
+  /** The options that the fixed ones are read from. */
+  readonly options: Options;
+  /** What stands for a top-level option that the release decides. */
+  readonly standIn: (key: string, ref: v.Expr) => unknown;
+  /** The option that must agree with the release's namespace. */
+  readonly release?: string;
+}
+
+/** Puts in the options that are fixed, in any of the bindings. */
+export function settle(bindings: readonly Binding[], origin: Origin): { objects: ChartObject[]; values: Values } {
+  const { schema, options, standIn, release } = origin;
+  const fixed = bindings.flatMap((binding) => binding.fixed);
+  const close = (value: unknown): unknown =>
+    substitute(value, (ref) => {
+      const path = ref.args as Path;
+      if (path[0] === RELEASE) return ref;
+      if (fixed.some((each) => startsWith(path, each))) return dig(options, ...path);
+      return path.length === 1 ? standIn(path[0] as string, ref) : ref;
+    });
+  const closed = (rules: readonly Rule[]): Rule[] =>
+    rules
+      .map((rule) => ({ ...rule, condition: close(rule.condition) as v.Condition }))
+      .filter((rule) => rule.condition);
+
+  const objects = bindings
+    .flatMap((binding) => binding.objects)
+    .map((object) => ({ ...object, when: close(object.when), manifest: close(object.manifest) }))
+    .filter(({ when }) => when);
+  const rules = closed(bindings.flatMap((binding) => binding.rules));
+  const bound = bindings.flatMap((binding) => binding.bound);
+  const tree = classify(schema, { bound, fixed, trees: [objects, rules], release });
+  return {
+    objects,
+    values: { schema, given: options, options: tree, rules: [...rules, ...closed(lifecycleRules(tree))] },
+  };
+}

@@ -1,0 +1,166 @@
+/** The templates that tidy and judge the values, before any object is made from them. */
+import { createHash } from 'node:crypto';
+import { basename } from 'node:path';
+import type { Schema } from '../../apis/schema';
+import { fieldName } from '../../core/finding';
+import { dig } from '../../core/manifest';
+import * as v from '../../core/values';
+import type { Rule } from '../../core/values/settings';
+import { toYaml } from '../yaml/emit';
+import type { Values } from './model';
+import { flatten, type Option } from './options';
+import { branch } from './template/block';
+import { action, constant, verbatim } from './template/go';
+import type { Scope } from './template/scope';
+import { isQuantity } from './values-schema';
+
+export const FIXED_FILE = 'fixed.yaml';
+
+/** The first line of every template. */
+export const preamble = (chart: string): string => action(`include "${chart}.values" .`);
+
+/** The keys under which a schema has quantities, such as `cpu: 0.5`. */
+function quantityKeys(schema: Schema, key: string): string[] {
+  if (isQuantity(schema)) return [key];
+  const unnamed = [schema.additionalProperties, schema.items].flatMap((each) => (each ? quantityKeys(each, key) : []));
+  return [...unnamed, ...Object.entries(schema.properties ?? {}).flatMap(([name, field]) => quantityKeys(field, name))];
+}
+
+export function tidyHelpers(chart: string, { options, schema }: Values): string {
+  const sections = flatten(options).filter(({ kind, path }) => kind === 'section' && path.length > 0);
+  const amounts = [...new Set(quantityKeys(schema, ''))].map(constant);
+  return `{{/*
+Every template starts with this. It drops the nulls that Helm leaves in the values and adds each missing section, so
+that a template can write .Values.a.b, and toYaml never meets a null.
+*/}}
+{{- define "${chart}.values" -}}
+{{- if not .tidied }}
+{{- $_ := set . "tidied" true }}
+{{- include "${chart}.tidy" (list .Values false) }}
+{{- range list
+${sections.map(({ path }) => `  ${constant(path.join('.'))}\n`).join('')}}}
+{{- $section := $.Values }}
+{{- range splitList "." . }}
+{{- $_ := set $section . (index $section . | default dict) }}
+{{- $section = index $section . }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/*
+Takes a map, and whether it holds quantities. A fraction among those becomes text, as Kubernetes stores it.
+*/}}
+{{- define "${chart}.tidy" -}}
+{{- $map := first . }}
+{{- range $key, $value := $map }}
+{{- $isQuantity := or (last $) (has $key (${['list', ...amounts].join(' ')})) }}
+{{- if eq $value nil }}
+{{- $_ := unset $map $key }}
+{{- else if kindIs "map" $value }}
+{{- include "${chart}.tidy" (list $value $isQuantity) }}
+{{- else if kindIs "slice" $value }}
+{{- $items := list }}
+{{- range without $value nil }}
+{{- include "${chart}.tidy" (list (dict $key .) false) }}
+{{- $items = append $items . }}
+{{- end }}
+{{- $_ := set $map $key $items }}
+{{- else if kindIs "float64" $value }}
+{{- if and $isQuantity (ne $value (floor $value)) }}{{ $_ := set $map $key (toString $value) }}{{ end }}
+{{- else if contains "<no value>" (toString $value) }}
+{{- fail (printf "%s: holds the text <no value>, which Helm would delete from it" $key) }}
+{{- end }}
+{{- end }}
+{{- end }}
+`;
+}
+
+const holdsPaths = (schema: Schema): boolean => (schema.items ?? schema).format === 'path';
+const holdsObjects = (schema: Schema): boolean =>
+  schema.items?.type === 'object' || Object.values(schema.properties ?? {}).some(holdsObjects);
+
+/**
+ * How a fixed option is compared. Where a file is depends on the machine, so only its name counts. Lists of objects,
+ * such as the tenants, may be long, and Helm copies the chart into each release's Secret.
+ */
+export function comparisonOf({ schema }: Option): 'value' | 'names' | 'checksum' {
+  return holdsPaths(schema) ? 'names' : holdsObjects(schema) ? 'checksum' : 'value';
+}
+
+/** The values that each fixed option may be given: the one that the chart was made with, in each spelling. */
+export function fixedFile({ options, given }: Values): string {
+  const accepted = (option: Option): unknown => {
+    const { schema, path } = option;
+    const value = dig(given, ...path);
+    const empty = { object: {}, array: [] }[schema.type as 'object'];
+    if (value === undefined) return { values: [null, schema.default, empty].filter((each) => each !== undefined) };
+    const comparison = comparisonOf(option);
+    if (comparison === 'value') return { values: value === schema.default ? [value, null] : [value] };
+    if (comparison === 'names')
+      return { values: [null], names: [value].flat().map((file) => basename(file as string)) };
+    return {
+      values: [null],
+      checksum: createHash('sha256')
+        .update(v.json(value) as string)
+        .digest('hex'),
+    };
+  };
+  const entries = flatten(options).flatMap((option) =>
+    option.kind === 'fixed' ? [[option.path.join('.'), accepted(option)]] : [],
+  );
+  const lines = entries.map(([key, rule]) => `${toYaml(key).trimEnd()}: ${JSON.stringify(rule)}\n`);
+  return `# The options that can be set only at synthesis, and the values that this chart accepts for each.\n${lines.join('')}`;
+}
+
+const sentence = ({ path, message, remedy }: Rule): string => `${fieldName(path)}: ${message}. ${remedy}`.trim();
+
+export function validation(scope: Scope, { options, rules }: Values): string {
+  const report = (message: string): string => action(`$problems = append $problems ${message}`);
+  const errors = rules.filter(({ severity }) => severity === 'error');
+  const release = options.children.find(({ kind }) => kind === 'release')?.path[0];
+  const namespace = [
+    action(`if and .Values.${release} (ne .Values.${release} .Release.Namespace)`),
+    report(
+      `(printf "${release}: is %s, but a chart installs into the namespace of its release, which is %s. Pass --namespace %[1]s, or remove the key." .Values.${release} .Release.Namespace)`,
+    ),
+    action('end'),
+  ];
+  return `${[
+    '{{- /* This file makes no object. It refuses values that the stack would refuse, or that would have no effect. */}}',
+    preamble(scope.helpers.chart),
+    action('$problems := list'),
+    '',
+    action('$values := toJson .Values | fromJson'),
+    action(`range $key, $accepted := .Files.Get "${FIXED_FILE}" | fromYaml`),
+    action('$value := $values'),
+    '{{- range splitList "." $key }}{{ $value = index ($value | default dict) . }}{{ end }}',
+    action('$names := list'),
+    '{{- if $accepted.names }}',
+    '{{- range kindIs "slice" $value | ternary $value (list $value) }}{{ $names = append $names (toString . | base) }}{{ end }}',
+    '{{- end }}',
+    action(
+      'if not (or (has $value $accepted.values) (deepEqual $names $accepted.names) (eq (toRawJson $value | sha256sum) $accepted.checksum))',
+    ),
+    report(
+      '(printf "%s: can only be set at synthesis, and this chart was made with another value. Set it in the stack, and run `umbrella synth --format helm` again." $key)',
+    ),
+    action('end'),
+    action('end'),
+    ...(release ? ['', ...namespace] : []),
+    ...errors.flatMap((rule) => {
+      const lines = branch(scope, '', rule.condition, () => [report(constant(sentence(rule)))]);
+      return lines.length > 0 ? ['', ...lines] : [];
+    }),
+    '',
+    action('with $problems'),
+    action('fail (printf "\\n%s" (uniq . | join "\\n"))'),
+    action('end'),
+  ].join('\n')}\n`;
+}
+
+export function warnings(scope: Scope, { rules }: Values): string[] {
+  return rules
+    .filter(({ severity }) => severity === 'warning')
+    .flatMap((rule) => branch(scope, '', rule.condition, () => ['', `Warning: ${verbatim(sentence(rule))}`]));
+}

@@ -1,0 +1,18 @@
+import { GENERATED_HEADER } from '../yaml';
+import { toYaml } from '../yaml/emit';
+import type { Release } from './model';
+
+/** @param createNamespace whether Helm is to make the namespaces that the releases are kept in. */
+export function helmfile(releases: readonly Release[], createNamespace: boolean): string {
+  const entries = releases.map(({ name, namespace, chart, needs, wait, values }) => ({
+    name,
+    namespace,
+    chart: `./${chart.name}`,
+    needs: needs.length > 0 ? needs.map((other) => `${other.namespace}/${other.name}`) : undefined,
+    wait: wait || undefined,
+    // `helmfile apply` compares every release before it installs the first, when the CRDs are not there yet.
+    disableValidationOnInstall: needs.length > 0 || undefined,
+    values: values && [values.path],
+  }));
+  return GENERATED_HEADER + toYaml({ helmDefaults: { createNamespace, timeout: 600 }, releases: entries });
+}

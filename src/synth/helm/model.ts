@@ -1,0 +1,53 @@
+import type { Schema } from '../../apis/schema';
+import type { Phase } from '../../core/phase';
+import type { Rule } from '../../core/values/settings';
+import type { Option } from './options';
+
+/** One object of a chart, with its install-time options left open. */
+export interface ChartObject {
+  /** Below `templates/`, without the extension. */
+  readonly file: string;
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly phase: Phase;
+  readonly manifest: unknown;
+  readonly when: unknown;
+  /** Set on a component's objects, and not on the user's. */
+  readonly ours?: boolean;
+  /** The chart that its component asks for. */
+  readonly chart?: string;
+}
+
+/** What the charts that take one values file have in common. */
+export interface Values {
+  readonly schema: Schema;
+  /** What `values.yaml` holds. */
+  readonly given: Readonly<Record<string, unknown>>;
+  readonly options: Option;
+  readonly rules: readonly Rule[];
+}
+
+export interface Chart {
+  readonly name: string;
+  readonly description: string;
+  readonly version: string;
+  readonly appVersion: string;
+  /** The namespace that its release is meant for. */
+  readonly namespace: string;
+  readonly values: Values;
+  readonly objects: readonly ChartObject[];
+  /** Paragraphs for its README and NOTES. */
+  readonly notes: readonly string[];
+}
+
+/** One entry of `helmfile.yaml`. */
+export interface Release {
+  readonly name: string;
+  readonly chart: Chart;
+  readonly namespace: string;
+  readonly needs: readonly Release[];
+  /** Whether later releases need its pods to be ready. */
+  readonly wait: boolean;
+  /** A values file of its own. */
+  readonly values?: { readonly path: string; readonly content: object };
+}

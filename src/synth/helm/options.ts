@@ -1,0 +1,106 @@
+/** Sorts a schema's options into those that a chart can take at install time and those that it cannot. */
+import type { Schema } from '../../apis/schema';
+import { dig } from '../../core/manifest';
+import * as v from '../../core/values';
+import { Expr } from '../../core/values';
+import type { Rule } from '../../core/values/settings';
+import { DEFAULT_VERSION, VERSIONS } from '../../core/releases';
+import { isOp, type Path, startsWith, walk } from './template/tree';
+
+/** One node of the options. */
+export interface Option {
+  readonly path: Path;
+  readonly schema: Schema;
+  /**
+   * - `section`: it only groups others.
+   * - `open`: a template reads it whole. If a part of it is fixed, it has `children`.
+   * - `fixed`: it can be set only at synthesis.
+   * - `release`: it is the release's namespace.
+   */
+  readonly kind: 'section' | 'open' | 'fixed' | 'release';
+  readonly children: readonly Option[];
+  /** A default that `values.yaml` can state, since stating it changes nothing. */
+  readonly stated?: unknown;
+}
+
+/** How templates use the options. */
+export interface Usage {
+  readonly bound: readonly Path[];
+  readonly fixed: readonly Path[];
+  /** Everything in the templates that may refer to an option. */
+  readonly trees: unknown;
+  /** The top-level option that the release's namespace stands for. */
+  readonly release?: string;
+}
+
+export function classify(root: Schema, { bound, fixed, trees, release }: Usage): Option {
+  const fallbacks = fallbacksOf(trees);
+  const visit = (schema: Schema, path: Path, inside: boolean): Option => {
+    const leaf = { path, schema, children: [] };
+    const below = (paths: readonly Path[]): boolean =>
+      schema.properties !== undefined && paths.some((each) => each.length > path.length && startsWith(each, path));
+    const children = (open: boolean): Option[] =>
+      Object.entries(schema.properties ?? {}).map(([key, field]) => visit(field, [...path, key], open));
+
+    if (path.length === 1 && path[0] === release) return { ...leaf, kind: 'release' };
+    if (fixed.some((each) => startsWith(path, each))) return { ...leaf, kind: 'fixed' };
+    if (inside || bound.some((each) => startsWith(path, each))) {
+      const fallback = inside ? undefined : fallbacks.get(path.join('.'));
+      const stated = fallback?.size === 1 && fallback.has(schema.default) ? schema.default : undefined;
+      return { ...leaf, kind: 'open', stated, children: below(fixed) ? children(true) : [] };
+    }
+    return path.length === 0 || below(bound)
+      ? { ...leaf, kind: 'section', children: children(false) }
+      : { ...leaf, kind: 'fixed' };
+  };
+  return visit(root, [], false);
+}
+
+/** For each option, what its uses come to when it is unset. */
+function fallbacksOf(trees: unknown): Map<string, Set<unknown>> {
+  const fallbacks = new Map<string, Set<unknown>>();
+  walk(trees, (expr, parent) => {
+    if (expr.op !== 'ref') return;
+    const key = expr.args.join('.');
+    const fallback = isOp(parent, 'orElse') && parent.args[0] === expr ? parent.args[1] : undefined;
+    fallbacks.set(key, (fallbacks.get(key) ?? new Set()).add(fallback));
+  });
+  return fallbacks;
+}
+
+export function flatten(option: Option): Option[] {
+  return [option, ...option.children.flatMap(flatten)];
+}
+
+/** What `normalize` says of deprecated, removed and beta options, as rules for a chart. */
+export function lifecycleRules(root: Option): Rule[] {
+  const visit = (schema: Schema, path: Path, value: unknown): Rule[] => [
+    ...rulesOf(schema, path, value),
+    ...Object.entries(schema.properties ?? {}).flatMap(([key, field]) =>
+      visit(field, [...path, key], new Expr('get', [value, key])),
+    ),
+  ];
+  return flatten(root).flatMap(({ kind, schema, path, children }) =>
+    kind === 'open' && children.length === 0 ? visit(schema, path, new Expr('ref', path)) : [],
+  );
+}
+
+function rulesOf(schema: Schema, path: Path, value: unknown): Rule[] {
+  const { beta, replacedBy, removedIn } = schema['x-lifecycle'] ?? {};
+  const remedy = replacedBy ? `Use ${replacedBy} instead.` : 'Remove it.';
+  const rules: Rule[] = [];
+  if (removedIn) {
+    const gone = VERSIONS.filter((release) => release.localeCompare(removedIn, 'en', { numeric: true }) >= 0);
+    const version = v.orElse(new Expr<string>('ref', ['version']), DEFAULT_VERSION);
+    const condition = v.and(v.isSet(value), gone.length > 0 && v.includes(gone, version));
+    rules.push({ severity: 'error', condition, path, message: `was removed in Kuadrant ${removedIn}`, remedy });
+  }
+  if (replacedBy || removedIn) {
+    rules.push({ severity: 'warning', condition: v.isSet(value), path, message: 'is deprecated', remedy });
+  } else if (beta) {
+    const off = dig(schema.properties, 'enabled') ? v.eq(new Expr<boolean>('get', [value, 'enabled']), false) : false;
+    const used = schema.type === 'boolean' ? (value as v.Condition) : v.and(v.isSet(v.unlessEmpty(value)), v.not(off));
+    rules.push({ severity: 'warning', condition: used, path, message: 'is beta, and may still change', remedy: '' });
+  }
+  return rules;
+}

@@ -1,0 +1,245 @@
+/** Writes values as YAML, the way that one would by hand: what is known stands as it is, and actions fill in the rest. */
+import * as v from '../../../core/values';
+import { Expr } from '../../../core/values';
+import { prune } from '../../../core/values/operations';
+import { toYaml } from '../../yaml/emit';
+import { combine, negate, valuesOf } from './facts';
+import { action, call, constant, indented, NO_VALUE, verbatim } from './go';
+import { helperFor, isProse } from './helper';
+import { asInteger, asMap, asRange, pipeline, test } from './pipeline';
+import type { Scope } from './scope';
+import { isMap, isOp, keyOf, usesOuterItem } from './tree';
+
+/** A key of a map, or undefined for an element of a list. */
+type Key = string | undefined;
+type Lines = string[];
+type Body = (scope: Scope) => Lines;
+
+const headOf = (key: Key): string => (key === undefined ? '-' : `${verbatim(spell(key))}:`);
+const spell = (text: string): string => (/\n|<no value>/.test(text) ? flow(text) : toYaml(text).trimEnd());
+const flow = (value: unknown): string =>
+  JSON.stringify(value).replace(/<(?=no value>)|[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g, (char) => {
+    return `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  });
+
+/** A line that ends in a pipeline, after the statements which that needs. */
+function line(scope: Scope, indent: string, write: (scope: Scope) => string): Lines {
+  const [text, prelude] = scope.capture(write);
+  return indented([...prelude, text], indent);
+}
+
+/** `if`, with an `else` when there is something in it. */
+export function branch(
+  scope: Scope,
+  indent: string,
+  condition: unknown,
+  then: Body,
+  otherwise: Body = () => [],
+): Lines {
+  const decided = scope.facts.decide(condition);
+  if (!(decided instanceof Expr)) return (decided ? then : otherwise)(scope);
+  const [yes, no] = [then(scope.assuming(decided)), otherwise(scope.assuming(negate(decided)))];
+  if (yes.length + no.length === 0) return [];
+  const head = line(scope, indent, (at) => action(`if ${test(at, yes.length > 0 ? decided : negate(decided))}`));
+  const rest = yes.length > 0 && no.length > 0 ? [indent + action('else'), ...no] : no;
+  return [...head, ...yes, ...rest, indent + action('end')];
+}
+
+function opened(scope: Scope, indent: string, keyword: string, value: unknown, body: Lines): Lines {
+  return [...line(scope, indent, (at) => action(`${keyword} ${asRange(at, value)}`)), ...body, indent + action('end')];
+}
+
+const spliced = (code: string, indent: string): string => action(`${code} | nindent ${indent.length}`);
+
+/** One key of a map or one element of a list. Nothing is written when the value is unset. */
+function entry(scope: Scope, key: Key, value: unknown, indent: string): Lines {
+  if (value == null) return [];
+  if (!v.isDeferred(value)) return known(key, prune(value), indent);
+  if (!(value instanceof Expr)) return collection(scope, key, value, indent);
+
+  const { facts } = scope;
+  const { op, args } = value;
+  const [first, second, third] = args;
+  const of = (inner: unknown): Body => {
+    return (at) => entry(at, key, inner, indent);
+  };
+  const type = facts.typeOf(value);
+  const nested = type === 'object' || type === 'array';
+  if (op === 'when') return branch(scope, indent, first, of(second), of(third));
+  if (op === 'orElse' && (nested || !facts.isSolid(first) || facts.presence(second) !== true || isProse(second))) {
+    if (type !== 'boolean' || facts.presence(second) !== true) {
+      return branch(scope, indent, facts.presence(first), of(first), of(second));
+    }
+  }
+  if (op === 'named' && !helperFor(scope, value)) return entry(scope, key, second, indent);
+  if (op === 'unlessEmpty' && (facts.content(first) === true || isStructured(first))) {
+    return branch(scope, indent, facts.content(first), of(first));
+  }
+  if (nested && isStructured(value)) return collection(scope, key, value, indent);
+  if (facts.presence(value) === true) return computed(scope, key, value, indent);
+  if (facts.isSolid(value)) return opened(scope, indent, 'with', value, computed(scope, key, value, indent, '.'));
+  return branch(scope, indent, facts.presence(value), (at) => computed(at, key, value, indent));
+}
+
+function known(key: Key, value: unknown, indent: string): Lines {
+  if (JSON.stringify([key, value]).includes(NO_VALUE)) return [`${indent}${headOf(key)} ${verbatim(flow(value))}`];
+  const text = toYaml(key === undefined ? [value] : Object.fromEntries([[key, value]]));
+  return indented(verbatim(text).slice(0, -1).split('\n'), indent);
+}
+
+/** A value that is set and comes from one pipeline. @param dot how it is spelled inside a `with`. */
+function computed(scope: Scope, key: Key, value: Expr, indent: string, dot?: string): Lines {
+  const schema = scope.facts.schemaOf(value);
+  const head = headOf(key);
+  const inner = `${indent}  `;
+  if (schema.type === 'object' && dot && isFreeText(scope, value)) return [indent + head, ...pairs(dot, inner)];
+  if (schema.type === 'object' || schema.type === 'array') {
+    return [indent + head, ...line(scope, inner, (at) => spliced(call('toYaml', dot ?? pipeline(at, value)), inner))];
+  }
+  const shown = isProse(value) ? v.named(`${scope.subject}.${key ?? 'text'}`, value) : value;
+  return line(scope, indent, (at) => {
+    if (schema.type === 'integer') return `${head} {{ ${dot ? `${dot} | int64` : asInteger(at, value)} }}`;
+    const code = dot ?? pipeline(at, shown);
+    if (schema.type === 'boolean') return `${head} {{ ${code} }}`;
+    if (schema.type !== 'string') return `${head} {{ ${code} | toJson }}`;
+    const rescue = keyOf(value).includes(NO_VALUE) ? ` | replace "${NO_VALUE}" "\\\\x3cno value>"` : '';
+    return `${head} {{ ${code.replace(/ \| toString$/, '')} | quote${rescue} }}`;
+  });
+}
+
+/** Whether a map's values are any text, which `quote` carries more safely than `toYaml` does. */
+function isFreeText(scope: Scope, map: unknown): boolean {
+  const { type, pattern } = valuesOf(scope.facts.schemaOf(map));
+  return type === 'string' && pattern === undefined;
+}
+
+function pairs(code: string, indent: string, unless?: string, filter = 'quote'): Lines {
+  const pair = `{{ $key | quote }}: {{ $value | ${filter} }}`;
+  const body = unless ? [action(`if ${call('not', unless)}`), pair, action('end')] : [pair];
+  return indented([action(`range $key, $value := ${code}`), ...body, action('end')], indent);
+}
+
+/** Whether a map or list can be written entry by entry. */
+function isStructured(value: unknown): boolean {
+  if (!(value instanceof Expr)) return typeof value === 'object';
+  if (value.op === 'flatten') return Array.isArray(value.args[0]) || isOp(value.args[0], 'each');
+  return ['merge', 'concat', 'each', 'named'].includes(value.op);
+}
+
+function collection(scope: Scope, key: Key, value: unknown, indent: string): Lines {
+  const inner = `${indent}  `;
+  const body = contents(scope, value, inner);
+  const filled = scope.facts.content(value);
+  if (filled === true) {
+    const shares = key === undefined && !body[0]?.startsWith(`${inner}{{-`);
+    return shares ? [`${indent}- ${body[0]?.slice(inner.length)}`, ...body.slice(1)] : [indent + headOf(key), ...body];
+  }
+  const empty = scope.facts.typeOf(value) === 'array' ? '[]' : '{}';
+  const head = (at: Scope): string => `${headOf(key)}{{ if ${test(at, negate(filled))} }} ${empty}{{ end }}`;
+  return filled === false ? [`${indent}${headOf(key)} ${empty}`] : [...line(scope, indent, head), ...body];
+}
+
+/** The entries of a map or the elements of a list, of which there may be none. */
+export function contents(scope: Scope, value: unknown, indent: string): Lines {
+  if (value == null) return [];
+  if (Array.isArray(value)) return value.flatMap((item) => entry(scope, undefined, item, indent));
+  if (isMap(value)) return fields(scope, Object.entries(value), indent);
+
+  const { op, args } = value as Expr;
+  const [first, second, third] = args;
+  const of = (inner: unknown): Body => {
+    return (at) => contents(at, inner, indent);
+  };
+  if (op === 'when') return branch(scope, indent, first, of(second), of(third));
+  if (op === 'orElse') return branch(scope, indent, scope.facts.presence(first), of(first), of(second));
+  if (op === 'unlessEmpty') return contents(scope, first, indent);
+  if (op === 'merge') return merged(scope, args, indent);
+  if (op === 'concat') return args.flatMap((list) => contents(scope, list, indent));
+  if (op === 'flatten' && Array.isArray(first)) return first.flatMap((list) => contents(scope, list, indent));
+  const loop = op === 'flatten' ? first : value;
+  if (isOp(loop, 'each')) {
+    const [inner, item] = scope.inside(loop);
+    const [list, , body] = loop.args;
+    const lines = loop === value ? entry(inner, undefined, body, indent) : contents(inner, body, indent);
+    return opened(scope, indent, `range ${item} :=`, list, lines);
+  }
+  if (op === 'named') {
+    const helper = helperFor(scope, value as Expr);
+    return helper ? [indent + spliced(helper.include, indent)] : contents(scope, second, indent);
+  }
+  if (scope.facts.typeOf(value) === 'object' && isFreeText(scope, value)) return filtered(scope, value, [], indent);
+  return opened(scope, indent, 'with', value, [indent + spliced('toYaml .', indent)]);
+}
+
+function fields(scope: Scope, entries: readonly [string, unknown][], indent: string): Lines {
+  const written = entries.map(([key, value]) => entry(scope, key, withHelpers(scope, key, value), indent));
+  // A list's dash shares the first line, and so does the start of a helper's text: that line should be a plain one.
+  const plain = written.findIndex(([first]) => first !== undefined && !first.startsWith(`${indent}{{-`));
+  return [...written.splice(Math.max(plain, 0), 1), ...written].flat();
+}
+
+/** Moves our side of an `override` to a helper, where it reads as the plain list that it is. */
+function withHelpers(scope: Scope, key: string, value: unknown): unknown {
+  if (isOp(value, 'unlessEmpty') && isOp(value.args[0], 'override')) {
+    return new Expr('unlessEmpty', [withHelpers(scope, key, value.args[0])]);
+  }
+  if (!isOp(value, 'override') || !isStructured(value.args[0]) || usesOuterItem(value)) return value;
+  return new Expr('override', [new Expr('named', [`${scope.subject}.${key}`, value.args[0]]), value.args[1]]);
+}
+
+/** Writes each key once, from the last map that has it. */
+function merged(scope: Scope, maps: readonly unknown[], indent: string): Lines {
+  const flat = (map: unknown): unknown[] => (isOp(map, 'merge') ? map.args.flatMap(flat) : map == null ? [] : [map]);
+  const layers = maps.flatMap(flat);
+  const own: [string, unknown][] = [];
+  const open: Lines = [];
+  for (const [index, layer] of layers.entries()) {
+    const later = layers.slice(index + 1);
+    if (!isMap(layer)) open.push(...filtered(scope, layer, later, indent));
+    for (const [key, value] of isMap(layer) ? Object.entries(layer) : []) {
+      const replaced = later.map((map) => scope.facts.presence(lookUp(map, key)));
+      own.push([key, v.when(negate(combine('or', replaced)), value)]);
+    }
+  }
+  return [...fields(scope, own, indent), ...open];
+}
+
+function lookUp(map: unknown, key: string): unknown {
+  if (isOp(map, 'when')) return new Expr('when', [map.args[0], lookUp(map.args[1], key), lookUp(map.args[2], key)]);
+  return v.get(map as Record<string, unknown>, key);
+}
+
+/** The entries of a map that none of the later maps replaces. */
+function filtered(scope: Scope, map: unknown, later: readonly unknown[], indent: string): Lines {
+  const { facts } = scope;
+  if (isOp(map, 'when')) {
+    const side = (inner: unknown): Body => {
+      return (at) => {
+        if (!isMap(inner)) return inner == null ? [] : filtered(at, inner, later, indent);
+        const replaced = (key: string): unknown[] => later.map((each) => at.facts.presence(lookUp(each, key)));
+        const kept = Object.entries(inner).map(([key, value]): [string, unknown] => {
+          return [key, v.when(negate(combine('or', replaced(key))), value)];
+        });
+        return fields(at, kept, indent);
+      };
+    };
+    return branch(scope, indent, map.args[0], side(map.args[1]), side(map.args[2]));
+  }
+  const freeText = isFreeText(scope, map) && !isOp(map, 'named');
+  if (later.length === 0 && !freeText) return contents(scope, map, indent);
+
+  const isSure = (each: unknown): each is object =>
+    isMap(each) && Object.values(each).every((value) => value == null || facts.presence(value) === true);
+  const omitted = later.filter(isSure).flatMap((each) => Object.keys(prune(each.valueOf()) as object));
+  const others = later.filter((each) => !isSure(each));
+  const [lines, prelude] = scope.capture((at) => {
+    const rest = omitted.length > 0 ? call('omit', asMap(at, map), ...omitted.map(constant)) : asRange(at, map);
+    if (others.length === 0 && !freeText) {
+      return indented([action(`with ${rest}`), spliced('toYaml .', indent), action('end')], indent);
+    }
+    const tests = others.map((each) => call('hasKey', asMap(at.moved(), each), '$key'));
+    const filter = valuesOf(facts.schemaOf(map)).type === 'string' ? 'quote' : 'toJson';
+    return pairs(rest, indent, tests.length > 1 ? call('or', ...tests) : tests[0], filter);
+  });
+  return [...indented(prelude, indent), ...lines];
+}

@@ -1,0 +1,26 @@
+/** The spelling of Go templates. */
+
+export const IDENTIFIER = /^[A-Za-z_]\w*$/;
+
+/** Helm deletes this text from whatever a template writes. */
+export const NO_VALUE = '<no value>';
+
+/** A pipeline as an operand: in parentheses, unless it is one word. */
+export function operand(code: string): string {
+  let bare = code.replace(/"(?:[^"\\]|\\.)*"/g, '""');
+  for (let last = ''; bare !== last;) [last, bare] = [bare, bare.replace(/\([^()]*\)/g, '_')];
+  return bare.includes(' ') ? `(${code})` : code;
+}
+
+export const call = (name: string, ...args: string[]): string => [name, ...args.map(operand)].join(' ');
+
+export const constant = (value: unknown): string => JSON.stringify(value) ?? 'nil';
+
+/** A line of control that leaves no trace in the output. */
+export const action = (code: string): string => `{{- ${code} }}`;
+
+/** Text that a template writes unchanged. A last brace would join an action that follows. */
+export const verbatim = (text: string): string => text.replace(/\{\{+|\{$/g, '{{`$&`}}');
+
+export const indented = (lines: readonly string[], indent: string): string[] =>
+  lines.map((line) => line && indent + line);

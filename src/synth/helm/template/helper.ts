@@ -1,0 +1,97 @@
+/** Turns `named` values into the chart's named templates. */
+import { Expr } from '../../../core/values';
+import { contents } from './block';
+import { negate, valuesOf } from './facts';
+import { action, call, constant, verbatim } from './go';
+import { asInteger, asRange, asText, test } from './pipeline';
+import type { Scope } from './scope';
+import { isOp, usesOuterItem } from './tree';
+
+/** How to use a helper. */
+export interface Helper {
+  /** Its text: YAML for a map or list, and for a boolean `true` or nothing. */
+  readonly include: string;
+  /** Its value. */
+  readonly value: string;
+}
+
+/** The helper for a `named` value, or undefined when text cannot stand for it, as for one that may be unset. */
+export function helperFor(scope: Scope, { args: [name, value] }: Expr): Helper | undefined {
+  const inner = scope.apart(name as string);
+  if (usesOuterItem(value) || inner.facts.presence(value) !== true) return undefined;
+  const schema = inner.facts.schemaOf(value);
+  const define = (body: string): string =>
+    call('include', constant(scope.helpers.define(name as string, body)), scope.root);
+
+  if (schema.type === 'object' || schema.type === 'array') {
+    const body = contents(inner, value, '').join('\n');
+    const include = define(body);
+    const [parse, empty] = schema.type === 'object' ? ['fromYaml', 'dict'] : ['fromYamlArray', 'list'];
+    // A block scalar at the very end needs the line break that the helper trims.
+    const open = /\|\n/.test(body) || (body.includes('toYaml') && valuesOf(schema).type !== 'string');
+    const fallback = inner.facts.content(value) === true ? '' : ` | default ${empty}`;
+    return { include, value: `${include}${open ? ' | println' : ''} | ${parse}${fallback}` };
+  }
+  if (schema.type === 'boolean') {
+    const include = define(flag(inner, value).join('\n'));
+    return { include, value: call('eq', include, '"true"') };
+  }
+  if (schema.type === 'integer') {
+    const [code, prelude] = inner.capture((at) => asInteger(at, value));
+    const include = define([...prelude, action(code)].join('\n'));
+    return { include, value: `${include} | int64` };
+  }
+  if (schema.type !== 'string') return undefined;
+  const body = isProse(value) ? guarded(prose(inner, value)) : line(inner, value);
+  const include = define(body);
+  return { include, value: include };
+}
+
+function flag(scope: Scope, value: unknown): string[] {
+  const [code, prelude] = scope.capture((at) => test(at, value));
+  return [...prelude, `{{- if ${code} }}true{{ end }}`];
+}
+
+function line(scope: Scope, value: unknown): string {
+  const [code, prelude] = scope.capture((at) => asText(at, value));
+  return [...prelude, action(code)].join('\n');
+}
+
+/** Whether a value is put together from lines of text, as a configuration file is. */
+export function isProse(value: unknown): boolean {
+  if (typeof value === 'string') return value.includes('\n');
+  if (!(value instanceof Expr)) return false;
+  return ['text', 'join', 'when', 'orElse'].includes(value.op) && value.args.some(isProse);
+}
+
+/** Keeps white space at either end from the trimming of `define` and `end`. */
+function guarded(body: string): string {
+  return `${/^\s/.test(body) ? '{{ "" }}' : ''}${body}${/\s$/.test(body) ? '{{ "" }}' : ''}`;
+}
+
+/** Text as itself, with actions where it varies. Nothing here trims white space, which is part of the text. */
+function prose(scope: Scope, value: unknown): string {
+  if (!(value instanceof Expr)) return verbatim(String(value ?? ''));
+  const inline = (keyword: string, compile: (at: Scope) => string): string => {
+    const [code, prelude] = scope.capture(compile);
+    return `${prelude.join('').replaceAll('{{- ', '{{ ')}{{ ${keyword}${code} }}`;
+  };
+  const branch = (condition: unknown, then: unknown, otherwise: unknown): string => {
+    const decided = scope.facts.decide(condition);
+    if (!(decided instanceof Expr)) return prose(scope, decided ? then : otherwise);
+    const rest = prose(scope.assuming(negate(decided)), otherwise);
+    const head = inline('if ', (at) => test(at, decided));
+    return `${head}${prose(scope.assuming(decided), then)}${rest && `{{ else }}${rest}`}{{ end }}`;
+  };
+  const { op, args } = value;
+  const [first, second, third] = args;
+  if (op === 'text') return args.map((part) => prose(scope, part)).join('');
+  if (op === 'when') return branch(first, second, third);
+  if (op === 'orElse' && isProse(value)) return branch(scope.facts.presence(first), first, second);
+  if (op === 'join' && second === '' && Array.isArray(first)) return prose(scope, new Expr('text', first));
+  if (op === 'join' && second === '' && isOp(first, 'each')) {
+    const [inner, item] = scope.inside(first);
+    return `${inline(`range ${item} := `, (at) => asRange(at, first.args[0]))}${prose(inner, first.args[2])}{{ end }}`;
+  }
+  return inline('', (at) => asText(at, value).replace(/ \| toString$/, ''));
+}

@@ -1,0 +1,98 @@
+import type { Schema } from '../../../apis/schema';
+import type { Expr } from '../../../core/values';
+import { Facts } from './facts';
+import { call, constant } from './go';
+import type { LibraryName } from './library';
+import type { Path } from './tree';
+
+/** What the templates of one chart share. */
+export class Helpers {
+  /** Each helper's body, by its full name. */
+  readonly defined = new Map<string, string>();
+  readonly library = new Set<LibraryName>();
+
+  /** @param isSection whether the map at a path is sure to exist when a template reads it. */
+  constructor(
+    readonly chart: string,
+    readonly options: Schema,
+    readonly isSection: (path: Path) => boolean,
+  ) {}
+
+  /** Returns the helper's full name, which is numbered if another body has taken it. */
+  define(name: string, body: string): string {
+    for (let attempt = 1; ; attempt++) {
+      const full = `${this.chart}.${name}${attempt > 1 ? `-${attempt}` : ''}`;
+      if (!this.defined.has(full)) this.defined.set(full, body);
+      if (this.defined.get(full) === body) return full;
+    }
+  }
+
+  /** The scope at the top of a file. @param subject what helpers that it needs are named after. */
+  scope(subject: string): Scope {
+    return new Scope(this, subject, new Facts(this.options));
+  }
+}
+
+/** One place in a template. */
+export class Scope {
+  constructor(
+    readonly helpers: Helpers,
+    readonly subject: string,
+    readonly facts: Facts,
+    /** How the chart's context is spelled: `with` and `range` move the dot. */
+    readonly root: '.' | '$' = '.',
+    /** The variable that holds the element of each enclosing `each`. */
+    readonly items: ReadonlyMap<unknown, string> = new Map(),
+    /** Statements that must run before the pipeline that is being compiled. */
+    readonly prelude: string[] = [],
+    private readonly variables = new Map<string, number>(),
+  ) {}
+
+  #with(changes: Partial<Pick<Scope, 'subject' | 'facts' | 'root' | 'items' | 'prelude'>>): Scope {
+    const { subject, facts, root, items, prelude } = { ...this, ...changes };
+    return new Scope(this.helpers, subject, facts, root, items, prelude, this.variables);
+  }
+
+  assuming(condition: unknown): Scope {
+    return this.#with({ facts: this.facts.assuming(condition) });
+  }
+
+  about(subject: string): Scope {
+    return this.#with({ subject });
+  }
+
+  /** Inside a `with` or a `range`. */
+  moved(): Scope {
+    return this.#with({ root: '$' });
+  }
+
+  /** For the body of a helper. */
+  apart(subject: string): Scope {
+    return new Scope(this.helpers, subject, this.facts.anywhere());
+  }
+
+  /** Inside the `range` of an `each`, and the variable of its element. */
+  inside(each: Expr): [Scope, string] {
+    this.facts.enter(each);
+    const name = `$item${this.items.size > 0 ? this.items.size + 1 : ''}`;
+    return [this.#with({ root: '$', items: new Map([...this.items, [each.args[1], name]]) }), name];
+  }
+
+  /** Compiles with a prelude of its own, and returns that too. */
+  capture<T>(compile: (scope: Scope) => T): [result: T, prelude: string[]] {
+    const prelude: string[] = [];
+    return [compile(this.#with({ prelude })), prelude];
+  }
+
+  variable(name: string): string {
+    const count = (this.variables.get(name) ?? 0) + 1;
+    this.variables.set(name, count);
+    return `$${name}${count > 1 ? count : ''}`;
+  }
+
+  /** A call of one of the general helpers. */
+  library(name: LibraryName, argument: string): string {
+    this.helpers.library.add(name);
+    return call('include', constant(`${this.helpers.chart}.${name}`), argument);
+  }
+}

@@ -1,0 +1,44 @@
+/** The objects that no template stands for: the user's own, and those of components constructed by hand. */
+import { isRecord } from '../../core/manifest';
+import type { PlanObject } from '../../core/plan';
+import type { ChartObject } from './model';
+import { isMap, RELEASE_NAMESPACE } from './template/tree';
+
+/** Fields that hold the user's data, where a key named `namespace` may mean anything. */
+const DATA = new Set(['data', 'stringData', 'labels', 'annotations', 'matchLabels', 'limits']);
+
+/** Moves an object in the stack's namespace to the release's, and so each reference by name and namespace. */
+export function followRelease(value: unknown, namespace: string): unknown {
+  if (Array.isArray(value)) return value.map((item) => followRelease(item, namespace));
+  if (!isMap(value)) return value;
+  const isReference = value.namespace === namespace && (value.name !== undefined || value.kind !== undefined);
+  const fields = Object.entries(value).map(([key, field]) => {
+    if (key === 'namespace' && isReference) return [key, RELEASE_NAMESPACE];
+    return [key, DATA.has(key) || !(isRecord(field) || Array.isArray(field)) ? field : followRelease(field, namespace)];
+  });
+  return Object.fromEntries(fields);
+}
+
+/** @param open the manifest of an object that has exposed values in it. */
+export function userObjects(
+  objects: readonly PlanObject[],
+  namespace: string,
+  open: (object: PlanObject) => unknown,
+): ChartObject[] {
+  const taken = new Set<string>();
+  return objects.map((object) => {
+    const { apiVersion, kind, metadata } = object.manifest;
+    const elsewhere = metadata.namespace && metadata.namespace !== namespace ? `${metadata.namespace}-` : '';
+    // `helm package` takes file names of at most 100 bytes.
+    const stem = `${kind}-${elsewhere}${metadata.name}`
+      .toLowerCase()
+      .replace(/[^a-z0-9.]+/g, '-')
+      .slice(0, 80);
+    let file = stem;
+    for (let count = 2; taken.has(file); count++) file = `${stem}-${count}`;
+    taken.add(file);
+    const body = open(object) ?? object.manifest;
+    const manifest = kind === 'CustomResourceDefinition' ? body : followRelease(body, namespace);
+    return { file, apiVersion, kind, phase: object.phase, manifest, when: true };
+  });
+}

@@ -1,0 +1,98 @@
+/** `values.yaml` and the table of values in the README. */
+import type { Schema } from '../../apis/schema';
+import { dig } from '../../core/manifest';
+import { toYaml } from '../yaml/emit';
+import { comparisonOf } from './guards';
+import type { Values } from './model';
+import { flatten, type Option } from './options';
+import { indented } from './template/go';
+
+const WIDTH = 118;
+/** A map with more fields than this is Kubernetes' own, and better looked up there. */
+const MAX_LISTED = 16;
+
+export function wrap(text: string, lead: string): string[] {
+  const lines = text.match(new RegExp(`\\S.{0,${Math.max(WIDTH - lead.length - 1, 40)}}(?=\\s|$)|\\S+`, 'g')) ?? [];
+  return lines.map((line) => lead + line);
+}
+
+const yamlLines = (key: string, value: unknown): string[] =>
+  toYaml({ [key]: value })
+    .slice(0, -1)
+    .split('\n');
+
+function about(schema: Schema): string {
+  const { beta, replacedBy } = schema['x-lifecycle'] ?? {};
+  return [
+    schema.description,
+    schema.enum && `One of: ${schema.enum.join(', ')}.`,
+    beta && 'Beta.',
+    replacedBy && `Deprecated: use ${replacedBy}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+const sizeOf = ({ properties = {} }: Schema): number =>
+  Object.values(properties).reduce((sum, field) => sum + 1 + sizeOf(field), 0);
+const isListed = (schema: Schema): boolean =>
+  sizeOf(schema) > 0 && sizeOf(schema) <= MAX_LISTED && !schema.properties?.claims;
+
+const comment = (schema: Schema, indent: string): string[] =>
+  wrap(about(schema) + (schema['x-default'] ? ` Default: ${schema['x-default']}.` : ''), `${indent}# `);
+
+/** An option that is unset, as the lines that would set it. */
+function example(key: string, schema: Schema): string[] {
+  const value = schema.default ?? { object: {}, array: [] }[schema.type as 'object'];
+  if (!isListed(schema)) return value === undefined ? [`${key}:`] : yamlLines(key, value);
+  const fields = Object.entries(schema.properties ?? {});
+  return [
+    `${key}:`,
+    ...fields.flatMap(([name, field]) => [...comment(field, '  '), ...indented(example(name, field), '  ')]),
+  ];
+}
+
+export function valuesFile({ options, given }: Values, heading: string): string {
+  const lines = (option: Option, indent: string): string[] => {
+    const { kind, schema, path, children, stated } = option;
+    const key = path.at(-1) as string;
+    const value = dig(given, ...path) ?? stated;
+    if (kind === 'release') return [];
+    if (kind === 'fixed') {
+      if (value === undefined || comparisonOf(option) !== 'value') return [];
+      return [`${indent}# Fixed when the chart was made.`, ...indented(yamlLines(key, value), indent)];
+    }
+    const head = comment(schema, indent);
+    if (kind === 'section')
+      return [...head, `${indent}${key}:`, ...children.flatMap((child) => lines(child, `${indent}  `))];
+    return [
+      ...head,
+      ...(value === undefined
+        ? indented(example(key, schema), `${indent}# `)
+        : indented(yamlLines(key, value), indent)),
+    ];
+  };
+  const blocks = [wrap(heading, '# '), ...options.children.map((option) => lines(option, ''))];
+  return `${blocks
+    .filter((block) => block.length > 0)
+    .map((block) => block.join('\n'))
+    .join('\n\n')}\n`;
+}
+
+export function valuesTable({ options, given }: Values): string {
+  const cell = (text: string): string => text.replaceAll('|', '\\|').replace(/\s+/g, ' ');
+  const row = (path: readonly string[], schema: Schema): string[] => {
+    if (isListed(schema))
+      return Object.entries(schema.properties ?? {}).flatMap(([key, field]) => row([...path, key], field));
+    const set = dig(given, ...path) ?? schema.default;
+    const shown = set === undefined ? undefined : JSON.stringify(set);
+    const initial =
+      shown === undefined ? (schema['x-default'] ?? '') : /`|.{60}/.test(shown) ? 'see values.yaml' : `\`${shown}\``;
+    const type = { object: 'map', array: 'list' }[schema.type as 'object'] ?? schema.type ?? 'any';
+    return [`| \`${path.join('.')}\` | ${type} | ${cell(initial)} | ${cell(about(schema))} |`];
+  };
+  const rows = flatten(options).flatMap(({ kind, path, schema, children }) =>
+    kind === 'open' && children.length === 0 ? row(path, schema) : [],
+  );
+  return ['| Key | Type | Default | Description |', '| --- | --- | --- | --- |', ...rows].join('\n');
+}

@@ -1,0 +1,106 @@
+/** `values.schema.json`, in draft 7, which both Helm 3 and Helm 4 read. */
+import type { Schema } from '../../apis/schema';
+import { IGNORED_KEYS } from '../../options/stack-file';
+import type { Option } from './options';
+
+type Json = Record<string, unknown>;
+
+const COPIED = ['minLength', 'maxLength', 'multipleOf', 'minItems', 'maxItems', 'maxProperties'] as const;
+/** A shape longer than this is written once. Helm keeps the schema in every release's Secret. */
+const SHARED_FROM = 200;
+/** Helm's `toYaml` loses or misplaces these characters. */
+const PRINTABLE = '^[^\x7f-\x9f\u2028\u2029\ufffe\uffff]*$';
+export const SYNTHESIS_ONLY = 'Set only at synthesis.';
+
+export const isQuantity = (schema: Schema): boolean =>
+  schema['x-kubernetes-int-or-string'] === true &&
+  schema.pattern !== undefined &&
+  new RegExp(schema.pattern).test('1Mi');
+
+export function valuesSchema(root: Option): string {
+  const definitions = new Map<string, string>();
+  const shared = (shape: Json, hint = 'shape'): Json => {
+    const key = JSON.stringify(shape);
+    if (key.length < SHARED_FROM) return shape;
+    const taken = [...definitions.values()].filter((name) => name.replace(/-\d+$/, '') === hint).length;
+    if (!definitions.has(key)) definitions.set(key, taken > 0 ? `${hint}-${taken + 1}` : hint);
+    return { $ref: `#/definitions/${definitions.get(key)}` };
+  };
+
+  /** @param depth how far below an option that a template reads. */
+  const convert = (schema: Schema, key: string, nullable: boolean, depth: number): Json => {
+    const { type, properties, additionalProperties, items } = schema;
+    const required = schema.required?.filter((name) => properties?.[name]?.default === undefined) ?? [];
+    const union = type || schema['x-kubernetes-int-or-string'] ? undefined : (schema.anyOf ?? schema.oneOf);
+    const types = type
+      ? [type]
+      : schema['x-kubernetes-int-or-string'] && [isQuantity(schema) ? 'number' : 'integer', 'string'];
+    const isOpen = schema['x-kubernetes-preserve-unknown-fields'];
+    const fields = Object.entries(properties ?? {}).map(([name, field]) => [
+      name,
+      convert(field, name, !required.includes(name), depth + 1),
+    ]);
+    // The values of an option that is a map of text are quoted one by one.
+    const values = additionalProperties && convert(additionalProperties, key, true, depth === 0 ? 0 : depth + 1);
+    const shape = {
+      type: types ? (nullable ? [...types, 'null'] : types.length > 1 ? types : types[0]) : undefined,
+      anyOf: union?.some((branch) => branch.type)
+        ? union.map((branch) => convert(branch, key, nullable, depth))
+        : undefined,
+      ...limits(schema, nullable, depth > 0),
+      items: items && convert(items, key, false, depth + 1),
+      required: required.length > 0 ? required : undefined,
+      properties: properties && Object.fromEntries(fields),
+      additionalProperties: values ?? (properties && !isOpen ? false : undefined),
+    };
+    return shared(shape, (schema.title ?? key).replace(/\W/g, ''));
+  };
+
+  const describe = ({ kind, schema, path, children }: Option): Json => {
+    // The templates refuse it, and can say why.
+    if (kind === 'fixed') return { description: SYNTHESIS_ONLY };
+    const { description } = schema;
+    if (children.length === 0 && kind !== 'section') {
+      const shape = convert(schema, path.at(-1) as string, true, 0);
+      // Draft 7 ignores whatever stands beside a reference.
+      return { description, ...(shape.$ref ? { allOf: [shape] } : shape) };
+    }
+    const properties = Object.fromEntries(children.map((child) => [child.path.at(-1), describe(child)]));
+    return { description, type: ['object', 'null'], properties, additionalProperties: false };
+  };
+
+  const { properties, ...top } = describe(root);
+  const document = {
+    $schema: 'http://json-schema.org/draft-07/schema#',
+    ...top,
+    type: 'object',
+    properties: { ...(properties as Json), global: { description: 'Helm passes this to every subchart.' } },
+    patternProperties: { [IGNORED_KEYS.source]: {} },
+    definitions: Object.fromEntries([...definitions].map(([shape, name]) => [name, JSON.parse(shape)])),
+  };
+  return `${JSON.stringify(document, null, 2)}\n`;
+}
+
+function limits(schema: Schema, nullable: boolean, nested: boolean): Json {
+  const bound = schema.format === 'int32' ? 2 ** 31 - 1 : Number.MAX_SAFE_INTEGER;
+  const whole = schema.type === 'integer' || schema['x-kubernetes-int-or-string'];
+  const { minimum = whole ? -bound : undefined, maximum = whole ? bound : undefined, minProperties } = schema;
+  const isText = schema.type === 'string' && !schema.enum;
+  return {
+    enum: schema.enum && (nullable ? [...schema.enum, null] : schema.enum),
+    pattern: schema.pattern ?? (isText && nested ? PRINTABLE : undefined),
+    ...Object.fromEntries(COPIED.map((keyword) => [keyword, schema[keyword]])),
+    [schema.exclusiveMinimum ? 'exclusiveMinimum' : 'minimum']: minimum,
+    [schema.exclusiveMaximum ? 'exclusiveMaximum' : 'maximum']: maximum,
+    minProperties,
+    not: refused(schema),
+  };
+}
+
+function refused(schema: Schema): Json | undefined {
+  // Null deletes, so a map of nulls is an empty one.
+  if (schema.minProperties) return { type: 'object', additionalProperties: { type: 'null' } };
+  // A port or a count in quotes is a name to Kubernetes.
+  const isCount = schema['x-kubernetes-int-or-string'] && !isQuantity(schema);
+  return isCount ? { type: 'string', pattern: '^[0-9]+$' } : undefined;
+}
