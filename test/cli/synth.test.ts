@@ -7,7 +7,7 @@ import { KuadrantStack, synthesize } from '../../src';
 import { readManifests } from '../../src/core/read-manifests';
 import { FORMATS } from '../../src/synth/formats';
 import { RECORD } from '../../src/synth/output/record';
-import { toYamlStream } from '../../src/synth/yaml/emit';
+import { toYaml, toYamlStream } from '../../src/synth/yaml/emit';
 import { readTree, scratch, umbrella, UMBRELLA_ARGS, writeTree } from '../support/cli';
 import { describeWith } from '../support/needs';
 import { manifestsOf } from '../support/stack';
@@ -51,6 +51,20 @@ describe('umbrella synth', () => {
     expect(stdout).toMatch(/^--- dist\/20-operators.yaml\n[^]*\n\+ {2}replicas: 3\n/);
     expect(stderr).toContain('error: dist is out of date in 1 file');
     expect(readTree(cwd)).toEqual(before);
+  });
+
+  test("rewrites only a changed tenant's file, and removes a dropped tenant's", async () => {
+    const cwd = scratch();
+    const synth = async (...tenants: object[]) => {
+      writeTree(cwd, { 'umbrella.yaml': SMALL + toYaml({ trustee: { tenants } }) });
+      return (await umbrella(['synth'], { cwd })).stderr;
+    };
+    await synth({ name: 'a' }, { name: 'b' });
+    const before = readTree(join(cwd, 'dist'));
+    expect(await synth({ name: 'a' }, { name: 'b', podAnnotations: { a: 'b' } })).toContain('(1 written)');
+    const after = readTree(join(cwd, 'dist'));
+    expect(Object.keys(after).filter((name) => after[name] !== before[name])).toEqual(['71-tenant-b.yaml']);
+    expect(await synth({ name: 'a' })).toContain('(0 written, 1 removed)');
   });
 
   test('stops at a failed check, naming the included file, before anything is written', async () => {

@@ -19,7 +19,7 @@ const MAX_SIMPLE_KEY = 300;
 /** A YAML document, with keys in the order given. Keys whose value is undefined are left out. */
 export function toYaml(value: unknown): string {
   if (typeof value !== 'object' || value === null) return `${scalar(value)}\n`;
-  return (Array.isArray(value) ? sequence(value, '', '') : mapping(value, '', '')) || empty(value).trimStart();
+  return collection(value, '', TOP) || empty(value).trimStart();
 }
 
 /** Several documents. Each starts with `---`, so that streams can be joined as they are. */
@@ -29,80 +29,95 @@ export function toYamlStream(values: Iterable<unknown>): string {
   return text;
 }
 
-/** @param first what precedes the first key, which may share its line with a dash. */
-function mapping(map: object, first: string, indent: string): string {
+const MAX_REMEMBERED = 5000;
+const MAX_REMEMBERED_LENGTH = 4000;
+
+/** Manifests repeat the same few keys and values, and a look-up is cheaper than the patterns. */
+function remembered(compute: (text: string) => string): (text: string) => string {
+  const known = new Map<string, string>();
+  return (text) => {
+    if (text.length > MAX_REMEMBERED_LENGTH) return compute(text);
+    let result = known.get(text);
+    if (result === undefined) {
+      if (known.size >= MAX_REMEMBERED) known.clear();
+      known.set(text, (result = compute(text)));
+    }
+    return result;
+  };
+}
+
+/** One depth of nesting. Its pieces are made with `join`, whose result is flat and so is quick to copy many times. */
+class Level {
+  #deeper?: Level;
+
+  constructor(readonly indent: string) {}
+
+  get deeper(): Level {
+    return (this.#deeper ??= new Level(`${this.indent}  `));
+  }
+
+  /** From the start of the line to the colon. */
+  readonly key = remembered((key) => {
+    const [name, { indent }] = [spell(key), this];
+    return (name.length > MAX_SIMPLE_KEY ? [indent, '? ', name, '\n', indent, ':'] : [indent, name, ':']).join('');
+  });
+
+  /** From after the colon or dash to the end of the last line. */
+  readonly text = remembered((text) => {
+    if (!text.includes('\n') || NOT_BLOCK.test(text)) return [' ', spell(text), '\n'].join('');
+    const lines = `\n${text}`.replace(/\n(?=[^\n])/g, `\n${this.deeper.indent}`);
+    return (text.endsWith('\n') ? [' |', lines] : [' |-', lines, '\n']).join('');
+  });
+}
+
+const TOP = new Level('');
+
+/** @param dashes what precedes the first entry in place of its indent, when it shares the line of a dash. */
+function collection(value: object, dashes: string, level: Level): string {
+  return Array.isArray(value) ? sequence(value, dashes, level) : mapping(value, dashes, level);
+}
+
+function mapping(map: object, dashes: string, level: Level): string {
   let text = '';
-  let lead = first;
   for (const key of Object.keys(map)) {
     const value = (map as Record<string, unknown>)[key];
     if (value === undefined) continue;
-    const name = inline(key);
-    const head = name.length > MAX_SIMPLE_KEY ? `${lead}? ${name}\n${indent}:` : `${lead}${name}:`;
+    text += dashes && !text ? dashes + level.key(key).slice(dashes.length) : level.key(key);
     if (typeof value !== 'object' || value === null) {
-      text += head + leaf(value, indent);
+      text += leaf(value, level);
     } else {
-      const inner = deeper(indent);
-      const body = Array.isArray(value) ? sequence(value, inner, inner) : mapping(value, inner, inner);
-      text += body ? `${head}\n${body}` : head + empty(value);
+      const body = collection(value, '', level.deeper);
+      text += body ? `\n${body}` : empty(value);
     }
-    lead = indent;
   }
   return text;
 }
 
-function sequence(items: readonly unknown[], first: string, indent: string): string {
+function sequence(items: readonly unknown[], dashes: string, level: Level): string {
   let text = '';
-  let lead = first;
   for (const item of items) {
-    if (typeof item !== 'object' || item === null) {
-      text += `${lead}-${leaf(item, indent)}`;
-    } else {
-      const body = (Array.isArray(item) ? sequence : mapping)(item as unknown[], `${lead}- `, deeper(indent));
-      text += body || `${lead}-${empty(item)}`;
-    }
-    lead = indent;
+    const lead = (!text && dashes) || level.indent;
+    if (typeof item !== 'object' || item === null) text += `${lead}-${leaf(item, level)}`;
+    else text += collection(item, `${lead}- `, level.deeper) || `${lead}-${empty(item)}`;
   }
   return text;
 }
 
-const indents: string[] = [];
-
-function deeper(indent: string): string {
-  return (indents[indent.length] ??= ' '.repeat(indent.length + 2));
+function empty(value: object): string {
+  return Array.isArray(value) ? ' []\n' : ' {}\n';
 }
 
-function empty(collection: object): string {
-  return Array.isArray(collection) ? ' []\n' : ' {}\n';
-}
-
-/** A scalar after its colon or dash, to the end of its last line. */
-function leaf(value: unknown, indent: string): string {
-  if (typeof value !== 'string' || !value.includes('\n') || NOT_BLOCK.test(value)) return ` ${scalar(value)}\n`;
-  const lines = value.replace(/\n(?=[^\n])/g, `\n${deeper(indent)}`);
-  return value.endsWith('\n') ? ` |\n${deeper(indent)}${lines}` : ` |-\n${deeper(indent)}${lines}\n`;
+function leaf(value: unknown, level: Level): string {
+  return typeof value === 'string' ? level.text(value) : ` ${scalar(value)}\n`;
 }
 
 function scalar(value: unknown): string {
-  if (typeof value === 'string') return inline(value);
+  if (typeof value === 'string') return spell(value);
   if (value === null || value === undefined) return 'null';
   if (typeof value === 'boolean' || Number.isSafeInteger(value)) return String(value);
   // YAML 1.1 takes an exponent only after a decimal point.
   if (Number.isFinite(value)) return String(value).replace(/^(-?\d)e/, '$1.0e');
   throw new TypeError(`${typeof value === 'number' ? value : `A ${typeof value}`} cannot be written to a manifest`);
-}
-
-/** Manifests repeat the same few keys and values, and a look-up is cheaper than the patterns. */
-const spellings = new Map<string, string>();
-const MAX_SPELLINGS = 20_000;
-
-function inline(text: string): string {
-  if (text.length > MAX_SIMPLE_KEY) return spell(text);
-  let spelling = spellings.get(text);
-  if (spelling === undefined) {
-    if (spellings.size >= MAX_SPELLINGS) spellings.clear();
-    spellings.set(text, (spelling = spell(text)));
-  }
-  return spelling;
 }
 
 function spell(text: string): string {
