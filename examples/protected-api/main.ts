@@ -1,0 +1,63 @@
+// Kuadrant, and one API behind it: a gateway with TLS and DNS, a route, API keys and a rate limit for each user.
+// The cluster brings Gateway API, Istio, and cert-manager with a ClusterIssuer. See docs/policies.md.
+import { App, Chart } from 'cdk8s';
+import * as kplus from 'cdk8s-plus-28';
+import {
+  AuthPolicy,
+  DnsPolicy,
+  Gateway,
+  HttpRoute,
+  KuadrantStack,
+  RateLimitPolicy,
+  Resource,
+  TlsPolicy,
+} from 'cdk8s-umbrella';
+
+const app = new App();
+const stack = new KuadrantStack(app, 'kuadrant');
+
+const namespace = 'toystore';
+const hostname = 'api.toystore.example.com';
+const chart = new Chart(stack, 'toystore', { namespace, disableResourceNameHashes: true });
+new Resource(chart, 'namespace', { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
+
+const restricted = {
+  capabilities: { drop: [kplus.Capability.ALL] },
+  seccompProfile: { type: kplus.SeccompProfileType.RUNTIME_DEFAULT },
+};
+const service = new kplus.Deployment(chart, 'api', {
+  metadata: { name: 'toystore' },
+  containers: [{ image: 'registry.example.com/toystore:1.0.0', portNumber: 8080, securityContext: restricted }],
+}).exposeViaService({ name: 'toystore' });
+
+const gateway = new Gateway(chart, 'gateway', {
+  metadata: { name: 'public' },
+  spec: {
+    gatewayClassName: 'istio',
+    listeners: [
+      { name: 'https', hostname, port: 443, protocol: 'HTTPS', tls: { certificateRefs: [{ name: 'toystore-tls' }] } },
+    ],
+  },
+});
+
+new TlsPolicy(chart, 'tls', {
+  spec: { targetRef: gateway, issuerRef: { group: 'cert-manager.io', kind: 'ClusterIssuer', name: 'letsencrypt' } },
+});
+
+new DnsPolicy(chart, 'dns', {
+  spec: { targetRef: gateway, providerRefs: [kplus.Secret.fromSecretName(chart, 'dns-provider', 'aws-credentials')] },
+});
+
+const route = new HttpRoute(chart, 'route', {
+  metadata: { name: 'toystore' },
+  spec: {
+    parentRefs: [gateway.listener('https')],
+    hostnames: [hostname],
+    rules: [{ matches: [{ path: { type: 'PathPrefix', value: '/toys' } }], backendRefs: [service] }],
+  },
+});
+
+AuthPolicy.apiKey(chart, 'auth', { targetRef: route, keyLabels: { app: 'toystore' } });
+RateLimitPolicy.perUser(chart, 'limit', { targetRef: route, limit: 100, window: '1m' });
+
+app.synth();
