@@ -14,7 +14,7 @@ import {
   TokenRateLimitPolicy,
 } from '../../src';
 import { checkPlan } from '../../src/checks';
-import { spawnUmbrella } from '../support/cli';
+import { readTree, scratch, spawnUmbrella } from '../support/cli';
 import { CONTROL_PLANE, type ControlPlane, START_TIMEOUT, startControlPlane } from '../support/control-plane';
 import { describeWith, ROOT } from '../support/needs';
 import { find, planOf } from '../support/stack';
@@ -55,6 +55,16 @@ test("a chart inside a stack knows where the stack's API keys belong", () => {
   });
   const props = { targetRef: HttpRoute.fromName('toys'), keyLabels, keys: [new kplus.Secret(chart, 'key')] };
   expect(() => AuthPolicy.apiKey(chart, 'auth', props)).toThrow('Put the Secret in api-system');
+});
+
+test("in a stock App, a chart inside a stack comes after the stack's own objects", () => {
+  const outdir = scratch();
+  const app = new App({ outdir });
+  const chart = new Chart(new KuadrantStack(app, 'kuadrant'), 'api', { namespace: 'shop' });
+  AuthPolicy.apiKey(chart, 'auth', { targetRef: HttpRoute.fromName('toys'), keyLabels });
+  app.synth();
+  const kinds = Object.values(readTree(outdir)).flatMap((text) => text.match(/^kind: \w+$/gm) ?? []);
+  expect(kinds.slice(-2)).toEqual(['kind: Kuadrant', 'kind: AuthPolicy']);
 });
 
 describe('a target that is not in the app', () => {

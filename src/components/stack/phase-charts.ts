@@ -51,6 +51,8 @@ export class PhaseCharts extends Construct {
     const matters =
       phases.some((phase, index) => phase < (phases[index - 1] ?? phase)) ||
       all.some((construct) => construct.node.dependencies.length > 0) ||
+      // cdk8s is about to make the stack depend on such a chart, which would then come before the CRDs.
+      this.stack.node.children.some(Chart.isChart) ||
       all.some((construct) => ApiObject.isApiObject(construct) && chartOf(construct) === this.stack);
     // What the user has asked for wins, and both together would be a cycle.
     if (!matters || reaches(this, this.stack)) return;
