@@ -62,6 +62,9 @@ class Compiler {
     switch (node.op) {
       case 'value': {
         const literal = node.args;
+        if (ArrayBuffer.isView(literal) && /[^ -~]/.test(node.input.slice(node.start, node.end))) {
+          throw new Unsupported('the parser misreads bytes that are not written in ASCII');
+        }
         const isUint = typeof literal === 'object' && literal !== null && 'value' in literal;
         const value = isUint ? literal.value : ArrayBuffer.isView(literal) ? new Uint8Array(literal) : literal;
         return () => value;

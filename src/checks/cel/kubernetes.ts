@@ -1,5 +1,5 @@
 import { type Address, parseAddress, parseQuantity, parseUrl, type Url } from '../lib/go';
-import { isDnsLabel, isDnsSubdomain, isLabelValue, isQualifiedName } from '../lib/names';
+import { asName, isDnsLabel, isDnsSubdomain, isLabelValue, isQualifiedName } from '../lib/names';
 import { hasFormat } from '../schema/formats';
 import { type Overload, overload } from './overload';
 import { compare, fail, LiteralMap, none, Opaque, optional, type Value } from './values';
@@ -107,7 +107,7 @@ function compareVersions(a: Opaque, b: Opaque): number {
 }
 
 const isDns1035Label = (text: string): boolean => isDnsLabel(text) && !/^\d/.test(text);
-const asPrefix = (test: (text: string) => boolean) => (text: string) => test(text.replace(/(?<=.)-$/, 'a'));
+const asPrefix = (test: (text: string) => boolean) => (text: string) => test(asName(text));
 
 const FORMATS = new Map<string, (text: string) => boolean>([
   ['dns1123Label', isDnsLabel],

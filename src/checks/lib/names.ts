@@ -16,3 +16,6 @@ export function isQualifiedName(text: string): boolean {
   const name = text.slice(slash + 1);
   return name !== '' && isLabelValue(name) && (slash < 0 || isDnsSubdomain(text.slice(0, slash)));
 }
+
+/** A name's prefix as Kubernetes validates it: a final dash, and the character before it, become a letter. */
+export const asName = (prefix: string): string => prefix.replace(/.-$/s, 'a');

@@ -13,12 +13,13 @@ export const invalidMetadata: Rule = {
   remedy: 'Correct the value.',
   run(input, report) {
     const faults: Fault[] = [];
-    for (const [kind, subjects] of input.kinds()) {
-      const holder = hasDefinition(input, kind) ? 'custom' : 'other';
-      for (const subject of subjects) {
-        metadataFaults(subject.manifest, holder, faults);
-        if (faults.length > 0) for (const fault of faults.splice(0)) report(subject, fault);
-      }
+    const custom = new Set(
+      [...input.kinds()].flatMap(([kind, subjects]) => (hasDefinition(input, kind) ? subjects : [])),
+    );
+    // In the input's order, where neighbours share their labels.
+    for (const subject of input.objects) {
+      metadataFaults(subject.manifest, custom.has(subject) ? 'custom' : 'other', faults);
+      if (faults.length > 0) for (const fault of faults.splice(0)) report(subject, fault);
     }
     for (const { subject, template, path, labels } of writtenPods(input)) {
       if (path.length === 0) continue;

@@ -89,10 +89,7 @@ export class Constraints {
     }
   }
 
-  #number(
-    value: number,
-    { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf, type, format }: Schema,
-  ): void {
+  #number(value: number, { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf }: Schema): void {
     if (minimum != null && (exclusiveMinimum ? value <= minimum : value < minimum)) {
       this.#add(`must be ${exclusiveMinimum ? 'more than' : 'at least'} ${minimum}, not ${value}`);
     }
@@ -102,8 +99,6 @@ export class Constraints {
     if (multipleOf && Math.abs(value / multipleOf - Math.round(value / multipleOf)) > 1e-9) {
       this.#add(`must be a multiple of ${multipleOf}, not ${value}`);
     }
-    if (type === 'integer' && format === 'int32' && (value | 0) !== value)
-      this.#add(`${value} does not fit in 32 bits`);
   }
 
   #list(value: readonly unknown[], schema: Schema): void {

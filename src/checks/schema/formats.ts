@@ -1,5 +1,4 @@
 import { isDate, parseAddress, parseDuration, parseUrl } from '../lib/go';
-import { isDnsLabel, isDnsSubdomain } from '../lib/names';
 
 type Test = (text: string) => boolean;
 
@@ -77,8 +76,6 @@ const FORMATS = new Map<string, Test>([
   ['isbn', (text) => isbn10(text) || isbn13(text)],
   ['isbn10', isbn10],
   ['isbn13', isbn13],
-  ['k8slongname', isDnsSubdomain],
-  ['k8sshortname', isDnsLabel],
   [
     'mac',
     like(

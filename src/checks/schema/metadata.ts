@@ -1,7 +1,7 @@
 import { groupOf, isRecord } from '../../core/manifest';
 import { type Fields, fields, items } from '../lib/fields';
 import { parseTime } from '../lib/go';
-import { isDnsLabel, isDnsSubdomain, isLabelValue, isQualifiedName } from '../lib/names';
+import { asName, isDnsLabel, isDnsSubdomain, isLabelValue, isQualifiedName } from '../lib/names';
 import { nearest } from '../lib/nearest';
 import { type Fault, quote } from './fault';
 
@@ -67,13 +67,13 @@ function nameShape(apiVersion: string, kind: string, custom: boolean): Shape {
 
 const BAD_KEY = `the key must be an optional domain and a slash, then ${VALUE}`;
 
-// A large stack repeats a few keys many thousand times.
-const goodKeys = new Set<string>();
+/** By valid key, a valid value that it last had. A large stack repeats a few labels many thousand times in a row. */
+const lastGood = new Map<string, string>();
 
 function isKey(key: string): boolean {
-  if (goodKeys.has(key)) return true;
+  if (lastGood.has(key)) return true;
   if (!isQualifiedName(key)) return false;
-  if (goodKeys.size < 1000) goodKeys.add(key);
+  if (lastGood.size < 1000) lastGood.set(key, '');
   return true;
 }
 
@@ -85,9 +85,11 @@ function notText(value: unknown): Omit<Fault, 'field'> {
 export function labelFaults(labels: Fields, path: Fault['field'], faults: Fault[]): void {
   for (const key in labels) {
     const value = labels[key] ?? '';
+    if (lastGood.get(key) === value) continue;
     if (!isKey(key)) faults.push({ field: [...path, key], message: BAD_KEY });
     if (typeof value !== 'string') faults.push({ field: [...path, key], ...notText(value) });
     else if (!isLabelValue(value)) faults.push({ field: [...path, key], message: `${quote(value)} must be ${VALUE}` });
+    else if (lastGood.has(key)) lastGood.set(key, value);
   }
 }
 
@@ -136,7 +138,8 @@ export function metadataFaults(object: Fields, holder: Holder, faults: Fault[]):
   const add = (key: string, message: string, remedy?: string): unknown =>
     faults.push({ field: ['metadata', key], message, remedy });
   for (const key in metadata) {
-    const [shape, value] = [FIELDS.get(key), metadata[key]];
+    const shape = FIELDS.get(key);
+    const value = metadata[key];
     if (!shape) {
       const meant = nearest(key, [...FIELDS.keys()]);
       add(
@@ -153,7 +156,7 @@ export function metadataFaults(object: Fields, holder: Holder, faults: Fault[]):
   // Reading a file gives an object that has only `generateName` that as its name.
   if (typeof name === 'string' && name && name !== generateName && !isName(name))
     add('name', `${quote(name)} must be ${expected}`);
-  if (typeof generateName === 'string' && generateName && !isName(generateName.replace(/(?<=.)-$/, 'a'))) {
+  if (typeof generateName === 'string' && generateName && !isName(asName(generateName))) {
     add('generateName', `${quote(generateName)} must be ${expected}`);
   }
   if ((name ?? '') === '' && !generateName && holder !== 'embedded') add('name', 'is required');

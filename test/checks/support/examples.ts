@@ -1,0 +1,226 @@
+/** Manifests that fail one check, and the edit that makes them pass it. The reference page shows both. */
+export interface Example {
+  readonly failing: string;
+  readonly mend: readonly [from: string, to: string];
+  /** Part of the finding's message. */
+  readonly says: string;
+}
+
+const object = (apiVersion: string, kind: string, metadata: string, ...rest: string[]): string =>
+  [`apiVersion: ${apiVersion}`, `kind: ${kind}`, `metadata: { name: ${metadata} }`, ...rest].join('\n') + '\n';
+export const stream = (...documents: string[]): string => documents.join('---\n');
+
+const GATEWAY_API = 'gateway.networking.k8s.io';
+const RBAC = 'rbac.authorization.k8s.io';
+
+export const deployment = (name: string, labels: string, selector = `matchLabels: { ${labels} }`): string =>
+  object(
+    'apps/v1',
+    'Deployment',
+    name,
+    'spec:',
+    `  selector: { ${selector} }`,
+    `  template: { metadata: { labels: { ${labels} } } }`,
+  );
+export const service = (name: string, spec: string): string => object('v1', 'Service', name, `spec: { ${spec} }`);
+export const pod = (spec: string): string => object('v1', 'Pod', 'api', `spec: { ${spec} }`);
+export const gateway = object(
+  `${GATEWAY_API}/v1`,
+  'Gateway',
+  'edge',
+  'spec: { listeners: [{ name: https, port: 443 }] }',
+);
+export const route = (spec: string, name = 'api'): string =>
+  object(`${GATEWAY_API}/v1`, 'HTTPRoute', name, `spec: { ${spec} }`);
+export const policy = (kind: string, target: string, ...rest: string[]): string =>
+  object(
+    'kuadrant.io/v1',
+    kind,
+    'api',
+    'spec:',
+    `  targetRef: { group: ${GATEWAY_API}, kind: ${target} }`,
+    ...rest.map((line) => `  ${line}`),
+  );
+export const limit = (fields: string, target = 'HTTPRoute, name: api'): string =>
+  policy('RateLimitPolicy', target, `limits: { all: { ${fields} } }`);
+export const authorino = (name: string, scope: string): string =>
+  object(
+    'operator.authorino.kuadrant.io/v1beta1',
+    'Authorino',
+    name,
+    `spec: { listener: {}, oidcServer: {}, ${scope} }`,
+  );
+
+const crd = (schema = 'type: object'): string =>
+  object(
+    'apiextensions.k8s.io/v1',
+    'CustomResourceDefinition',
+    'widgets.example.com',
+    'spec:',
+    '  group: example.com',
+    '  names: { kind: Widget }',
+    `  versions: [{ name: v1, served: true, schema: { openAPIV3Schema: { ${schema} } } }]`,
+  );
+const widget = object('example.com/v1', 'Widget', 'one');
+const namespace = object('v1', 'Namespace', 'shop');
+const settings = object('v1', 'ConfigMap', 'settings, namespace: shop');
+const swapped = (first: string, second: string) => ({
+  failing: stream(first, second),
+  mend: [stream(first, second), stream(second, first)] as const,
+});
+const extended = (failing: string, added: string) => ({ failing, mend: [failing, stream(added, failing)] as const });
+const LONG = 'x'.repeat(262_144);
+
+export const EXAMPLES: Readonly<Record<string, Example>> = {
+  'unreadable-input': {
+    failing: 'apiVersion: v1\nkind: Namespace\nmetadata: { nmae: shop }\n',
+    mend: ['nmae', 'name'],
+    says: 'is missing',
+  },
+  'schema-violation': {
+    failing: limit('rates: [{ limit: 5, window: 1d }]'),
+    mend: ['1d', '24h'],
+    says: '"1d" must match',
+  },
+  'invalid-metadata': {
+    failing: object('v1', 'ConfigMap', 'settings, labels: { version: 1.5 }'),
+    mend: ['1.5', "'1.5'"],
+    says: 'must be a string',
+  },
+  'removed-api': {
+    failing: object('policy/v1beta1', 'PodDisruptionBudget', 'api'),
+    mend: ['v1beta1', 'v1'],
+    says: 'no longer served',
+  },
+  'rule-not-evaluated': {
+    failing: stream(crd('x-kubernetes-validations: [{ rule: self.kind.rot13() != "" }]'), widget),
+    mend: ['rot13', 'trim'],
+    says: 'rot13 is not implemented',
+  },
+  'unknown-kind': { ...extended(widget, crd()), says: 'no CRD is known for Widget.example.com' },
+  'selector-overlap': {
+    failing: stream(
+      deployment('one', 'role: manager, app: one'),
+      deployment('two', 'role: manager, app: two'),
+      service('webhook', 'selector: { role: manager }'),
+    ),
+    mend: ['selector: { role: manager }', 'selector: { app: one }'],
+    says: 'reaches 2 workloads: Deployment one (app.yaml:1) and Deployment two (app.yaml:8)',
+  },
+  'selector-matches-none': {
+    failing: stream(deployment('api', 'app: api'), service('api', 'selector: { app: apy }')),
+    mend: ['apy', 'api'],
+    says: 'app=apy matches no pod',
+  },
+  'authorino-scope-overlap': {
+    failing: stream(
+      authorino('shared, namespace: auth', 'clusterWide: true'),
+      authorino('own, namespace: shop', 'clusterWide: false'),
+    ),
+    mend: ['clusterWide: true', 'clusterWide: false'],
+    says: 'Authorino auth/shared',
+  },
+  'duplicate-object': {
+    failing: stream(settings, settings),
+    mend: ['shop', 'blog'],
+    says: 'ConfigMap shop/settings (app.yaml:1)',
+  },
+  'resource-before-crd': {
+    ...swapped(widget, crd()),
+    says: 'comes before CustomResourceDefinition widgets.example.com',
+  },
+  'resource-before-namespace': { ...swapped(settings, namespace), says: 'comes before Namespace shop' },
+  'crd-not-kept': {
+    failing: crd(),
+    mend: ['widgets.example.com', 'widgets.example.com, annotations: { helm.sh/resource-policy: keep }'],
+    says: 'would delete it',
+  },
+  'crd-too-big': { failing: crd(`description: ${LONG}`), mend: [LONG, 'A widget.'], says: 'the most is 262144' },
+  'missing-target': { ...extended(limit(''), route('')), says: 'HTTPRoute api is not in the input' },
+  'missing-listener': {
+    failing: stream(gateway, limit('', 'Gateway, name: edge, sectionName: web')),
+    mend: ['web', 'https'],
+    says: 'no listener named web, only https',
+  },
+  'missing-gateway': {
+    ...extended(route('parentRefs: [{ name: edge }]'), gateway),
+    says: 'Gateway edge is not in the input',
+  },
+  'missing-service': {
+    ...extended(route('rules: [{ backendRefs: [{ name: api, port: 80 }] }]'), service('api', 'ports: [{ port: 80 }]')),
+    says: 'Service api is not in the input',
+  },
+  'missing-port': {
+    failing: stream(
+      service('api', 'ports: [{ port: 80 }]'),
+      route('rules: [{ backendRefs: [{ name: api, port: 8080 }] }]'),
+    ),
+    mend: ['8080', '80'],
+    says: 'no port 8080, only 80',
+  },
+  'missing-service-account': {
+    ...extended(pod('serviceAccountName: api'), object('v1', 'ServiceAccount', 'api')),
+    says: 'ServiceAccount api is not',
+  },
+  'missing-role': {
+    failing: object(
+      `${RBAC}/v1`,
+      'RoleBinding',
+      'readers',
+      `roleRef: { apiGroup: ${RBAC}, kind: ClusterRole, name: viewer }`,
+    ),
+    mend: ['viewer', 'view'],
+    says: 'ClusterRole viewer is not',
+  },
+  'secret-in-wrong-namespace': {
+    failing: stream(
+      object('v1', 'Secret', 'client, namespace: shop'),
+      policy(
+        'AuthPolicy',
+        'HTTPRoute, name: api',
+        'rules:',
+        '  metadata: { user: { uma: { endpoint: https://sso, credentialsRef: { name: client } } } }',
+      ),
+    ),
+    mend: ['shop', 'kuadrant-system'],
+    says: "Kuadrant's namespace, kuadrant-system",
+  },
+  'auth-without-policy': {
+    ...extended(limit('counters: [{ expression: auth.identity.sub }]'), policy('AuthPolicy', 'HTTPRoute, name: api')),
+    says: 'no AuthPolicy covers HTTPRoute api',
+  },
+  'invalid-expression': {
+    failing: limit("when: [{ predicate: request.method = 'GET' }]"),
+    mend: [' = ', ' == '],
+    says: 'is not CEL',
+  },
+  'operator-owned-field': {
+    failing: stream(
+      object('kuadrant.io/v1beta1', 'Kuadrant', 'kuadrant'),
+      object('limitador.kuadrant.io/v1alpha1', 'Limitador', 'limitador', 'spec: { limits: [] }'),
+    ),
+    mend: ['{ limits: [] }', '{}'],
+    says: 'written by kuadrant-operator',
+  },
+  'floating-image-tag': {
+    failing: pod("containers: [{ name: api, image: 'example.com:5000/api' }]"),
+    mend: ['/api', '/api:1.4.0'],
+    says: 'has no tag',
+  },
+  'pod-security': { failing: pod('hostNetwork: true'), mend: ['true', 'false'], says: 'the pod has hostNetwork' },
+  'olm-dependency': {
+    failing: object(
+      'operators.coreos.com/v1alpha1',
+      'ClusterServiceVersion',
+      'shop.v1',
+      'spec: { customresourcedefinitions: { required: [{ name: widgets.example.com }] } }',
+    ),
+    mend: ['required', 'owned'],
+    says: 'requires widgets.example.com',
+  },
+  'invalid-exemption': {
+    failing: object('v1', 'Service', "api, annotations: { exempt.cdk8s-umbrella/selector-overlap: '' }"),
+    mend: ["''", 'Shared with the canary'],
+    says: 'gives no reason',
+  },
+};
