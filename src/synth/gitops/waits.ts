@@ -72,7 +72,7 @@ function eachWait(input: Inventory, visit: (waiter: PlanObject, needed: PlanObje
 const phased = (plan: Plan): Inventory =>
   new Inventory(
     plan.objects.filter(({ tenant }) => tenant === undefined),
-    plan,
+    { plan },
   );
 
 /** Refuses a Plan in which a phase can only become healthy after a later one, which would never start. */

@@ -77,7 +77,7 @@ export function buildGraph(plan: Plan, prefix = ''): Graph {
   const tenants = [...new Set(plan.objects.flatMap(({ tenant }) => tenant ?? []))];
   const shown = new Set(tenants.slice(0, TENANTS_SHOWN));
   const objects = plan.objects.filter(({ tenant }) => tenant === undefined || shown.has(tenant));
-  const input = new Inventory(objects, plan);
+  const input = new Inventory(objects, { plan });
   const names = new Map(plan.components.map(({ id, name }) => [id, name]));
   const idOf = idMaker(prefix);
   const objectId = (group: string, kind: string, namespace: string | undefined, name: string) =>

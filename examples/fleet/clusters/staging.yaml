@@ -1,0 +1,6 @@
+extends: ../defaults.yaml
+kuadrantOperator:
+  replicas: 1
+gitops:
+  argocd:
+    destination: { name: staging }
