@@ -65,6 +65,8 @@ export interface ComponentTraits {
   readonly olmPackage?: string;
   /** Its Deployments, by name, whose selector differs from upstream's. */
   readonly reselected?: readonly string[];
+  /** TLS Secrets, in its namespace, whose key must be on one curve, such as `P-256`. */
+  readonly signingKeys?: readonly { readonly secret: string; readonly curve: string }[];
 }
 
 /** A component in the Plan. */

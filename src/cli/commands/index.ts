@@ -16,4 +16,10 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
   },
   images: { summary: 'List every image that the stack can run', load: () => require('./images') },
   graph: { summary: 'Draw the phases, components and what selects or targets what', load: () => require('./graph') },
+  preflight: { summary: 'Ask whether a cluster can take the stack', load: () => require('./preflight') },
+  diff: { summary: 'Show what an apply would change', load: () => require('./diff') },
+  apply: { summary: 'Roll the stack out, phase by phase', load: () => require('./apply') },
+  status: { summary: "Show each component's health and version", load: () => require('./status') },
+  migrate: { summary: 'Take over an install made by OLM, Helm or kubectl', load: () => require('./migrate') },
+  uninstall: { summary: 'Remove the stack, and keep its data', load: () => require('./uninstall') },
 };

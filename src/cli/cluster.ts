@@ -1,0 +1,172 @@
+import { delimiter, resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { Cluster } from '../cluster/cluster';
+import { connect } from '../cluster/kubeconfig';
+import type { Progress as Reporter, Session } from '../cluster/session';
+import { Transport } from '../cluster/transport';
+import { UmbrellaError } from '../core/finding';
+import type { Plan } from '../core/plan';
+import { verify } from '../synth/render';
+import { SOURCE_HELP } from './command';
+import { type Io, printFindings } from './io';
+import { loadPlans } from './source';
+
+/** The flags that all commands on a cluster take. */
+export interface ClusterOptions {
+  readonly kubeconfig?: string;
+  readonly context?: string;
+  readonly timeout: number;
+  readonly wait: boolean;
+  readonly dryRun?: boolean;
+  readonly yes?: boolean;
+  readonly stack?: string;
+  readonly inventory?: string;
+  readonly stateNamespace: string;
+  readonly concurrency: number;
+}
+
+const UNITS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+/** Long enough for the kubelet's first retry of a pull. */
+const GRACE = 15_000;
+/** Off a terminal, a wait is mentioned again after this long. */
+const REMIND_AFTER = 10_000;
+
+/** A duration as kubectl takes it, such as `1m30s`, in milliseconds. A bare number is seconds. */
+export function duration(text: string): number {
+  const spelled = /^\d+$/.test(text) ? `${text}s` : text;
+  const parts = [...spelled.matchAll(/(\d+(?:\.\d+)?)(ms|s|m|h)/gy)];
+  const total = parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNITS[unit] ?? 0), 0);
+  if (total > 0 && parts.map(([all]) => all).join('') === spelled) return total;
+  throw new InvalidArgumentError('Give a duration above zero, such as 90s or 5m.');
+}
+
+function dnsLabel(text: string): string {
+  if (/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(text)) return text;
+  throw new InvalidArgumentError('Use at most 63 lower-case letters, digits and hyphens.');
+}
+
+function notEmpty(text: string): string {
+  // An unset shell variable must not come to mean the current cluster.
+  if (text === '') throw new InvalidArgumentError('It is empty.');
+  return text;
+}
+
+function positive(text: string): number {
+  if (/^[1-9]\d{0,2}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a whole number from 1 to 999.');
+}
+
+/** Every one of these commands accepts the same flags, so that a script can pass one set. Help shows those that matter. */
+export function clusterFlags(
+  command: Command,
+  help: Partial<Record<'noWait' | 'dryRun' | 'yes', string>> = {},
+): Command {
+  const flag = (name: string, text: string | undefined) => new Option(name, text).hideHelp(!text);
+  return command
+    .argument('[SOURCE]', SOURCE_HELP)
+    .option('--kubeconfig <FILE>', 'the kubeconfig (default: $KUBECONFIG, or ~/.kube/config)', notEmpty)
+    .option('--context <NAME>', 'its context (default: the current one)', notEmpty)
+    .addOption(
+      new Option('--timeout <DURATION>', 'the longest that any one wait may take')
+        .argParser(duration)
+        .default(300_000, '5m'),
+    )
+    .addOption(flag('--no-wait', help.noWait))
+    .addOption(flag('--dry-run', help.dryRun))
+    .addOption(flag('-y, --yes', help.yes))
+    .option('--stack <ID>', 'which stack of an app that has several')
+    .option('--inventory <NAME>', "the stack's inventory (default: the one that its objects name)", dnsLabel)
+    .option('--state-namespace <NAME>', 'where inventories and the lock are kept', dnsLabel, 'default')
+    .option('--concurrency <N>', 'how many objects or tenants are worked on at once', positive, 8);
+}
+
+function reporter({ stderr, env }: Io): Reporter {
+  const live = stderr.isTTY && env.TERM !== 'dumb';
+  let [shown, last] = [false, 0];
+  const clear = () => {
+    if (shown) stderr.write('\r\x1b[K');
+    shown = false;
+  };
+  return {
+    clear,
+    done(line) {
+      clear();
+      last = 0;
+      stderr.write(`${line}\n`);
+    },
+    waiting(line) {
+      if (live) {
+        shown = true;
+        stderr.write(`\r\x1b[K${line.split('\n')[0]?.slice(0, ((stderr as { columns?: number }).columns || 80) - 1)}`);
+      } else if (Date.now() - last > REMIND_AFTER) {
+        last = Date.now();
+        stderr.write(`${line}\n`);
+      }
+    },
+  };
+}
+
+async function ask(io: Io, question: string): Promise<void> {
+  const lines = createInterface({ input: io.stdin, terminal: false });
+  io.stderr.write(`${question}${question.endsWith('?') ? '' : '\nGo on?'} [y/N] `);
+  const { value: answer } = (await lines[Symbol.asyncIterator]().next()) as { value?: string };
+  lines.close();
+  if (answer === undefined || !io.stdin.isTTY) io.stderr.write('\n');
+  if (answer === undefined)
+    throw new UmbrellaError('There was no answer, so nothing was changed.\n  Add --yes to agree in advance.');
+  if (!/^y(es)?$/i.test(answer.trim())) throw new UmbrellaError('Cancelled. Nothing was changed.', 1);
+}
+
+function choose(plans: readonly Plan[], id: string | undefined): Plan {
+  const chosen = plans.filter(({ name }) => id === undefined || name === id);
+  if (chosen.length === 1) return chosen[0] as Plan;
+  const cause = chosen.length > 1 ? 'SOURCE has several stacks' : `SOURCE has no stack ${id ?? ''}`;
+  throw new UmbrellaError(`${cause}\n  Choose one with --stack: ${plans.map(({ name }) => name).join(', ')}.`);
+}
+
+/**
+ * Loads SOURCE, connects, and runs a command's work.
+ *
+ * @param checked whether the stack must pass the checks of `synth`. One that no longer does can still be removed.
+ */
+export async function onCluster(
+  source: string | undefined,
+  options: ClusterOptions,
+  io: Io,
+  { writes, checked }: { readonly writes: boolean; readonly checked: boolean },
+  work: (session: Session) => Promise<0 | 1>,
+): Promise<0 | 1> {
+  const plan = choose(await loadPlans(source, io, { required: writes }), options.stack);
+  if (checked) verify([plan], (finding) => printFindings(io, [finding]));
+  const files = options.kubeconfig ? [options.kubeconfig] : io.env.KUBECONFIG?.split(delimiter).filter(Boolean);
+  const connection = await connect(files?.map((file) => resolve(io.cwd, file)) ?? [], options.context, io.env);
+  const progress = reporter(io);
+  const { timeout, wait, stateNamespace, inventory } = options;
+  io.stderr.write(`Cluster ${connection.server} (context ${connection.context})\n`);
+  try {
+    return await work({
+      plan,
+      cluster: new Cluster(new Transport(connection, timeout), options.concurrency),
+      progress,
+      timeout,
+      grace: Math.min(GRACE, timeout / 2),
+      wait,
+      stateNamespace,
+      inventory,
+      async confirm(question) {
+        progress.clear();
+        if (!options.yes) await ask(io, question);
+      },
+    });
+  } finally {
+    progress.clear();
+    connection.close();
+  }
+}
+
+/** Prints a result, below any line of progress. */
+export function say(session: Session, io: Io, text: string): void {
+  session.progress.clear();
+  io.stdout.write(`${text}\n`);
+}

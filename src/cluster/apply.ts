@@ -1,0 +1,102 @@
+import { type Finding, UmbrellaError } from '../core/finding';
+import { count } from './collections';
+import { encode, readInventories, saveInventory } from './inventory';
+import { withLock } from './lock';
+import { preflight } from './preflight';
+import { type Departures, departures, intended, prune, suspicion } from './prune';
+import { type Stale, staleControllers } from './restart';
+import { rollOut, type RolloutHooks } from './rollout';
+import type { Session } from './session';
+import { changes, survey, type Survey } from './survey';
+
+/** What an apply would do. */
+export interface Pending extends Departures {
+  readonly survey: Survey;
+  readonly restarts: readonly Stale[];
+}
+
+export async function pending(session: Session, state: Survey): Promise<Pending> {
+  return {
+    survey: state,
+    ...(await departures(session, state)),
+    restarts: await staleControllers(session, state.items),
+  };
+}
+
+/** Whether anything at all has to be written, the inventory included. */
+export function hasWork(work: Pending): boolean {
+  const { survey: state, pruned, restarts } = work;
+  return (
+    state.items.some(changes) ||
+    pruned.length + restarts.length > 0 ||
+    encode(intended(state, work)) !== encode(state.inventory)
+  );
+}
+
+/** Runs preflight, reports its findings, and throws if there is an error among them. */
+export async function cleared(
+  session: Session,
+  mode: 'apply' | 'migrate',
+  report: (findings: readonly Finding[]) => void,
+): Promise<Survey> {
+  const { findings, survey: state } = await preflight(session, mode);
+  report(findings);
+  const errors = findings.filter(({ severity }) => severity === 'error').length;
+  if (errors > 0 || !state)
+    throw new UmbrellaError(`Preflight found ${count(errors, 'error')}, so nothing was written.`, 1);
+  return state;
+}
+
+/** Whether another run has written since the survey was made. Every run records its intent first. */
+export async function overtaken(session: Session, state: Survey, waited: boolean): Promise<boolean> {
+  const before = [state.inventory, ...state.others].filter(({ entries }) => entries.length > 0).map(encode);
+  const now = (await readInventories(session)).filter(({ entries }) => entries.length > 0).map(encode);
+  return waited || before.sort().join() !== now.sort().join();
+}
+
+/** Records the intent, rolls out, prunes, and records the result. The lock must be held. */
+export async function converge(session: Session, work: Pending, hooks?: RolloutHooks): Promise<void> {
+  const during = intended(work.survey, work);
+  if (encode(during) !== encode(work.survey.inventory)) await saveInventory(session, during);
+  await rollOut(session, work.survey, hooks);
+  const after = await prune(session, work.survey, work, during);
+  if (encode(after) !== encode(during)) await saveInventory(session, after);
+}
+
+/** Asks before a prune that looks like a mistake, once for each distinct question. */
+export function pruneGuard(session: Session): (work: Pending) => Promise<void> {
+  let agreed: string | undefined;
+  return async (work) => {
+    const question = suspicion(work.survey, work);
+    if (question && question !== agreed) await session.confirm(question);
+    agreed = question;
+  };
+}
+
+export function summarize({ survey: { items }, pruned }: Pending): string {
+  const having = (...actions: string[]) => items.filter(({ action }) => actions.includes(action)).length;
+  return `${having('create')} created, ${having('update')} updated, ${having('none', 'leave')} unchanged, ${pruned.length} pruned`;
+}
+
+/** Brings the cluster to the Plan, and returns what that took. */
+export async function apply(session: Session, report: (findings: readonly Finding[]) => void): Promise<Pending> {
+  const guard = pruneGuard(session);
+  const planned = await pending(session, await cleared(session, 'apply', report));
+  if (!hasWork(planned)) {
+    // Not even the lock is written, but the stack must still be healthy.
+    await rollOut(session, planned.survey);
+    return planned;
+  }
+  await guard(planned);
+  return withLock(session, async (waited) => {
+    const onlyErrors = (findings: readonly Finding[]) =>
+      report(findings.filter(({ severity }) => severity === 'error'));
+    const state = (await overtaken(session, planned.survey, waited))
+      ? await cleared(session, 'apply', onlyErrors)
+      : await survey(session);
+    const work = await pending(session, state);
+    await guard(work);
+    await converge(session, work);
+    return work;
+  });
+}

@@ -1,0 +1,158 @@
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { parse } from 'yaml';
+import { UmbrellaError } from '../../core/finding';
+import { displayName, identityOf, isRecord, type Manifest } from '../../core/manifest';
+import { groupBy } from '../collections';
+import { isOurs, union } from '../fields';
+import {
+  CONFIG_MAP,
+  CRD,
+  DIGEST_ANNOTATION,
+  INVENTORY_ANNOTATION,
+  is,
+  label,
+  type Live,
+  NAMESPACE,
+  ref,
+  RELEASE_ANNOTATION,
+  SECRET,
+  textAt,
+} from '../objects';
+import type { Session } from '../session';
+import type { Survey } from '../survey';
+
+/** A Helm release whose records list objects of the stack. */
+export interface Release {
+  readonly name: string;
+  readonly namespace: string;
+  /** The Secrets or ConfigMaps, one for each revision, that have to be rewritten. */
+  readonly records: readonly Live[];
+  /** What `helm uninstall` deletes afterwards. */
+  readonly remaining: readonly string[];
+}
+
+type Stored = Record<string, unknown> & { manifest?: string };
+
+function decode(record: Live): Stored | undefined {
+  try {
+    const text = textAt(record, 'data', 'release') ?? '';
+    const bytes = Buffer.from(is(record, SECRET) ? Buffer.from(text, 'base64').toString() : text, 'base64');
+    return JSON.parse((bytes[0] === 0x1f ? gunzipSync(bytes) : bytes).toString()) as Stored;
+  } catch {
+    // What Helm cannot read either, it cannot act on.
+    return undefined;
+  }
+}
+
+function encode(record: Live, release: Stored): string {
+  const text = gzipSync(JSON.stringify(release)).toString('base64');
+  return is(record, SECRET) ? btoa(text) : text;
+}
+
+/** Enough of a document to tell which object it is. Parsing all of a CRD would take a second. */
+function headOf(document: string): Manifest | undefined {
+  const head = document.match(/^(apiVersion|kind|metadata):.*(\r?\n([ \t#].*|))*/gm)?.join('\n');
+  for (const text of [head, document]) {
+    try {
+      const value: unknown = parse(text ?? '', { uniqueKeys: false, logLevel: 'error' });
+      if (isRecord(value) && value.apiVersion && textAt(value, 'metadata', 'name')) return value as Manifest;
+    } catch {
+      continue;
+    }
+  }
+  return undefined;
+}
+
+/**
+ * A release's manifest without the given objects, or undefined if it has none of them. CRDs and namespaces go too,
+ * since deleting either takes along much that is not the release's.
+ */
+export function without(
+  manifest: string,
+  namespace: string,
+  adopted: ReadonlySet<string>,
+): { manifest: string; remaining: string[] } | undefined {
+  const documents = manifest.split(/^(?=---[ \t]*\r?$)/m).map((text) => {
+    const object = headOf(text);
+    const places = object ? [object.metadata.namespace ?? namespace, undefined] : [];
+    return {
+      text,
+      object,
+      ours: places.some((place) => object && adopted.has(identityOf(ref(object, object.metadata.name, place)))),
+    };
+  });
+  if (!documents.some(({ ours }) => ours)) return undefined;
+  const rest = documents.filter(({ ours, object }) => !ours && !(object && is(object, CRD, NAMESPACE)));
+  return {
+    manifest: rest.map(({ text }) => text).join(''),
+    remaining: rest.flatMap(({ object }) => (object ? displayName(object) : [])),
+  };
+}
+
+/** A Namespace does not count: a release that holds only that is none of our business. */
+function adoptedKeys({ items }: Survey): Set<string> {
+  return new Set(items.filter(({ manifest }) => !is(manifest, NAMESPACE)).map(({ key }) => key));
+}
+
+/** `helm uninstall` goes by the stored manifest alone, so the live objects' annotations cannot tell which releases matter. */
+export async function findReleases({ cluster }: Session, survey: Survey): Promise<Release[]> {
+  const adopted = adoptedKeys(survey);
+  const all = [
+    ...(await cluster.list(SECRET, { labelSelector: 'owner=helm' })),
+    ...(await cluster.list(CONFIG_MAP, { labelSelector: 'owner=helm' })),
+  ];
+  const releases: Release[] = [];
+  for (const revisions of groupBy(all, (record) => `${record.metadata.namespace}/${label(record, 'name')}`).values()) {
+    revisions.sort((a, b) => Number(label(a, 'version')) - Number(label(b, 'version')));
+    const latest = revisions.at(-1) as Live;
+    const [name = '', namespace = ''] = [label(latest, 'name'), latest.metadata.namespace];
+    const stripped = revisions.map((record) => without(decode(record)?.manifest ?? '', namespace, adopted));
+    const records = revisions.filter((_, index) => stripped[index]);
+    if (records.length === 0) continue;
+    if (/^pending|^uninstalling/.test(label(latest, 'status') ?? '')) {
+      throw new UmbrellaError(
+        `The Helm release ${namespace}/${name} is ${label(latest, 'status')}.\n  Let Helm finish, or roll the release back, then run this again.`,
+        1,
+      );
+    }
+    releases.push({ name, namespace, records, remaining: stripped.at(-1)?.remaining ?? [] });
+  }
+  return releases;
+}
+
+/** Takes our objects out of every revision, so that neither an uninstall nor a rollback of the release touches them. */
+export async function disarm(
+  { cluster, progress }: Session,
+  survey: Survey,
+  { name, namespace, records }: Release,
+): Promise<void> {
+  const adopted = adoptedKeys(survey);
+  for (const record of records) {
+    await cluster.edit(record, (live) => {
+      const stored = decode(live);
+      const manifest = without(stored?.manifest ?? '', namespace, adopted)?.manifest;
+      return manifest === undefined ? undefined : { data: { release: encode(live, { ...stored, manifest }) } };
+    });
+  }
+  progress.done(`took the stack's objects out of the Helm release ${namespace}/${name}`);
+}
+
+/** Gives our fields to Helm and takes our marks off, so that `helm install --take-ownership` meets no conflict. */
+export async function handOverToHelm({ cluster }: Session, { items }: Survey): Promise<void> {
+  const annotations = { [INVENTORY_ANNOTATION]: null, [DIGEST_ANNOTATION]: null, [RELEASE_ANNOTATION]: null };
+  for (const { manifest, action } of items) {
+    if (action === 'leave' && !is(manifest, CRD)) continue;
+    await cluster.edit(manifest, ({ metadata: { managedFields = [] } }) => {
+      const ours = managedFields.find(isOurs);
+      if (!ours) return undefined;
+      const helms = managedFields.find(({ manager, operation }) => manager === 'helm' && operation === 'Apply');
+      const merged = { ...ours, manager: 'helm', fieldsV1: union(ours.fieldsV1, helms?.fieldsV1 ?? {}) };
+      return {
+        metadata: {
+          annotations,
+          managedFields: [merged, ...managedFields.filter((entry) => entry !== ours && entry !== helms)],
+        },
+      };
+    });
+  }
+}

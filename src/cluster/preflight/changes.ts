@@ -1,0 +1,101 @@
+import { displayName } from '../../core/manifest';
+import { inParallel, some } from '../collections';
+import { lossesOf, typeOf } from '../crds';
+import { annotation, BINDINGS, CLAIM, CRD, is, ownedBy, RELEASE_ANNOTATION, ROLES, SECRET } from '../objects';
+import { isApplied } from '../owners';
+import { changes } from '../survey';
+import { refused } from '../transport';
+import { selectorDiffers } from './ownership';
+import { problem, type Problem, type Rule } from './rule';
+
+export const crdChange: Rule = {
+  id: 'crd-change',
+  run({ plan }, { items }) {
+    const crds = items.filter(({ manifest, live }) => live && is(manifest, CRD));
+    const problems = crds.flatMap((item): Problem[] => {
+      if (item.live?.metadata.deletionTimestamp) {
+        return [
+          problem(
+            'error',
+            item,
+            'is being deleted, and takes all its resources along',
+            'Save them, and clear what holds their finalizers. Run this again when it is gone.',
+          ),
+        ];
+      }
+      const losses = item.live && item.action === 'update' ? lossesOf(item.live, item.manifest) : [];
+      if (losses.length === 0) return [];
+      const remedy =
+        'The API server would discard that data. Keep the installed CRD with crds.enabled: false, or give its file to crds.from.';
+      return [problem('error', item, `the stack's definition would drop ${some(losses)}`, remedy)];
+    });
+    const held = crds.filter(({ action }) => action === 'leave');
+    if (held.length === 0) return problems;
+    const message = `${held.length} CRDs stay as release ${annotation(held[0]?.live, RELEASE_ANNOTATION)} wrote them, although this stack is ${plan.version}`;
+    return [
+      ...problems,
+      problem('warning', undefined, message, 'Nothing to do: workloads roll back, and CRDs only move forward.'),
+    ];
+  },
+};
+
+/** An operator deletes the claim that it made once its resource no longer asks for one. */
+export const claimLoss: Rule = {
+  id: 'volume-claim',
+  async run({ cluster }, { items }) {
+    const problems: Problem[] = [];
+    for (const item of items) {
+      const { live, component } = item;
+      const operand = component?.operands?.find(({ owner }) => is(item.manifest, owner));
+      if (!live || !operand || operand.claim || !changes(item) || !isApplied(live)) continue;
+      for (const claim of await cluster.list(CLAIM, { namespace: operand.namespace })) {
+        if (!ownedBy(claim, live.metadata.uid)) continue;
+        const message = `the stack asks for no disk, and once the resource has none its operator deletes ${displayName(claim)}`;
+        problems.push(problem('warning', item, message, 'State the disk storage in the stack to keep the data.'));
+      }
+    }
+    return problems;
+  },
+};
+
+/** Whatever else the API server or an admission policy would refuse, as far as it can be asked before the rollout. */
+export const dryRun: Rule = {
+  id: 'refused',
+  async run({ cluster }, { items, namespaces }) {
+    const changingTypes = items
+      .filter((item) => is(item.manifest, CRD) && changes(item))
+      .map(({ manifest }) => typeOf(manifest));
+    const askable = items.filter((item) => {
+      const { manifest, live } = item;
+      const { namespace } = manifest.metadata;
+      const ready = (!namespace || namespaces.has(namespace)) && !is(manifest, CRD, ...changingTypes);
+      return changes(item) && ready && !selectorDiffers(item) && !live?.metadata.deletionTimestamp;
+    });
+    const answers = await inParallel(askable, cluster.concurrency, async (item) => {
+      try {
+        await cluster.apply(item.manifest, { dryRun: true });
+        return [];
+      } catch (error) {
+        if (!refused(error, 400, 403, 404, 422)) throw error;
+        // These can come from something that the rollout creates first: a role, a quota, a ServiceAccount.
+        const premature =
+          error.status === 404 ||
+          (error.status === 403 && !is(item.manifest, ...ROLES, ...BINDINGS) && !/denied/.test(error.reason));
+        const reason = is(item.manifest, SECRET)
+          ? error.reason.replace(/Invalid value: .*/s, 'Invalid value')
+          : error.reason;
+        return premature
+          ? []
+          : [
+              problem(
+                'error',
+                item,
+                `the API server would refuse it: ${reason}`,
+                'Change the stack, or what refuses it. Nothing is deleted to get past a refusal.',
+              ),
+            ];
+      }
+    });
+    return answers.flat();
+  },
+};

@@ -1,0 +1,80 @@
+import type { Finding } from '../../core/finding';
+import type { Session } from '../session';
+import { changes, survey, type Survey } from '../survey';
+import { refused } from '../transport';
+import { claimLoss, crdChange, dryRun } from './changes';
+import { leftoverKeys, secrets } from './keys';
+import { immutableSelector, ownership, secondOperator } from './ownership';
+import { type Access, basicAccess, missingPermissions } from './permissions';
+import { kubernetesVersion, missingApi, namespaces, podSecurity, secondKuadrant, selfManaged } from './platform';
+import { type Mode, problem, type Problem, type Rule } from './rule';
+
+const RULES: readonly Rule[] = [
+  kubernetesVersion,
+  missingApi,
+  namespaces,
+  podSecurity,
+  secondKuadrant,
+  selfManaged,
+  ownership,
+  secondOperator,
+  immutableSelector,
+  crdChange,
+  claimLoss,
+  secrets,
+  leftoverKeys,
+  dryRun,
+];
+
+const named = (check: string, problems: readonly Problem[]): Finding[] => problems.map((each) => ({ check, ...each }));
+
+function writeAccess({ items, dropped }: Survey): Access[] {
+  return [
+    ...items
+      .filter(changes)
+      .map(({ manifest, live }) => ({
+        type: manifest,
+        verbs: live ? ['patch'] : ['create', 'patch'],
+        namespace: manifest.metadata.namespace,
+      })),
+    ...dropped
+      .filter(({ kept }) => !kept)
+      .map((entry) => ({ type: entry, verbs: ['get', 'delete'], namespace: entry.namespace })),
+  ];
+}
+
+/** Everything that would stop or spoil a rollout. It only reads. There is no survey when we may not even do that. */
+export async function preflight(session: Session, mode: Mode): Promise<{ findings: Finding[]; survey?: Survey }> {
+  let state: Survey;
+  try {
+    state = await survey(session);
+  } catch (error) {
+    if (!refused(error, 403)) throw error;
+    const everything = session.plan.objects.map(({ manifest }) => ({
+      type: manifest,
+      verbs: ['create', 'patch'],
+      namespace: manifest.metadata.namespace,
+    }));
+    const missing = await missingPermissions(session, [...basicAccess(session), ...everything]);
+    if (missing.length === 0) throw error;
+    return { findings: named('permission', missing) };
+  }
+
+  const findings = named(
+    'permission',
+    await missingPermissions(session, [...basicAccess(session), ...writeAccess(state)]),
+  );
+  for (const rule of RULES) {
+    try {
+      findings.push(...named(rule.id, await rule.run(session, state, mode)));
+    } catch (error) {
+      if (!refused(error, 403)) throw error;
+      findings.push(
+        ...named(rule.id, [
+          problem('warning', undefined, `could not be checked: ${error.reason}`, 'Have that permission granted.'),
+        ]),
+      );
+    }
+  }
+  return { findings, survey: state };
+}

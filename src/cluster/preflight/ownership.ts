@@ -1,0 +1,160 @@
+import { isDeepStrictEqual } from 'node:util';
+import { dig, displayName } from '../../core/manifest';
+import { count, groupBy, some } from '../collections';
+import { isWorkload } from '../health';
+import { CRD, DEPLOYMENT, is, label, type Live, NAMESPACE } from '../objects';
+import { isOlmOwner, ownerOf } from '../owners';
+import type { Session } from '../session';
+import type { Item, Survey } from '../survey';
+import { problem, type Problem, type Rule } from './rule';
+
+const MIGRATE = 'Take it over with umbrella migrate.';
+
+export function isOperator({ manifest, component }: Item): boolean {
+  return (
+    Boolean(component?.olmPackage) &&
+    is(manifest, DEPLOYMENT) &&
+    label(manifest, 'app.kubernetes.io/component') === 'controller'
+  );
+}
+
+/** The stack's operators that already run in other namespaces, known by upstream's Deployment names. */
+export async function operatorsElsewhere({ cluster }: Session, { items }: Survey): Promise<Map<Item, Live[]>> {
+  const found = new Map<Item, Live[]>();
+  for (const item of items.filter(isOperator)) {
+    const { name, namespace } = item.manifest.metadata;
+    const others = await cluster.list(DEPLOYMENT, {
+      fieldSelector: `metadata.name=${name},metadata.namespace!=${namespace}`,
+    });
+    if (others.length > 0) found.set(item, others);
+  }
+  return found;
+}
+
+export function selectorDiffers({ manifest, live }: Item): boolean {
+  return (
+    Boolean(live) &&
+    isWorkload(manifest) &&
+    !isDeepStrictEqual(dig(live, 'spec', 'selector'), dig(manifest, 'spec', 'selector'))
+  );
+}
+
+export const ownership: Rule = {
+  id: 'ownership',
+  run(session, { items, inventory, others }, mode) {
+    const existing = items.flatMap((item) =>
+      item.live && !is(item.live, NAMESPACE)
+        ? { item, live: item.live, owner: ownerOf(item.live, inventory.name) }
+        : [],
+    );
+    const problems: Problem[] = [];
+    const groups = groupBy(existing, ({ item, live, owner }) =>
+      JSON.stringify([owner, is(live, CRD), Boolean(item.component)]),
+    );
+    for (const group of groups.values()) {
+      const { item, live, owner } = group[0] as (typeof existing)[number];
+      if (owner.type === 'ours') continue;
+      const names = some(
+        group.map((each) => (is(live, CRD) ? each.live.metadata.name : displayName(each.live))),
+        3,
+      );
+      const what = `${count(group.length, is(live, CRD) ? 'CRD' : 'object')} (${names}) ${group.length === 1 ? 'belongs' : 'belong'} to`;
+      if (owner.type === 'reconciler') {
+        const remedy =
+          'It would undo our changes, and prune what we adopt. Remove it without deleting its objects, then remove its tracking labels and annotations from them.';
+        problems.push(problem('error', undefined, `${what} ${owner.name}`, remedy));
+      } else if (owner.type === 'stack') {
+        if (!others.some(({ name }) => name === owner.name)) continue;
+        const remedy = `If this is that stack, add --inventory ${owner.name}. To move them here, name this stack with --inventory.`;
+        problems.push(
+          session.inventory
+            ? problem(
+                'warning',
+                undefined,
+                `${what} the stack ${owner.name}, and will move to this one`,
+                'Take them out of that stack too.',
+              )
+            : problem('error', undefined, `${what} the stack ${owner.name}`, remedy),
+        );
+      } else if (mode === 'migrate') continue;
+      else if (owner.type === 'unknown' && !item.component && !is(live, CRD)) {
+        problems.push(
+          problem(
+            'warning',
+            undefined,
+            `${what} no stack yet`,
+            'They become part of this one, and are pruned if they leave it.',
+          ),
+        );
+      } else {
+        const remedy = is(live, CRD)
+          ? `${MIGRATE} To leave the CRDs where they are, set crds.enabled to false.`
+          : MIGRATE;
+        problems.push(
+          problem(
+            'error',
+            undefined,
+            `${what} ${owner.type === 'unknown' ? 'a standalone install' : owner.name}`,
+            remedy,
+          ),
+        );
+      }
+    }
+
+    const planned = new Set(existing.map(({ live }) => live.metadata.uid));
+    for (const { item, live } of existing) {
+      const controller = live.metadata.ownerReferences?.find(
+        (owner) => owner.controller && !isOlmOwner(owner) && !planned.has(owner.uid),
+      );
+      // An operator claims its own resources. Anything else that has a controller would be overwritten, or collected.
+      if (!controller || item.component?.operands?.some(({ owner }) => is(live, owner))) continue;
+      const owner = `${controller.kind} ${controller.name}`;
+      problems.push(
+        problem(
+          'error',
+          item,
+          `is made from ${owner}, and would be deleted with it`,
+          `Remove ${owner} first, or give ours another name.`,
+        ),
+      );
+    }
+    return problems;
+  },
+};
+
+export const secondOperator: Rule = {
+  id: 'second-operator',
+  async run(session, survey, mode) {
+    return [...(await operatorsElsewhere(session, survey)).values()].flat().flatMap((live) => {
+      const owner = ownerOf(live, survey.inventory.name);
+      const movable = owner.type !== 'reconciler' && owner.type !== 'stack';
+      if (movable && mode === 'migrate') return [];
+      const message = 'already serves the whole cluster, and leader election does not span namespaces';
+      return problem(
+        'error',
+        displayName(live),
+        message,
+        movable ? MIGRATE : `Remove it from ${owner.name} first, or switch this stack's off.`,
+      );
+    });
+  },
+};
+
+export const immutableSelector: Rule = {
+  id: 'immutable-selector',
+  run: (_session, { items }, mode) =>
+    items
+      .filter((item) => selectorDiffers(item) && !item.live?.metadata.deletionTimestamp)
+      .filter(({ manifest }) => mode === 'apply' || !is(manifest, DEPLOYMENT))
+      .map((item) => ({
+        ...problem(
+          'error',
+          item,
+          `is ${JSON.stringify(dig(item.live, 'spec', 'selector'))} in the cluster, and is immutable`,
+          is(item.manifest, DEPLOYMENT)
+            ? 'umbrella migrate recreates the Deployment while its pods keep running.'
+            : 'Keep the selector, or rename the workload.',
+        ),
+        field: 'spec.selector',
+      })),
+};

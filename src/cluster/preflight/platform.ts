@@ -1,0 +1,172 @@
+import { groupBy, some } from '../collections';
+import { CRD, is, KUADRANT, label, NAMESPACE, ref, textAt } from '../objects';
+import { isLater, resourceFor } from '../survey';
+import { problem, type Problem, type Rule } from './rule';
+
+const OLDEST_KUBERNETES = '1.28';
+const CONTROL_PLANE_CRD = 'kuadrantcontrolplanes.kuadrant.io';
+
+export const kubernetesVersion: Rule = {
+  id: 'kubernetes-version',
+  async run({ cluster }) {
+    const answer = await cluster.transport.request({ method: 'GET', path: '/version', action: 'read the version' });
+    const version = /\d+\.\d+/.exec(textAt(answer, 'gitVersion') ?? '')?.[0];
+    if (!version || !isLater(OLDEST_KUBERNETES, version)) return [];
+    return [
+      problem(
+        'error',
+        undefined,
+        `the cluster runs Kubernetes ${version}`,
+        `Upgrade it to ${OLDEST_KUBERNETES} or later.`,
+      ),
+    ];
+  },
+};
+
+export const missingApi: Rule = {
+  id: 'missing-api',
+  async run(session, { items }) {
+    const { plan, cluster } = session;
+    const needs = plan.components.flatMap((component) => [
+      ...(component.requires ?? []).map((requirement) => ({ ...requirement, by: component.name })),
+      ...(component.crds?.length
+        ? [
+            {
+              name: 'its own CRDs',
+              anyOf: [component.crds],
+              by: component.name,
+              optionalFor: undefined,
+              remedy: 'Install them, or set crds.enabled to true.',
+            },
+          ]
+        : []),
+    ]);
+    const planned = new Set(
+      items.filter(({ manifest }) => is(manifest, CRD)).map(({ manifest }) => manifest.metadata.name),
+    );
+    const wanted = new Set(needs.flatMap(({ anyOf }) => anyOf.flat()).filter((name) => !planned.has(name)));
+    const present = await cluster.creationTimes([...wanted].map((name) => ref(CRD, name)));
+    const lacks = (names: readonly string[]) => names.filter((name) => wanted.has(name) && !present.has(name));
+
+    const problems: Problem[] = [];
+    const unmet = needs.filter(({ anyOf }) => anyOf.every((names) => lacks(names).length > 0));
+    for (const [need] of groupBy(unmet, ({ by, name, optionalFor }) => `${by} ${name} ${optionalFor}`).values()) {
+      if (!need) continue;
+      const absent = `there is no CRD ${need.anyOf.map((names) => some(lacks(names), 3)).join('; nor ')}`;
+      const message = need.optionalFor
+        ? `without ${need.name}, ${need.by} lacks ${need.optionalFor}`
+        : `${need.by} needs ${need.name}`;
+      problems.push(problem(need.optionalFor ? 'warning' : 'error', undefined, `${message}: ${absent}`, need.remedy));
+    }
+    for (const [type, [item]] of groupBy(items, ({ manifest }) => `${manifest.kind} in ${manifest.apiVersion}`)) {
+      if (!item || (await resourceFor(session, item.manifest))) continue;
+      problems.push(
+        problem('error', item, `the cluster serves no ${type}`, 'Install its CRD first, or add that to the stack.'),
+      );
+    }
+    return problems;
+  },
+};
+
+export const namespaces: Rule = {
+  id: 'namespace',
+  async run({ cluster, stateNamespace }, { items, namespaces }) {
+    const planned = new Map(
+      items.filter(({ manifest }) => is(manifest, NAMESPACE)).map((item) => [item.manifest.metadata.name, item]),
+    );
+    const problems: Problem[] = [];
+    for (const [name, [item]] of groupBy(items, ({ manifest }) => manifest.metadata.namespace)) {
+      if (!name) continue;
+      const live = namespaces.get(name);
+      if (live?.metadata.deletionTimestamp) {
+        problems.push(problem('error', `Namespace ${name}`, 'is being deleted', 'Wait until it is gone.'));
+      } else if (!live && !planned.has(name)) {
+        problems.push(
+          problem('error', item, `there is no namespace ${name}`, 'Create it, or let the stack create it.'),
+        );
+      }
+    }
+    for (const item of planned.values()) {
+      const unset = Object.entries(item.manifest.metadata.labels ?? {}).filter(
+        ([key, value]) => key.startsWith('pod-security.') && label(item.live, key) !== value,
+      );
+      if (item.action !== 'leave' || unset.length === 0) continue;
+      const command = `kubectl label --overwrite namespace ${item.manifest.metadata.name} ${unset.map((pair) => pair.join('=')).join(' ')}`;
+      problems.push(
+        problem(
+          'warning',
+          item,
+          'was there before, so it is left as it is, without our Pod Security labels',
+          `Run: ${command}`,
+        ),
+      );
+    }
+    if (stateNamespace !== 'default' && !(await cluster.get(ref(NAMESPACE, stateNamespace)))) {
+      problems.push(
+        problem('error', `Namespace ${stateNamespace}`, 'does not exist, and is to hold the inventory', 'Create it.'),
+      );
+    }
+    return problems;
+  },
+};
+
+export const podSecurity: Rule = {
+  id: 'pod-security',
+  run({ plan }, { items, namespaces }) {
+    const ENFORCE = 'pod-security.kubernetes.io/enforce';
+    const planned = items.filter(({ manifest, action }) => is(manifest, NAMESPACE) && action !== 'leave');
+    const levels = new Map(planned.map(({ manifest }) => [manifest.metadata.name, label(manifest, ENFORCE)]));
+    return plan.components
+      .flatMap(({ operands = [] }) => operands)
+      .filter(
+        ({ restricted, namespace }) =>
+          !restricted && (levels.get(namespace) ?? label(namespaces.get(namespace), ENFORCE)) === 'restricted',
+      )
+      .map(({ name, namespace }) =>
+        problem(
+          'error',
+          `Namespace ${namespace}`,
+          `enforces Pod Security restricted, which refuses the pods that an operator makes for ${name}`,
+          `Run: kubectl label --overwrite namespace ${namespace} ${ENFORCE}=baseline`,
+        ),
+      );
+  },
+};
+
+export const secondKuadrant: Rule = {
+  id: 'second-kuadrant',
+  async run({ cluster }, { items }) {
+    const ours = items.find(({ manifest }) => is(manifest, KUADRANT));
+    return (ours ? await cluster.list(KUADRANT) : [])
+      .filter(({ metadata }) => metadata.uid !== ours?.live?.metadata.uid)
+      .map(({ metadata: { name, namespace } }) =>
+        problem(
+          'error',
+          `Kuadrant ${namespace}/${name}`,
+          'is already in the cluster, and only the oldest Kuadrant counts',
+          namespace === ours?.manifest.metadata.namespace
+            ? 'Delete the ones that are not in use.'
+            : `Set the stack's namespace to ${namespace}, then run umbrella migrate to take it over.`,
+        ),
+      );
+  },
+};
+
+export const selfManaged: Rule = {
+  id: 'self-managed-kuadrant',
+  async run({ cluster, plan }) {
+    if (
+      !plan.components.some(({ crds, olmPackage }) => olmPackage && crds?.some((name) => name.endsWith('kuadrant.io')))
+    )
+      return [];
+    if ((await cluster.creationTimes([ref(CRD, CONTROL_PLANE_CRD)])).size === 0) return [];
+    return [
+      problem(
+        'error',
+        `CustomResourceDefinition ${CONTROL_PLANE_CRD}`,
+        'belongs to a newer Kuadrant, whose KuadrantControlPlane deploys the other operators itself and would fight over them',
+        'Keep managing that Kuadrant with its own installer. If it is gone and only this CRD is left, delete the CRD.',
+      ),
+    ];
+  },
+};

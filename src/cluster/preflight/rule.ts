@@ -1,0 +1,26 @@
+import type { Finding, Severity } from '../../core/finding';
+import { displayName } from '../../core/manifest';
+import type { Session } from '../session';
+import type { Item, Survey } from '../survey';
+
+/** `migrate` allows what it is there to mend. */
+export type Mode = 'apply' | 'migrate';
+
+/** What a rule found. Its `check` is the rule's id. */
+export type Problem = Omit<Finding, 'check'>;
+
+/** One question to the cluster. It only reads. */
+export interface Rule {
+  readonly id: string;
+  run(session: Session, survey: Survey, mode: Mode): Promise<Problem[]> | Problem[];
+}
+
+export function problem(
+  severity: Severity,
+  subject: Item | string | undefined,
+  message: string,
+  remedy: string,
+): Problem {
+  const object = typeof subject === 'object' ? displayName(subject.manifest) : subject;
+  return { severity, location: typeof subject === 'object' ? subject.source.location : {}, object, message, remedy };
+}

@@ -1,0 +1,31 @@
+import type { Plan } from '../core/plan';
+import type { Cluster } from './cluster';
+
+/** Where a command says what it is doing. */
+export interface Progress {
+  /** Something has happened. */
+  done(line: string): void;
+  /** What it now waits for. It replaces the previous such line. */
+  waiting(line: string): void;
+  /** Removes that line, before something else is printed. */
+  clear(): void;
+}
+
+/** One command's run against one cluster. */
+export interface Session {
+  readonly plan: Plan;
+  readonly cluster: Cluster;
+  readonly progress: Progress;
+  /** The longest that any one wait may take, in milliseconds. */
+  readonly timeout: number;
+  /** How long a pod's fault may last before it fails the rollout, in milliseconds. */
+  readonly grace: number;
+  /** Whether to wait for custom resources to be Ready. */
+  readonly wait: boolean;
+  /** Holds the inventories and the lock. */
+  readonly stateNamespace: string;
+  /** The stack's inventory, when the user names it. */
+  readonly inventory?: string;
+  /** Shows what is about to happen, and throws unless the user agrees. */
+  confirm(question: string): Promise<void>;
+}

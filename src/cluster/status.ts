@@ -1,0 +1,125 @@
+import { displayName, identityOf, type Manifest } from '../core/manifest';
+import { groupBy, inParallel } from './collections';
+import { below } from './fields';
+import { diagnose, hasHealth, isWorkload, podsOf, startOf } from './health';
+import { CRD, DEPLOYMENT, is, label, listAt, type Live, NAMESPACE, ref, SECRET } from './objects';
+import { staleControllers } from './restart';
+import { certificateOf, secretUses } from './secrets';
+import type { Session } from './session';
+import { type Item, survey } from './survey';
+import { refused } from './transport';
+import { healthRules } from './wait';
+
+/** One component, or the user's own objects. */
+export interface ComponentStatus {
+  readonly name: string;
+  readonly namespace: string;
+  /** What runs in the cluster. */
+  readonly version?: string;
+  /** What the stack asks for. */
+  readonly wanted?: string;
+  readonly state: 'Healthy' | 'Progressing' | 'Failing' | 'Stale' | 'Missing';
+  readonly notes: readonly string[];
+}
+
+/** When the certificate now in a Secret got there. */
+function certificateTime(secret: Live): number | undefined {
+  const certificate = certificateOf(secret);
+  const written = secret.metadata.managedFields?.find(({ fieldsV1 }) => below(fieldsV1, 'data', 'tls.crt'))?.time;
+  return certificate && Date.parse(written ?? certificate.validFrom);
+}
+
+/** Programs load their keys once, so a pod that is older than its certificate still serves the one before. */
+async function outlivedCertificates({ cluster }: Session, workload: Live): Promise<string[]> {
+  const { name, namespace } = workload.metadata;
+  const names = new Set(
+    secretUses(workload, true)
+      .filter(({ blocking }) => blocking)
+      .map((use) => use.name),
+  );
+  const secrets = await cluster
+    .getAll([...names].map((each) => ref(SECRET, each, namespace)))
+    .catch((error: unknown) => {
+      if (refused(error, 403)) return new Map<string, Live>();
+      throw error;
+    });
+  const renewed = [...secrets.values()].filter(certificateTime);
+  const pods = renewed.length > 0 ? await podsOf(cluster, workload) : [];
+  return renewed.flatMap((secret) =>
+    pods
+      .filter((pod) => startOf(pod) < (certificateTime(secret) ?? 0))
+      .map(
+        (pod) =>
+          `pod ${pod.metadata.name} is older than the certificate in ${displayName(secret)}. Run: kubectl -n ${namespace} rollout restart ${workload.kind.toLowerCase()}/${name}`,
+      ),
+  );
+}
+
+function versionOf(workload: Manifest | undefined): string | undefined {
+  const image = String(listAt(workload, 'spec', 'template', 'spec', 'containers')[0]?.image);
+  return label(workload, 'app.kubernetes.io/version') ?? /:([\w.-]+)(@.*)?$/.exec(image)?.[1];
+}
+
+async function statusOf(session: Session, items: readonly Item[]): Promise<ComponentStatus> {
+  const { cluster, plan } = session;
+  const rules = healthRules(plan);
+  const component = items[0]?.component;
+  const operands = await cluster.getAll(
+    (component?.operands ?? []).map(({ name, namespace }) => ref(DEPLOYMENT, name, namespace)),
+  );
+  const lives = [...items.flatMap(({ live }) => live ?? []), ...operands.values()];
+  const workloads = lives.filter(isWorkload);
+  const identity = {
+    name: component?.name ?? 'your own objects',
+    namespace: component?.namespace ?? '',
+    version:
+      component &&
+      (versionOf(workloads[0]) ??
+        label(
+          lives.findLast((live) => !is(live, CRD)),
+          'app.kubernetes.io/version',
+        )),
+    wanted: component && (versionOf(items.find(({ manifest }) => isWorkload(manifest))?.manifest) ?? component.version),
+  };
+  const missing = items.filter(({ live }) => !live);
+  if (items.every(({ live, manifest }) => !live || is(manifest, CRD, NAMESPACE)) && missing.length > 0) {
+    return { ...identity, version: undefined, state: 'Missing', notes: [] };
+  }
+
+  const healths = await inParallel(
+    lives.filter((live) => hasHealth(live, rules)),
+    cluster.concurrency,
+    async (live) => ({
+      live,
+      ...(await diagnose(cluster, live, rules)),
+    }),
+  );
+  const ill = healths.filter(({ state }) => state !== 'healthy');
+  const stale = (await staleControllers(session, items)).map(
+    ({ deployment, reason }) => `${displayName(deployment)} ${reason}. Run umbrella apply.`,
+  );
+  for (const workload of component ? workloads : []) stale.push(...(await outlivedCertificates(session, workload)));
+  const notes = [
+    ...missing.map(({ manifest }) => `${displayName(manifest)} does not exist`),
+    ...ill.map(({ live, detail }) => `${displayName(live)}: ${detail}`),
+    ...stale,
+  ];
+  if (missing.length > 0 || ill.some(({ state }) => state === 'failing'))
+    return { ...identity, state: 'Failing', notes };
+  return { ...identity, state: ill.length > 0 ? 'Progressing' : stale.length > 0 ? 'Stale' : 'Healthy', notes };
+}
+
+/** Each component's health and version. It only reads. */
+export async function status(session: Session): Promise<{ inventory: string; components: ComponentStatus[] }> {
+  const { items, inventory } = await survey(session);
+  // The stack's own Namespace belongs to no component, and is none of the user's objects either.
+  const own = identityOf(ref(NAMESPACE, session.plan.namespace));
+  const groups = groupBy(
+    items.filter(({ key }) => key !== own),
+    ({ component }) => component,
+  );
+  const components = await inParallel([...groups.values()], session.cluster.concurrency, (group) =>
+    statusOf(session, group),
+  );
+  return { inventory: inventory.name, components };
+}
