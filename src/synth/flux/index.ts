@@ -1,5 +1,6 @@
 import { isKept } from '../../core/keep';
-import { groupOf, type Manifest } from '../../core/manifest';
+import { isClusterScoped } from '../../core/kinds';
+import { displayName, groupOf, type Manifest } from '../../core/manifest';
 import { Phase, PHASES, phaseSlug } from '../../core/phase';
 import type { Plan, PlanObject } from '../../core/plan';
 import type { OutputFile, WriterContext } from '../formats';
@@ -30,6 +31,26 @@ function markForFlux(manifest: Manifest): Manifest {
     ...(!(SUBSTITUTE in annotations) && hasText(manifest, isSubstituted) && { [SUBSTITUTE]: 'disabled' }),
   };
   return Object.keys(marks).length > 0 ? annotate(manifest, marks) : manifest;
+}
+
+/** Groups whose cluster-scoped kinds `isClusterScoped` knows. */
+const KNOWN_GROUPS =
+  /^(|apps|batch|policy|autoscaling|(rbac\.authorization|(gateway\.)?networking)\.k8s\.io|(.*\.)?kuadrant\.io)$/;
+
+/** Other tools fall back on a default namespace. Flux has only `targetNamespace`, which would move every object. */
+function warnOfMissingNamespaces({ objects }: Plan, warn: WriterContext['warn']): void {
+  for (const { manifest, location } of objects) {
+    if (manifest.metadata.namespace || isClusterScoped(manifest) || !KNOWN_GROUPS.test(groupOf(manifest.apiVersion)))
+      continue;
+    warn({
+      check: 'options',
+      severity: 'warning',
+      location,
+      object: displayName(manifest),
+      message: 'has no namespace, so Flux will refuse it and the rest of its phase',
+      remedy: 'Give it, or its Chart, a namespace.',
+    });
+  }
 }
 
 const objectsText = (objects: readonly PlanObject[]): string =>
@@ -71,9 +92,10 @@ function kustomization(
 }
 
 /** A Kustomization for each phase, each waiting for the one before, and one for each shard of tenants. */
-export function* writeFlux(plan: Plan, { folder }: Pick<WriterContext, 'folder'>): Generator<OutputFile> {
+export function* writeFlux(plan: Plan, { folder, warn }: Omit<WriterContext, 'templates'>): Generator<OutputFile> {
   const settings = fluxSettings(plan, folder);
   refuseHangs(plan);
+  warnOfMissingNamespaces(plan, warn);
   const { files, tenants } = splitTenants(plan);
   const shards = shardTenants(plan, tenants, settings.shards);
   const index = new Map<string, Manifest[]>();

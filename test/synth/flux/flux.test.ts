@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Finding } from '../../../src/core/finding';
 import { PHASES, phaseSlug } from '../../../src/core/phase';
 import { shardTenants } from '../../../src/synth/flux/shards';
 import { scratch } from '../../support/cli';
@@ -59,6 +60,17 @@ test("keeps what another tool's marker keeps", () => {
     ...annotations,
     'kustomize.toolkit.fluxcd.io/prune': 'disabled',
   });
+});
+
+test('warns of an object that needs a namespace and has none', () => {
+  const warnings: Finding[] = [];
+  const plan = planOf(LEAN, (stack) => {
+    for (const type of ['v1 ConfigMap', 'v1 PersistentVolume', 'example.com/v1 Widget']) {
+      add(stack, type, 'bare', { metadata: { namespace: undefined } });
+    }
+  });
+  filesOf('flux', plan, '', warnings);
+  expect(warnings.map(({ object }) => object)).toEqual(['ConfigMap bare']);
 });
 
 describe('the source', () => {
