@@ -11,10 +11,10 @@ const KEY = { algorithm: 'ECDSA', size: 256, encoding: 'PKCS8' };
 const ROOT_KEY = { ...KEY, rotationPolicy: 'Never' };
 const LEAF_KEY = { ...KEY, rotationPolicy: 'Always' };
 
-/** Renewed when a third is left. */
+/** Renewed when a third is left. Spelled as Go prints a duration, so that no rewrite shows as drift. */
 const lifetime = (hoursPerThird: v.Val<number>): object => ({
-  duration: v.text`${v.mul(hoursPerThird, 3)}h`,
-  renewBefore: v.text`${hoursPerThird}h`,
+  duration: v.text`${v.mul(hoursPerThird, 3)}h0m0s`,
+  renewBefore: v.text`${hoursPerThird}h0m0s`,
 });
 
 /** Two roots, since whatever is under the token root can sign tokens, and an HTTPS key must not. */

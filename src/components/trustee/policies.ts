@@ -26,6 +26,23 @@ const ANY_EVIDENCE = `${HEAD}trust_claims := {"executables": 3, "hardware": 2, "
 extensions := []
 `;
 
+/** Trustee's built-in policy affirms every Secure Execution guest that verifies, whatever image it runs. */
+const KNOWN_SE_GUESTS = `${HEAD}default executables := 33
+
+default hardware := 97
+
+executables := 3 if input.se.tag in query_reference_value("se_tag")
+
+hardware := 2 if {
+  input.se.image_phkh in query_reference_value("se_image_phkh")
+  input.se.attestation_phkh in query_reference_value("se_attestation_phkh")
+}
+
+trust_claims := {"executables": executables, "hardware": hardware}
+
+extensions := []
+`;
+
 /** Intel signs every customer's tokens with the same keys, so only the policy ids tie a token to this tenant. */
 const matchedOnly = (ids: v.Opt<readonly string[]>): v.Val<string> => v.text`${HEAD}default allow := false
 
@@ -50,7 +67,8 @@ export function resourceRego({ options, resourcePolicy, trustAuthority }: Tenant
   return v.when(v.eq(resourcePolicy.type, 'Custom'), resourcePolicy.rego, ours);
 }
 
-/** Unset for Restricted too: Trustee's built-in policies affirm only what matches the reference values. */
-export function attestationRego({ attestationPolicy }: Tenant): v.Opt<string> {
-  return v.when(attestationPolicy.permissive, ANY_EVIDENCE, attestationPolicy.rego);
+/** Also unset where Trustee's built-in policies serve, which ask for matching reference values. */
+export function attestationRego({ attestationPolicy, secureExecution }: Tenant): v.Opt<string> {
+  const ours = v.when(attestationPolicy.permissive, ANY_EVIDENCE, v.when(secureExecution, KNOWN_SE_GUESTS));
+  return v.when(v.eq(attestationPolicy.type, 'Custom'), attestationPolicy.rego, ours);
 }

@@ -178,7 +178,7 @@ function checkTrustAuthority(tenant: Tenant): void {
     "is empty, and without a policy of yours every Trust Authority customer's token would do",
     'List the ids of your appraisal policies, or give your own resourcePolicy.',
   );
-  const [signer, se] = [options.section('tokenSigner'), options.section('ibmSE')];
+  const signer = options.section('tokenSigner');
   const replaced = {
     deploymentType: tenant.microservices,
     attestationPolicy: v.not(v.eq(tenant.attestationPolicy.type, 'Restricted')),
@@ -186,7 +186,7 @@ function checkTrustAuthority(tenant: Tenant): void {
     tokenSigner: v.or(v.isSet(signer.value('secretRef')), v.isSet(signer.value('issuerRef')), signer.value('insecure')),
     tdx: v.isSet(options.section('tdx').value('collateralService')),
     snp: given(options.section('snp').value('vceks')),
-    ibmSE: v.or(v.isSet(se.value('claimName')), v.isSet(se.value('pvName'))),
+    ibmSE: tenant.secureExecution,
   };
   for (const [key, used] of Object.entries(replaced)) {
     const message = "is for Trustee's own attestation service, which intelTrustAuthority replaces";

@@ -5,8 +5,10 @@ import { selectorLabels } from '../../core/labels';
 import { Phase } from '../../core/phase';
 import * as v from '../../core/values';
 import { INSTANCE, KBS_PORT, POD_LABELS } from './names';
-import { above, MEASURES, podTotal, SIDES, type Sizes, UNIT } from './resources';
+import { above, type Measure, MEASURES, podTotal, SIDES, type Sizes, UNIT } from './resources';
 import { shown, type Tenant } from './tenant';
+
+const LARGER = { cpu: ['', 1000], memory: ['Gi', 1024] } as const;
 
 export function podSecurityLabels(level: v.Val<string>): object {
   const prefix = 'pod-security.kubernetes.io';
@@ -23,6 +25,14 @@ function namespace({ options, objects, name, operated, guest }: Tenant): Part {
     annotations: KEEP_ANNOTATIONS,
     when: v.and(v.orElse(options.value('createNamespace'), true), v.not(guest)),
   });
+}
+
+/** As the API server would print it, so that GitOps tools see no drift. */
+function canonical(amount: v.Val<number>, measure: Measure): v.Val<string> {
+  const [larger, ratio] = LARGER[measure];
+  const exact = v.text`${amount}${UNIT[measure]}`;
+  const whole = v.quantity(exact, larger);
+  return v.when(v.eq(v.mul(whole, ratio), amount), v.text`${whole}${larger}`, exact);
 }
 
 function quota({ options, objects, replicas, guest }: Tenant, sizes: Sizes): Part {
@@ -47,7 +57,7 @@ function quota({ options, objects, replicas, guest }: Tenant, sizes: Sizes): Par
   for (const side of SIDES) {
     for (const measure of MEASURES) {
       const total = podTotal(sizes, side, measure);
-      ours[`${side}.${measure}`] = v.text`${v.mul(total, pods)}${UNIT[measure]}`;
+      ours[`${side}.${measure}`] = canonical(v.mul(total, pods), measure);
       needs(`${side}.${measure}`, total, UNIT[measure]);
       if (side === 'requests') needs(measure, total, UNIT[measure]);
     }

@@ -46,6 +46,7 @@ export class Tenant {
   readonly attestationPolicy: PolicyChoice;
   readonly https: KeyChoice;
   readonly signer: KeyChoice;
+  readonly secureExecution: Flag;
   readonly admin: Flag;
   readonly redis: Flag;
   readonly postgres: Flag;
@@ -83,6 +84,8 @@ export class Tenant {
     this.https = this.#key('https', v.not(v.or(keyless, plain)), HTTPS_KEY);
     this.signer = this.#key('tokenSigner', v.not(unsigned), TOKEN_KEY);
 
+    const se = options.section('ibmSE');
+    this.secureExecution = v.or(v.isSet(se.value('claimName')), v.isSet(se.value('pvName')));
     const admin = options.section('admin');
     const publicKey = v.unlessEmpty(admin.value('publicKey'));
     this.admin = v.named('trustee.admin', v.or(v.isSet(publicKey), v.isSet(admin.value('publicKeySecretRef'))));

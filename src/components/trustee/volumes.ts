@@ -49,7 +49,7 @@ function keyVolumes({ options, https, signer, trustAuthority, redis }: Tenant): 
 }
 
 /** Folders of the store. Whole folders, since a `subPath` mount never follows its source. */
-function storeVolumes({ options, resourcePolicy, attestationPolicy }: Tenant): Volume[] {
+function storeVolumes({ options, resourcePolicy, attestationPolicy, secureExecution }: Tenant): Volume[] {
   const volume = (name: string, folder: string, role: Role, when: v.Val<boolean>, source: object): Volume => {
     return { name, mountPath: `${STORAGE_DIR}/${folder}`, role, when, source };
   };
@@ -66,6 +66,7 @@ function storeVolumes({ options, resourcePolicy, attestationPolicy }: Tenant): V
     { key: cpuKey, path: 'default_cpu.rego' },
     ...DEVICE_CLASSES.map((device) => ({ key: deviceKey, path: `default_${device}.rego` })),
   ];
+  const replaced = v.or(secureExecution, v.not(v.eq(attestationPolicy.type, 'Restricted')));
   const secrets = options.value('secrets');
   const sources = v.each(secrets, (secret) => ({
     secret: {
@@ -79,22 +80,16 @@ function storeVolumes({ options, resourcePolicy, attestationPolicy }: Tenant): V
       configMap: { name: mapOf(resourcePolicy.ref), items: [{ key: resourceKey, path: 'resource-policy.rego' }] },
     }),
     volume('secrets', 'repository', 'kbs', given(secrets), { projected: { sources } }),
-    volume(
-      'attestation-policy',
-      'attestation_service_policy',
-      'as',
-      v.not(v.eq(attestationPolicy.type, 'Restricted')),
-      {
-        configMap: { name: mapOf(attestationPolicy.ref), items: classes },
-      },
-    ),
+    volume('attestation-policy', 'attestation_service_policy', 'as', replaced, {
+      configMap: { name: mapOf(attestationPolicy.ref), items: classes },
+    }),
     volume('reference-values', 'reference_value', 'rvps', given(options.value('referenceValues')), {
       configMap: { name: REFERENCE_VALUES },
     }),
   ];
 }
 
-function platformVolumes({ options }: Tenant): Volume[] {
+function platformVolumes({ options, secureExecution }: Tenant): Volume[] {
   const vceks = options.section('snp').value('vceks');
   const sources = v.each(vceks, (vcek) => ({
     secret: {
@@ -105,11 +100,11 @@ function platformVolumes({ options }: Tenant): Volume[] {
     },
   }));
   const se = options.section('ibmSE');
-  const claimName = v.orElse(se.value('claimName'), v.when(v.isSet(se.value('pvName')), SE_CLAIM));
+  const claimName = v.orElse(se.value('claimName'), SE_CLAIM);
   const claim = { persistentVolumeClaim: { claimName, readOnly: true } };
   return [
     { name: 'vceks', mountPath: VCEK_DIR, role: 'as', when: given(vceks), source: { projected: { sources } } },
-    { name: 'ibmse', mountPath: SE_DIR, role: 'as', when: v.isSet(claimName), source: claim },
+    { name: 'ibmse', mountPath: SE_DIR, role: 'as', when: secureExecution, source: claim },
   ];
 }
 

@@ -87,7 +87,7 @@ export function mul(a: Opt<number>, b: Opt<number>): Val<number> {
 }
 
 /** A Kubernetes quantity as a whole number of `unit`s, rounded up, with unset as zero. */
-export function quantity(amount: Opt<string | number>, unit: '' | 'm' | 'Mi'): Val<number> {
+export function quantity(amount: Opt<string | number>, unit: '' | 'm' | 'Mi' | 'Gi'): Val<number> {
   return apply('quantity', amount, unit);
 }
 

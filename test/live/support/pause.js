@@ -3,6 +3,7 @@
 const { spawn } = require('node:child_process');
 const { chmodSync, openSync, readFileSync, writeFileSync } = require('node:fs');
 const { connect, createServer } = require('node:net');
+const { createInterface } = require('node:readline');
 
 // Not 127.0.0.1, so that a port bound only to that address is as unreachable from outside as it is in a real pod.
 const POD_IP = '127.0.0.2';
@@ -41,10 +42,12 @@ async function main(dir) {
   process.stdin.on('close', () => process.exit()).resume();
   receive(`${dir}/in.sock`, POD_IP);
   for (const port of reach) forward(`${dir}/out.sock`, port, port);
+  const running = new Map();
   const run = ({ name, args, env }) =>
     new Promise((resolve) => {
       const log = openSync(`${dir}/${name}.log`, 'a');
-      spawn(args[0], args.slice(1), { env, stdio: ['ignore', log, log] }).on('exit', (code, signal) => {
+      running.set(name, spawn(args[0], args.slice(1), { env, stdio: ['ignore', log, log] }));
+      running.get(name).on('exit', (code, signal) => {
         writeFileSync(`${dir}/${name}.exits`, `${code ?? signal}\n`, { flag: 'a' });
         resolve(code);
       });
@@ -53,7 +56,16 @@ async function main(dir) {
     for (;;) await run(container).then(() => new Promise((resolve) => setTimeout(resolve, 1000)));
   };
   for (const container of initContainers) if ((await run(container)) !== 0) return;
-  containers.forEach(keepRunning);
+  createInterface({ input: process.stdin }).on('line', (line) => {
+    const { kill, exec } = JSON.parse(line);
+    if (kill) running.get(kill).kill('SIGKILL');
+    else run(exec);
+  });
+  for (const container of containers) {
+    keepRunning(container);
+    // The kubelet, too, goes on to the next container only after this hook.
+    if (container.postStart) await run(container.postStart);
+  }
 }
 
 if (require.main === module) main(process.argv[2]);

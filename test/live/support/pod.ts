@@ -51,6 +51,10 @@ export interface Pod {
   log(container?: string): string;
   /** How each run of a container has ended. As in a Deployment, it is started again. */
   exits(container?: string): string[];
+  /** Runs a command with a container's files and network, as an exec probe does, and gives its exit status. */
+  exec(container: string, command: readonly string[]): Promise<number>;
+  /** Ends a container, as the kubelet does when its liveness probe fails, and waits for that. */
+  kill(container: string): Promise<void>;
   /** Updates the mounted files, as the kubelet would. */
   update(objects: readonly any[]): void;
   stop(): Promise<void>;
@@ -149,10 +153,18 @@ export async function startPod({ deployment, objects = [], images, cluster, reac
     ];
     return { name: container.name, args, env };
   };
+  const beside = (container: any, name: string, command: readonly string[]) => ({
+    ...launch({ ...container, command, args: [] }),
+    name,
+  });
+  const withHook = (container: any) => {
+    const hook = container.lifecycle?.postStart?.exec;
+    return { ...launch(container), postStart: hook && beside(container, `${container.name}.hook`, hook.command) };
+  };
   const pod = {
     reach: apiPort ? [...reach, Number(apiPort)] : reach,
     initContainers: (spec.initContainers ?? []).map(launch),
-    containers: spec.containers.map(launch),
+    containers: spec.containers.map(withHook),
   };
   writeFileSync(join(dir, 'pod.json'), JSON.stringify(pod));
   // The checkout may not be readable by the pod's user.
@@ -179,8 +191,27 @@ export async function startPod({ deployment, objects = [], images, cluster, reac
     return ports.get(target)!;
   };
 
+  const tell = (request: object) => pause.stdin.write(`${JSON.stringify(request)}\n`);
+  let execs = 0;
+
   return {
     port,
+    async exec(container, command) {
+      const name = `exec-${execs++}`;
+      tell({
+        exec: beside(
+          spec.containers.find((one: any) => one.name === container),
+          name,
+          command,
+        ),
+      });
+      return Number(await eventually(`${command[0]} to end`, () => read(`${name}.exits`)));
+    },
+    async kill(container) {
+      const before = read(`${container}.exits`);
+      tell({ kill: container });
+      await eventually(`${container} to end`, () => read(`${container}.exits`) !== before);
+    },
     update,
     log: (container = first) => read(`${container}.log`),
     exits: (container = first) => read(`${container}.exits`).split('\n').slice(0, -1),

@@ -1,0 +1,38 @@
+import { parse } from 'smol-toml';
+import type { KuadrantStackProps, TrusteeTenantDefaults } from '../../../src';
+import { errorsOf, find, manifestsOf, planOf } from '../../support/stack';
+
+/** A stack with nothing but Trustee. */
+export const only = (trustee: object, shared: KuadrantStackProps = {}): KuadrantStackProps => ({
+  kuadrantOperator: { enabled: false },
+  ...shared,
+  trustee,
+});
+
+const one = (options: object, shared?: KuadrantStackProps) =>
+  only({ tenants: [{ name: 'alpha', ...options }] }, shared);
+
+/** The objects of one tenant, called `alpha` unless the options say otherwise. */
+export const tenant = (options: TrusteeTenantDefaults & { name?: string } = {}, shared?: KuadrantStackProps) =>
+  manifestsOf(one(options, shared));
+
+const within = (findings: readonly { field?: string }[]) =>
+  findings.map(({ field }) => field?.replace('trustee.tenants[0].', ''));
+
+export const refusals = (options: object, shared?: KuadrantStackProps) => errorsOf(one(options, shared));
+export const refused = (options: object, shared?: KuadrantStackProps) => within(refusals(options, shared));
+export const warned = (options: object) => within(planOf(one(options)).warnings);
+
+export const filesOf = (objects: readonly any[]): Record<string, string> =>
+  find(objects, 'ConfigMap', 'trustee-config').data;
+/** Through JSON, since the parser's tables have no prototype. */
+export const tomlOf = (text: string): any => JSON.parse(JSON.stringify(parse(text)));
+export const kbsConfigOf = (objects: readonly any[]) => tomlOf(filesOf(objects)['kbs-config.toml']!);
+export const podOf = (objects: readonly any[]) => find(objects, 'Deployment', 'trustee-deployment').spec.template.spec;
+export const containerOf = (objects: readonly any[], name = 'kbs') =>
+  podOf(objects).containers.find((container: any) => container.name === name);
+
+export const MICROSERVICES = { deploymentType: 'MicroservicesDeployment' } as const;
+export const PUBLIC_KEY =
+  '-----BEGIN PUBLIC KEY-----\nMCowBQYDK2VwAyEAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=\n-----END PUBLIC KEY-----\n';
+export const AWKWARD = 'a "quoted" \\back\\n\nline \t\x7f\x01 $(HOME) $$ {{ .x }} zoë 鍵 🔑 \u2028 \'\'\' """ #';
