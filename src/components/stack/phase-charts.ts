@@ -49,6 +49,7 @@ export class PhaseCharts extends Construct {
     const phases = [...this.#charts.keys()];
     const all = this.node.root.node.findAll();
     const matters =
+      this.stack.node.path.length > LONGEST_PATH_WITH_NAMES ||
       phases.some((phase, index) => phase < (phases[index - 1] ?? phase)) ||
       all.some((construct) => construct.node.dependencies.length > 0) ||
       // cdk8s is about to make the stack depend on such a chart, which would then come before the CRDs.
@@ -62,8 +63,7 @@ export class PhaseCharts extends Construct {
   chart(phase: Phase): Chart {
     const known = this.#charts.get(phase);
     if (known) return known;
-    const id = this.stack.node.path.length > LONGEST_PATH_WITH_NAMES ? `${phase}0` : phaseSlug(phase);
-    const chart = new Chart(this, id, { namespace: this.stack.namespace });
+    const chart = new Chart(this, phaseSlug(phase), { namespace: this.stack.namespace });
     mark(chart).phase = phase;
     this.#charts.set(phase, chart);
     return chart;
