@@ -14,7 +14,7 @@ import {
   startControlPlane,
 } from '../support/control-plane';
 import { describeWith, UPSTREAM } from '../support/needs';
-import { planOf } from '../support/stack';
+import { manifestsOf, planOf } from '../support/stack';
 import { merged } from './leaves';
 import { alone, DIRECT, MCP, ofKind, REDIS } from './support';
 
@@ -156,14 +156,19 @@ for (const [version, programs] of [
         const folder = join(UPSTREAM, 'samples', server === 'authorino' ? 'Authorino' : 'Limitador');
         return readdirSync(folder).flatMap((file, index) =>
           (['operator', 'direct'] as const).flatMap((mode) => {
-            const options = { ...parse(readFileSync(join(folder, file), 'utf8')).spec, name: `sample${index}` };
-            const { objects } = planOf(alone(server, mode, options, { crds: { enabled: false } }));
+            // One sample has a placeholder that no StorageClass can be named, which we warn of.
+            const text = readFileSync(join(folder, file), 'utf8').replace('customClass', 'custom');
+            const options = { ...parse(text).spec, name: `sample${index}` };
+            const { objects } = planOf(
+              alone(server, mode, options, { namespace: 'default', crds: { enabled: false } }),
+            );
             return objects
               .filter(({ part }) => /^(resource|deployment|claim|service)$/.test(part ?? ''))
               .map((o) => o.manifest);
           }),
         );
       });
+      await cluster.installCrds(ofKind(manifestsOf(), 'CustomResourceDefinition'));
       const args = ['create', '--dry-run=server', '--validate=strict', '--warnings-as-errors', '-f', '-'];
       const { stdout } = await cluster.kubectl(args, { input: toYamlStream(manifests) });
       expect(manifests.length).toBeGreaterThan(60);

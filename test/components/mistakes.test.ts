@@ -83,6 +83,12 @@ test.each<Case>([
   ...inBothModes('limitador', {}, 'storage', /leaves Limitador at one pod/, { highAvailability: true }),
   ...inBothModes('limitador', { pdb: { minAvailable: 1 } }, 'pdb', /blocks every drain/),
   ...inBothModes('authorino', { podDisruptionBudget: { minAvailable: 1 } }, 'podDisruptionBudget', /every drain/),
+  ...inBothModes(
+    'limitador',
+    { storage: { disk: { persistentVolumeClaim: { storageClassName: 'fastDisk' } } } },
+    'storage.disk.persistentVolumeClaim.storageClassName',
+    /refuse the claim/,
+  ),
   blocks(2, { minAvailable: 2 }),
   blocks(2, { minAvailable: '51%' }),
   blocks(3, { maxUnavailable: 0 }),

@@ -192,6 +192,6 @@ describeWith(['upstream'], "upstream's samples", () => {
   test.each(samples('Kuadrant'))('%s', (_file, { metadata, spec }) => {
     const plan = planOf({ kuadrantOperator: { resource: { name: metadata.name }, ...spec } });
     const manifests = plan.objects.map(({ manifest }) => manifest);
-    expect(find(manifests, 'Kuadrant', metadata.name).spec).toEqual(spec ?? {});
+    expect(find(manifests, 'Kuadrant', metadata.name).spec).toEqual(withoutNull(spec));
   });
 });
