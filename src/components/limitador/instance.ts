@@ -74,14 +74,6 @@ export function instanceOf({ options, stack }: Context<LimitadorOptions>, name: 
     'Use only lower-case letters, digits, dashes and dots.',
   );
 
-  const storageClass = v.get(v.get(v.get(storage, 'disk'), 'persistentVolumeClaim'), 'storageClassName');
-  options.warn(
-    v.matches(storageClass, '[^a-z0-9.-]'),
-    'storage.disk.persistentVolumeClaim.storageClassName',
-    'cannot be the name of a StorageClass, so Kubernetes will refuse the claim',
-    'Use lower-case letters, digits, dashes and dots.',
-  );
-
   const resources = v.unlessEmpty(options.value('resources'));
   refuseBoth(options, 'resources', resources, 'resourceRequirements', options.value('resourceRequirements'));
   // As an image, since the operator would take the deprecated field's tag from upstream's registry.
