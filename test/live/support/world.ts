@@ -19,6 +19,8 @@ export interface World {
   all(kinds: string): Promise<any[]>;
   /** Waits until every object of these kinds, and at least `count` of them, has the condition. */
   until(kinds: string, condition: string, count?: number): Promise<any[]>;
+  /** Waits until a pod of this operator holds its lease. */
+  leading(program: string): Promise<unknown>;
   /** Waits until nothing has written the stack's resources and Deployments for a while, and gives their generations. */
   settled(): Promise<Record<string, number>>;
 }
@@ -47,6 +49,10 @@ export function useWorld(): World {
           return objects.length >= count && objects;
         },
         120_000,
+      ),
+    leading: (program) =>
+      eventually(`${program} to lead`, () =>
+        world.node.podsOf(program).some((pod) => /acquired lease/i.test(pod.log())),
       ),
     settled: () =>
       eventually(

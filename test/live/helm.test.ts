@@ -1,0 +1,56 @@
+import { join } from 'node:path';
+import { scratch, umbrella } from '../support/cli';
+import { CONTROL_PLANE } from '../support/control-plane';
+import { OPERATORS } from './support/kuadrant';
+import { applyAll, forbidden } from './support/node';
+import { describeLive } from './support/programs';
+import { exampleObjects, POLICIES, PROGRAMS, STACK, useWorld } from './support/world';
+
+for (const helm of ['helm', 'helm3']) {
+  describeLive(
+    PROGRAMS,
+    [...CONTROL_PLANE, helm, 'upstream'],
+    `the charts, with ${helm}, under their operators`,
+    () => {
+      const world = useWorld();
+      const cwd = scratch({ 'umbrella.json': JSON.stringify(STACK) });
+      const install = (chart: string, ...flags: string[]) =>
+        world.cluster.run(helm, [
+          ...['upgrade', '--install', chart, join(cwd, 'dist', chart)],
+          ...['--namespace', 'kuadrant-system', '--create-namespace', '--wait', ...flags],
+        ]);
+
+      test('a first install succeeds with kuadrant-operator already leading', async () => {
+        expect(await umbrella(['synth', '--format', 'helm'], { cwd })).toMatchObject({ status: 0 });
+        await install('kuadrant');
+        // The operator would now create an Authorino and a Limitador of its own, if it saw the Kuadrant resource first.
+        await world.leading('kuadrant-operator');
+        await install('kuadrant-instance');
+        const resources = await world.until('kuadrants,authorinos,limitadors', 'Ready', 3);
+        const managers = resources.map(({ metadata }) => metadata.labels['app.kubernetes.io/managed-by']);
+        expect(managers).toEqual(['Helm', 'Helm', 'Helm']);
+        expect(OPERATORS.map(world.node.started)).toEqual([1, 1, 1, 1]);
+      });
+
+      test('an upgrade with the same values meets no conflict and changes nothing', async () => {
+        await applyAll(world.cluster, exampleObjects());
+        await world.until(POLICIES, 'Enforced', 4);
+        const before = await world.settled();
+        await install('kuadrant');
+        await install('kuadrant-instance');
+        expect(await world.settled()).toEqual(before);
+      });
+
+      test('an upgrade with other values keeps the limits that the operator wrote', async () => {
+        await install(
+          'kuadrant-instance',
+          '--set',
+          'limitador.verbosity=2,authorino.replicas=2,authorino.logLevel=debug',
+        );
+        await world.settled();
+        expect(await world.all('limitadors')).toMatchObject([{ spec: { verbosity: 2, limits: [{ max_value: 100 }] } }]);
+        expect(forbidden(world.cluster)).toEqual([]);
+      });
+    },
+  );
+}
