@@ -36,7 +36,7 @@ describeLive(PROGRAMS, [...CONTROL_PLANE, 'upstream'], 'the stack, applied with 
 
   test('that AuthConfig admits the holder of a key and nobody else', async () => {
     const labels = { 'authorino.kuadrant.io/managed-by': 'authorino', app: 'toystore' };
-    const metadata = { name: 'alice', namespace: 'toystore', labels };
+    const metadata = { name: 'alice', namespace: 'kuadrant-system', labels };
     await applyAll(world.cluster, [{ apiVersion: 'v1', kind: 'Secret', metadata, stringData: { api_key: 'opens' } }]);
     const [{ spec }] = await world.all('authconfigs');
     const ask = async (key: string) => {

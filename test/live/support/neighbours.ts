@@ -55,7 +55,10 @@ export async function startNeighbours(cluster: ControlPlane): Promise<() => void
     cluster.api.watch(`${api}/${plural}`, (type, object) => {
       const { namespace, name } = object.metadata;
       const path = `${api}${namespace ? `/namespaces/${namespace}` : ''}/${plural}/${name}/status`;
-      if (type === 'ADDED') void cluster.request('PATCH', path, { status: statusOf(object) });
+      if (type !== 'ADDED') return;
+      const report = () => cluster.request('PATCH', path, { status: statusOf(object) }).catch(() => undefined);
+      // Issuing takes time. kuadrant-operator can miss a certificate that is ready within the same reconciliation.
+      setTimeout(report, plural === 'certificates' ? 8000 : 0).unref();
     }),
   );
   await cluster.request('POST', `${GATEWAY_API}/gatewayclasses`, {
