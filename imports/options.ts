@@ -1585,6 +1585,8 @@ export interface StackOptions {
   readonly trustee?: TrusteeOptions;
   /** What the checks of each synthesis should know. */
   readonly checks?: ChecksOptions;
+  /** Settings of your own objects, which an app declares with `exposeValue`. */
+  readonly custom?: Readonly<Record<string, unknown>>;
   /** Where the output lives in Git. `--format argocd` and `--format flux` need it. */
   readonly gitops?: GitOpsOptions;
   /** How `--format helm` writes its charts. */

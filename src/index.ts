@@ -10,6 +10,7 @@ export type * from '../imports/options';
 export { Authorino, type AuthorinoProps } from './components/authorino';
 export type { Component } from './components/base/component';
 export { DnsOperator, type DnsOperatorProps } from './components/dns-operator';
+export { type ExposedValueProps, exposeValue, interpolate } from './components/expose';
 export { KuadrantOperator, type KuadrantOperatorProps } from './components/kuadrant-operator';
 export { Limitador, type LimitadorProps } from './components/limitador';
 export { McpGateway, type McpGatewayProps } from './components/mcp-gateway';

@@ -1,3 +1,4 @@
+import type { Schema } from '../apis/schema';
 import type { Phase } from './phase';
 import type { ComponentTraits } from './plan';
 import type { Condition, Val } from './values';
@@ -47,7 +48,12 @@ export interface ComponentTemplate {
   /** The `id` of the Plan's component that it stands for. Absent when the stack has it switched off. */
   readonly component?: string;
   /** Set when it stands for every tenant: the paths of its own options then start at a tenant's entry. */
-  readonly perTenant?: boolean;
+  readonly perTenant?: {
+    /** Of one entry. */
+    readonly schema: Schema;
+    /** What every entry is merged over. */
+    readonly defaults?: object;
+  };
   /** The name of a chart of its own. @default it is in the stack's charts */
   readonly chart?: string;
   readonly enabled: Condition;

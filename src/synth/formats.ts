@@ -1,6 +1,7 @@
 import type { ComponentTemplate } from '../core/definition';
 import type { Finding } from '../core/finding';
 import type { Plan } from '../core/plan';
+import type { Exposure } from './exposure';
 
 /** A file to write: its path below the Plan's folder, with `/` between the parts, and its text. */
 export type OutputFile = readonly [path: string, text: string];
@@ -11,6 +12,8 @@ export interface WriterContext {
   readonly folder: string;
   /** The stack's components with their install-time options left open. */
   readonly templates: () => readonly ComponentTemplate[];
+  /** Where the values that the app exposes land. */
+  readonly exposure: () => Exposure;
   readonly warn: (finding: Finding) => void;
 }
 

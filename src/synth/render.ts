@@ -4,6 +4,7 @@ import type { ComponentTemplate } from '../core/definition';
 import { type Finding, formatFinding, OptionsError, UmbrellaError } from '../core/finding';
 import { marksOf } from '../core/marks';
 import type { Plan } from '../core/plan';
+import { type Exposure, exposureOf } from './exposure';
 import { type Format, FORMATS, type OutputFile } from './formats';
 
 /** Plans, and the apps that they were built from. */
@@ -52,7 +53,12 @@ export function* render(
     names.add(plan.name);
     const folder = fleet ? plan.name : '';
     const locate = locators?.get(plan.name) ?? ((finding: Finding) => finding);
-    const context = { folder, warn: (it: Finding) => warn(locate(it)), templates: () => templatesOf(apps, plan) };
+    const context = {
+      folder,
+      warn: (it: Finding) => warn(locate(it)),
+      templates: () => templatesOf(apps, plan),
+      exposure: (): Exposure => exposureOf(apps, plan),
+    };
     try {
       for (const [path, text] of write(plan, context)) yield [folder ? `${folder}/${path}` : path, text];
     } catch (error) {

@@ -24,7 +24,14 @@ export const EVERYTHING = {
 
 export function filesOf(format: FormatName, plan: Plan, folder = '', warnings: Finding[] = []): Files {
   const write: Writer = FORMATS[format].load();
-  const files = [...write(plan, { folder, templates: () => [], warn: (finding) => warnings.push(finding) })];
+  const files = [
+    ...write(plan, {
+      folder,
+      templates: () => [],
+      exposure: () => ({ options: [], manifests: new Map() }),
+      warn: (finding) => warnings.push(finding),
+    }),
+  ];
   expect(new Set(files.map(([path]) => path)).size).toBe(files.length);
   return Object.fromEntries(files);
 }

@@ -97,5 +97,6 @@ export function tenantTemplate(options: StackOptions): ComponentTemplate {
     kuadrant: false,
     claim: () => true,
   });
-  return { name: trusteeTenant.name, perTenant: true, enabled: true, parts, reading };
+  const perTenant = { schema: trusteeTenant.schema, defaults: options.trustee?.defaults };
+  return { name: trusteeTenant.name, perTenant, enabled: true, parts, reading };
 }

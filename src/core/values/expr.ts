@@ -1,4 +1,4 @@
-import { isRecord } from '../manifest';
+import { setOwn } from '../manifest';
 import { OPERATIONS, type Operation, prune } from './operations';
 
 /**
@@ -32,19 +32,39 @@ export function isDeferred(value: unknown): boolean {
 
 /** What a value comes to, given a way to look options up. This is the meaning that templates must reproduce. */
 export function evaluate(root: unknown, option: (path: readonly string[]) => unknown): unknown {
+  return evaluator(option)(root);
+}
+
+/** `evaluate` for many values and the same options. What they share is computed once. */
+export function evaluator(option: (path: readonly string[]) => unknown): (value: unknown) => unknown {
   const items = new Map<unknown, unknown>();
-  const visit = (value: unknown): unknown => {
-    if (Array.isArray(value)) return value.map(visit);
-    if (!isRecord(value)) return value;
-    if (!(value instanceof Expr)) return Object.fromEntries(Object.entries(value).map(([k, v]) => [k, visit(v)]));
-    if (value.op === 'ref') return option(value.args as string[]) ?? undefined;
-    if (value.op === 'item') return items.get(value);
-    if (value.op === 'each') {
-      const [source, item, body] = value.args;
-      const elements = (prune(visit(source)) ?? []) as unknown[];
-      return elements.map((element) => (items.set(item, element), visit(body)));
-    }
-    return (OPERATIONS[value.op] as (...args: unknown[]) => unknown)(...value.args.map(visit));
+  const results = new Map<Expr, unknown>();
+  const compute = (expr: Expr): unknown => {
+    const { op, args } = expr;
+    if (op === 'ref') return option(args as string[]) ?? undefined;
+    if (op === 'item') return items.get(expr);
+    if (op === 'when') return visit(visit(args[0]) === true ? args[1] : args[2]);
+    if (op !== 'each') return (OPERATIONS[op] as (...args: unknown[]) => unknown)(...args.map(visit));
+    const [source, item, body] = args;
+    const mapped = ((prune(visit(source)) ?? []) as unknown[]).map(
+      (element) => (items.set(item, element), visit(body)),
+    );
+    items.delete(item);
+    return mapped;
   };
-  return prune(visit(root));
+  const visit = (value: unknown): unknown => {
+    if (typeof value !== 'object' || value === null) return value;
+    if (value instanceof Expr) {
+      if (results.has(value)) return results.get(value);
+      const result = compute(value);
+      // Inside an `each`, a result may hold for one element only.
+      if (items.size === 0) results.set(value, result);
+      return result;
+    }
+    if (Array.isArray(value)) return value.map(visit);
+    const map: Record<string, unknown> = {};
+    for (const key of Object.keys(value)) setOwn(map, key, visit((value as Record<string, unknown>)[key]));
+    return map;
+  };
+  return (value) => prune(visit(value));
 }

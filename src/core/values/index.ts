@@ -5,7 +5,7 @@
 import { Expr, isDeferred, type Val } from './expr';
 import { OPERATIONS, type Operation } from './operations';
 
-export { evaluate, Expr, isDeferred, type Val } from './expr';
+export { evaluate, evaluator, Expr, isDeferred, type Val } from './expr';
 
 /** A `Val` that may be unset. */
 export type Opt<T> = T | undefined | Expr<T | undefined>;

@@ -1,4 +1,4 @@
-import { boolean, integer, list, object, string } from '../../apis/schema';
+import { anyJson, boolean, integer, list, map, object, string } from '../../apis/schema';
 import { authorinoSchema } from './authorino';
 import { checksSchema } from './checks';
 import { dnsOperatorSchema } from './dns-operator';
@@ -31,6 +31,7 @@ export const stackSchema = object(
     mcpGateway: mcpGatewaySchema,
     trustee: trusteeSchema,
     checks: checksSchema,
+    custom: map('Settings of your own objects, which an app declares with `exposeValue`.', anyJson()),
     gitops: gitopsSchema,
     helm: helmSchema,
     olm: olmSchema,

@@ -8,7 +8,7 @@ import type { Rule } from '../../core/values/settings';
 import type { ChartObject, Values } from './model';
 import { classify, lifecycleRules } from './options';
 import { withPatches } from './patches';
-import { type Path, RELEASE, startsWith, substitute } from './template/tree';
+import { type Path, RELEASE, startsWith, substitution } from './template/tree';
 
 /** Objects and rules in which every option is still open, and how each may be treated. */
 export interface Binding {
@@ -16,28 +16,30 @@ export interface Binding {
   readonly rules: readonly Rule[];
   readonly bound: readonly Path[];
   readonly fixed: readonly Path[];
+  /** The options that the app's patches leave without effect, which are fixed too. */
+  readonly covered: readonly Path[];
 }
 
 type Options = Readonly<Record<string, unknown>>;
 
 /** A component's parts as they are in the Plan, where it has them. @param made its objects there, if it is on. */
 export function bind(template: ComponentTemplate, made: readonly PlanObject[] | undefined, options: Options): Binding {
-  const { name, chart, enabled, reading } = template;
-  const option = (path: Path): unknown => dig(options, ...path);
+  const { name, chart, perTenant, enabled, reading } = template;
+  const valueOf = v.evaluator((path) => dig(options, ...path));
   const byPart = new Map(made?.map((object) => [object.part, object]));
-  const fixed: Path[] = reading.fixed.map((path) => path.map(String));
+  const covered: Path[] = [];
   const objects = template.parts.flatMap(({ id, phase, manifest, when = true }): ChartObject[] => {
     const actual = byPart.get(id);
     // The app has taken this one out of the tree.
-    if (made && !actual && v.evaluate(when, option) === true) return [];
-    const patched = actual ? withPatches(manifest, actual.manifest, option) : { manifest, covered: [] };
-    fixed.push(...patched.covered);
+    if (made && !actual && valueOf(when) === true) return [];
+    const patched = actual ? withPatches(manifest, actual.manifest, valueOf) : { manifest, covered: [] };
+    covered.push(...patched.covered);
     const { apiVersion, kind } = actual?.manifest ?? manifest;
-    const place = { file: chart ? id : `${name}/${id}`, phase: actual?.phase ?? phase, chart, ours: true };
+    const place = { file: chart || perTenant ? id : `${name}/${id}`, phase: actual?.phase ?? phase, chart, ours: true };
     return [{ ...place, apiVersion, kind, manifest: patched.manifest, when: v.and(enabled, when) }];
   });
   const rules = reading.rules.map((rule) => ({ ...rule, condition: v.and(enabled, rule.condition) }));
-  return { objects, rules, fixed, bound: reading.bound.map((path) => path.map(String)) };
+  return { objects, rules, covered, fixed: reading.fixed as Path[], bound: reading.bound as Path[] };
 }
 
 /** What is known of the options when a chart is made. */
@@ -54,14 +56,17 @@ export interface Origin {
 /** Puts in the options that are fixed, in any of the bindings. */
 export function settle(bindings: readonly Binding[], origin: Origin): { objects: ChartObject[]; values: Values } {
   const { schema, options, standIn, release } = origin;
-  const fixed = bindings.flatMap((binding) => binding.fixed);
-  const close = (value: unknown): unknown =>
-    substitute(value, (ref) => {
-      const path = ref.args as Path;
-      if (path[0] === RELEASE) return ref;
-      if (fixed.some((each) => startsWith(path, each))) return dig(options, ...path);
-      return path.length === 1 ? standIn(path[0] as string, ref) : ref;
-    });
+  // A component in a namespace of its own reads the stack's only to keep out of it.
+  const fixed = bindings.flatMap((binding) => [
+    ...binding.fixed.filter(([key]) => key !== release),
+    ...binding.covered,
+  ]);
+  const close = substitution((ref) => {
+    const path = ref.args as Path;
+    if (path[0] === RELEASE) return ref;
+    if (fixed.some((each) => startsWith(path, each))) return dig(options, ...path);
+    return path.length === 1 ? standIn(path[0] as string, ref) : ref;
+  });
   const closed = (rules: readonly Rule[]): Rule[] =>
     rules
       .map((rule) => ({ ...rule, condition: close(rule.condition) as v.Condition }))

@@ -7,7 +7,7 @@ import { dig } from '../../core/manifest';
 import * as v from '../../core/values';
 import type { Rule } from '../../core/values/settings';
 import { toYaml } from '../yaml/emit';
-import type { Values } from './model';
+import type { Chart, Values } from './model';
 import { flatten, type Option } from './options';
 import { branch } from './template/block';
 import { action, constant, verbatim } from './template/go';
@@ -115,9 +115,15 @@ export function fixedFile({ options, given }: Values): string {
 
 const sentence = ({ path, message, remedy }: Rule): string => `${fieldName(path)}: ${message}. ${remedy}`.trim();
 
-export function validation(scope: Scope, { options, rules }: Values): string {
+export function validation(scope: Scope, { values: { options, rules }, followsRelease }: Chart): string {
   const report = (message: string): string => action(`$problems = append $problems ${message}`);
   const errors = rules.filter(({ severity }) => severity === 'error');
+  const tests = errors.flatMap((rule) => {
+    const lines = branch(scope.about(`refuse.${rule.path.join('.')}`), '', rule.condition, () => [
+      report(constant(sentence(rule))),
+    ]);
+    return lines.length > 0 ? ['', ...lines] : [];
+  });
   const release = options.children.find(({ kind }) => kind === 'release')?.path[0];
   const namespace = [
     action(`if and .Values.${release} (ne .Values.${release} .Release.Namespace)`),
@@ -147,11 +153,9 @@ export function validation(scope: Scope, { options, rules }: Values): string {
     ),
     action('end'),
     action('end'),
-    ...(release ? ['', ...namespace] : []),
-    ...errors.flatMap((rule) => {
-      const lines = branch(scope, '', rule.condition, () => [report(constant(sentence(rule)))]);
-      return lines.length > 0 ? ['', ...lines] : [];
-    }),
+    ...(followsRelease ? ['', ...namespace] : []),
+    ...(scope.declarations().length > 0 ? ['', ...scope.declarations()] : []),
+    ...tests,
     '',
     action('with $problems'),
     action('fail (printf "\\n%s" (uniq . | join "\\n"))'),
@@ -162,5 +166,10 @@ export function validation(scope: Scope, { options, rules }: Values): string {
 export function warnings(scope: Scope, { rules }: Values): string[] {
   return rules
     .filter(({ severity }) => severity === 'warning')
-    .flatMap((rule) => branch(scope, '', rule.condition, () => ['', `Warning: ${verbatim(sentence(rule))}`]));
+    .flatMap((rule) =>
+      branch(scope.about(`warn.${rule.path.join('.')}`), '', rule.condition, () => [
+        '',
+        `Warning: ${verbatim(sentence(rule))}`,
+      ]),
+    );
 }

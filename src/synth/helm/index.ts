@@ -1,27 +1,35 @@
 import { dig } from '../../core/manifest';
-import type { Plan, PlanObject } from '../../core/plan';
+import type { Plan, PlanComponent, PlanObject } from '../../core/plan';
 import type { OutputFile, WriterContext } from '../formats';
 import { GENERATED_HEADER } from '../yaml';
 import { toYaml } from '../yaml/emit';
 import { chartFiles } from './chart-files';
 import { helmfile } from './helmfile';
+import type { Release } from './model';
 import { stackReleases } from './stack-charts';
+import { tenantReleases } from './tenant-charts';
 
 /** A folder for each chart, and `helmfile.yaml`, which installs them in order. */
 export function* writeHelm(plan: Plan, context: WriterContext): Generator<OutputFile> {
-  const byComponent = new Map<string | undefined, PlanObject[]>();
+  const templates = context.templates();
+  const perTenant = templates.find((template) => template.perTenant);
+  const byTenant = new Map<string | undefined, PlanObject[]>();
   for (const object of plan.objects) {
-    if (!byComponent.get(object.component)?.push(object)) byComponent.set(object.component, [object]);
+    const tenant = perTenant && object.tenant;
+    if (!byTenant.get(tenant)?.push(object)) byTenant.set(tenant, [object]);
   }
-  const releases = stackReleases(
-    plan,
-    context.templates().filter(({ perTenant }) => !perTenant),
-    byComponent,
-  );
 
-  for (const chart of new Set(releases.map((release) => release.chart))) {
+  const shared = templates.filter((template) => !template.perTenant);
+  const stack = stackReleases(plan, shared, byTenant.get(undefined) ?? [], context.exposure());
+  const needs = ({ requires = [] }: PlanComponent): Release[] => {
+    const wanted = requires.flatMap(({ anyOf }) => anyOf.flat());
+    return stack.filter(({ crds }) => crds?.some((name) => wanted.includes(name)));
+  };
+  const tenants = perTenant ? tenantReleases(plan, perTenant, byTenant, needs) : { charts: [], releases: [] };
+
+  for (const chart of [...stack.map((release) => release.chart), ...tenants.charts]) {
     for (const [path, text] of chartFiles(chart)) yield [`${chart.name}/${path}`, text];
   }
-  for (const { values } of releases) if (values) yield [values.path, GENERATED_HEADER + toYaml(values.content)];
-  yield ['helmfile.yaml', helmfile(releases, dig(plan.options, 'createNamespace') !== false)];
+  for (const { values } of tenants.releases) if (values) yield [values.path, GENERATED_HEADER + toYaml(values.content)];
+  yield ['helmfile.yaml', helmfile([...stack, ...tenants.releases], dig(plan.options, 'createNamespace') !== false)];
 }

@@ -32,8 +32,12 @@ export interface Chart {
   readonly description: string;
   readonly version: string;
   readonly appVersion: string;
-  /** The namespace that its release is meant for. */
-  readonly namespace: string;
+  /** What follows `helm upgrade --install` in its README. */
+  readonly install: string;
+  /** Whether its objects go to the namespace of its release. */
+  readonly followsRelease?: boolean;
+  /** Whether its custom resources must be created in the order of their phases. */
+  readonly ordered?: boolean;
   readonly values: Values;
   readonly objects: readonly ChartObject[];
   /** Paragraphs for its README and NOTES. */
@@ -48,6 +52,8 @@ export interface Release {
   readonly needs: readonly Release[];
   /** Whether later releases need its pods to be ready. */
   readonly wait: boolean;
+  /** The CRDs that it is there to bring, by name. */
+  readonly crds?: readonly string[];
   /** A values file of its own. */
   readonly values?: { readonly path: string; readonly content: object };
 }

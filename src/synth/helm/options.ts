@@ -33,19 +33,25 @@ export interface Usage {
   readonly release?: string;
 }
 
+/** Whether a map may not be empty. */
+export const isStrict = (schema: Schema): boolean => Boolean(schema.required?.length || schema.minProperties);
+
 export function classify(root: Schema, { bound, fixed, trees, release }: Usage): Option {
   const fallbacks = fallbacksOf(trees);
-  const visit = (schema: Schema, path: Path, inside: boolean): Option => {
+  const visit = (schema: Schema, path: Path, inside: boolean, strict = false): Option => {
     const leaf = { path, schema, children: [] };
     const below = (paths: readonly Path[]): boolean =>
       schema.properties !== undefined && paths.some((each) => each.length > path.length && startsWith(each, path));
     const children = (open: boolean): Option[] =>
-      Object.entries(schema.properties ?? {}).map(([key, field]) => visit(field, [...path, key], open));
+      Object.entries(schema.properties ?? {}).map(([key, field]) =>
+        visit(field, [...path, key], open, strict || (path.length > 0 && isStrict(schema))),
+      );
 
     if (path.length === 1 && path[0] === release) return { ...leaf, kind: 'release' };
     if (fixed.some((each) => startsWith(path, each))) return { ...leaf, kind: 'fixed' };
     if (inside || bound.some((each) => startsWith(path, each))) {
-      const fallback = inside ? undefined : fallbacks.get(path.join('.'));
+      // Helm would merge a map with the user's, and a section that has required keys must stay unset.
+      const fallback = inside || strict || schema.type === 'object' ? undefined : fallbacks.get(path.join('.'));
       const stated = fallback?.size === 1 && fallback.has(schema.default) ? schema.default : undefined;
       return { ...leaf, kind: 'open', stated, children: below(fixed) ? children(true) : [] };
     }

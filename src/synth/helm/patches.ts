@@ -1,6 +1,6 @@
 /** Carries what an app did to a component's object, with JSON patches, added labels or resolvers, into its template. */
 import { dig, isRecord } from '../../core/manifest';
-import { evaluate, Expr, isDeferred } from '../../core/values';
+import { Expr, isDeferred } from '../../core/values';
 import { isMap, isOp, type Path, refsOf } from './template/tree';
 
 /** A part's manifest with the app's changes, and the options which those changes leave without effect. */
@@ -19,14 +19,13 @@ export function same(a: unknown, b: unknown): boolean {
 }
 
 /** Makes `draft` come to `actual` for these options, and leaves as much of it open as that allows. */
-export function withPatches(draft: unknown, actual: unknown, options: (path: Path) => unknown): Patched {
+export function withPatches(draft: unknown, actual: unknown, valueOf: (value: unknown) => unknown): Patched {
   const covered: Path[] = [];
-  const valueOf = (value: unknown): unknown => evaluate(value, options);
 
   const visit = (open: unknown, wanted: unknown, key?: string): unknown => {
-    if (!isDeferred(open)) return wanted;
     const current = valueOf(open);
     if (same(current, wanted)) return open;
+    if (!isDeferred(open)) return wanted;
     if (isMap(open) && isRecord(wanted)) {
       const keys = Object.keys({ ...open, ...wanted });
       return Object.fromEntries(keys.map((key) => [key, visit(dig(open, key), dig(wanted, key), key)]));

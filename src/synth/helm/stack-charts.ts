@@ -4,11 +4,12 @@ import { dig, groupOf } from '../../core/manifest';
 import { Phase, phaseName, PHASES, phaseSlug } from '../../core/phase';
 import type { Plan, PlanObject } from '../../core/plan';
 import * as v from '../../core/values';
-import { stackSchema } from '../../options/schema';
+import type { Exposure } from '../exposure';
 import { bind, type Binding, settle } from './bind';
+import { openManifest, schemaWith } from './exposed';
 import type { Chart, ChartObject, Release } from './model';
-import { RELEASE_NAMESPACE } from './template/tree';
-import { userObjects } from './user-objects';
+import { refsOf, RELEASE_NAMESPACE } from './template/tree';
+import { followRelease, userObjects } from './user-objects';
 
 const MAIN = 'kuadrant';
 const INSTANCE = 'kuadrant-instance';
@@ -19,6 +20,7 @@ const ABOUT = {
   next: `Install the chart ${INSTANCE} next, in the same namespace and with the same values. It holds the custom resources, which Helm cannot install together with their CRDs.`,
   previous: `This chart needs the chart ${MAIN} to be installed first, in the same namespace and with the same values.`,
   kept: 'Unless crds.keep is false, uninstalling leaves the CRDs, and with them every policy.',
+  apart: 'Its objects go to the namespace that its own `namespace` value names, wherever the release is kept.',
   phases: 'Install and upgrade the charts of the phases in the order of their numbers, with the same values.',
 };
 
@@ -26,61 +28,85 @@ export function chartVersion(plan: Plan): string {
   return (dig(plan.options, 'helm', 'chartVersion') as string | undefined) ?? plan.version;
 }
 
-/** @param objects the Plan's objects that are in no tenant's release, by the id of their component. */
+/** @param objects the Plan's objects that are in no tenant's release. */
 export function stackReleases(
   plan: Plan,
   templates: readonly ComponentTemplate[],
-  objects: ReadonlyMap<string | undefined, readonly PlanObject[]>,
+  objects: readonly PlanObject[],
+  exposure: Exposure,
 ): Release[] {
+  const { namespace, options } = plan;
   // A chart of its own exists only for a component that the stack has.
   const included = templates.filter(({ chart, component }) => !chart || component !== undefined);
-  const templated = new Set(included.map(({ component }) => component).filter((id) => id !== undefined));
-  const rest = plan.objects.filter(
-    ({ component, manifest }) =>
-      objects.has(component) &&
-      !templated.has(component as string) &&
-      !(manifest.kind === 'Namespace' && manifest.metadata.name === plan.namespace),
-  );
-  const bindings: Binding[] = [
-    ...included.map((each) =>
-      bind(each, each.component ? (objects.get(each.component) ?? []) : undefined, plan.options),
-    ),
-    { objects: userObjects(rest, plan.namespace, () => undefined), rules: [], bound: [], fixed: [] },
-  ];
-  const pinned = bindings.some(({ fixed }) => fixed.some(([key]) => key === 'namespace'));
-  const { objects: all, values } = settle([...bindings, ...(pinned ? [pin(plan.namespace)] : [])], {
-    schema: stackSchema,
-    options: plan.options,
+  const made = (id: string | undefined): PlanObject[] | undefined =>
+    id === undefined ? undefined : objects.filter(({ component }) => component === id);
+  const bindings = included.map((template) => bind(template, made(template.component), options));
+  const templated = new Set(included.flatMap(({ component }) => made(component) ?? []));
+  bindings.push(bindRest(plan, new Set(objects.filter((object) => !templated.has(object))), exposure));
+  if (bindings.some(({ covered }) => covered.some(([key]) => key === 'namespace'))) bindings.push(pin(namespace));
+  const { objects: all, values } = settle(bindings, {
+    schema: schemaWith(plan, exposure),
+    options,
     standIn: (key, ref) => (key === 'namespace' ? RELEASE_NAMESPACE : ref),
     release: 'namespace',
   });
 
-  const base = { values, version: chartVersion(plan), appVersion: plan.version, namespace: plan.namespace };
-  const shared = all.filter(({ chart }) => !chart);
-  const charts = dig(plan.options, 'helm', 'layout') === 'phases' ? byPhase(shared) : inTwo(shared, plan);
   const releases: Release[] = [];
-  for (const [index, { name, ...chart }] of charts.entries()) {
-    const wait = index < charts.length - 1;
-    releases.push({
-      name,
-      chart: { ...base, name, ...chart },
-      namespace: plan.namespace,
-      needs: releases.slice(-1),
-      wait,
-    });
+  const add = (
+    share: Share & Partial<Chart>,
+    release: Pick<Release, 'namespace' | 'needs' | 'wait' | 'crds'>,
+  ): void => {
+    const { name } = share;
+    const install = `${name} ./${name} --namespace ${release.namespace} --create-namespace`;
+    const chart = { values, install, version: chartVersion(plan), appVersion: plan.version, ...share };
+    releases.push({ name, chart, ...release });
+  };
+  for (const { chart: name, component: id } of included) {
+    const component = plan.components.find((each) => each.id === id);
+    if (!name || !component) continue;
+    const own = all.filter(({ chart }) => chart === name).map(unlessReleaseNamespace);
+    const about = { name, description: `${component.name}, with its CRDs.`, notes: [ABOUT.apart, ABOUT.kept] };
+    const release = { namespace: component.namespace, needs: [], wait: true, crds: component.crds };
+    add({ ...about, appVersion: component.version, objects: own }, release);
   }
-  const apart = included.flatMap(({ chart: name, component }): Release[] => {
-    const found = plan.components.find(({ id }) => id === component);
-    if (!name || !found) return [];
-    const own = all.filter(({ chart }) => chart === name);
-    const about = { name, description: `${found.name}, with its CRDs.`, notes: [ABOUT.kept] };
-    const chart = { ...base, ...about, appVersion: found.version, objects: own };
-    return [{ name, chart, namespace: plan.namespace, needs: [], wait: true }];
-  });
-  return [...apart, ...releases];
+  const apart = [...releases];
+  const shared = all.filter(({ chart }) => !chart);
+  const shares = dig(options, 'helm', 'layout') === 'phases' ? byPhase(shared) : inTwo(shared, plan);
+  for (const [index, share] of shares.entries()) {
+    const usesCrdsOf = ({ crds = [] }: Release): boolean =>
+      share.objects.some(({ apiVersion }) => crds.some((name) => groupOfCrd(name) === groupOf(apiVersion)));
+    const needs = [...apart.filter(usesCrdsOf), ...(index > 0 ? releases.slice(-1) : [])];
+    add({ ...share, followsRelease: true }, { namespace, needs, wait: index < shares.length - 1 });
+  }
+  return releases;
 }
 
-type Share = Pick<Chart, 'name' | 'description' | 'objects' | 'notes'>;
+const groupOfCrd = (name: string): string => name.replace(/^[^.]*\./, '');
+
+/** Helm makes the namespace of a release, or finds it, before the chart could. */
+function unlessReleaseNamespace(object: ChartObject): ChartObject {
+  if (object.kind !== 'Namespace') return object;
+  const name = dig(object.manifest, 'metadata', 'name') as v.Val<string>;
+  return { ...object, when: v.and(object.when as v.Condition, v.not(v.eq(name, RELEASE_NAMESPACE))) };
+}
+
+/** The objects that no template stands for. An exposed value that is also in any other object has to be fixed. */
+function bindRest(plan: Plan, rest: ReadonlySet<PlanObject>, exposure: Exposure): Binding {
+  const isStacks = ({ manifest }: PlanObject): boolean =>
+    manifest.kind === 'Namespace' && manifest.metadata.name === plan.namespace;
+  const own = [...rest].filter((object) => !isStacks(object));
+  const open = (object: PlanObject): unknown => followRelease(openManifest(plan, exposure, object), plan.namespace);
+  const elsewhere = plan.objects.filter((object) => !rest.has(object));
+  return {
+    objects: userObjects(own, plan.namespace, open),
+    rules: [],
+    bound: refsOf(own.map(({ location }) => exposure.manifests.get(location.path as string))),
+    fixed: refsOf(elsewhere.map(({ location }) => exposure.manifests.get(location.path as string))),
+    covered: [],
+  };
+}
+
+type Share = Pick<Chart, 'name' | 'description' | 'objects' | 'notes' | 'ordered'>;
 
 /** A patch has written the stack's namespace into an object. */
 function pin(namespace: string): Binding {
@@ -88,7 +114,7 @@ function pin(namespace: string): Binding {
   const message = `a patch in the app ties this chart to the namespace ${namespace}`;
   const remedy = 'Install it there, or change the namespace of the stack and run `umbrella synth --format helm` again.';
   const rules = [{ severity: 'error' as const, condition, path: ['namespace'], message, remedy }];
-  return { objects: [], bound: [], fixed: [], rules };
+  return { objects: [], bound: [], fixed: [], covered: [], rules };
 }
 
 function inTwo(objects: readonly ChartObject[], plan: Plan): Share[] {
@@ -96,7 +122,7 @@ function inTwo(objects: readonly ChartObject[], plan: Plan): Share[] {
   const defined = new Set(
     crds.map(({ manifest }) => `${dig(manifest, 'spec', 'group')}/${dig(manifest, 'spec', 'names', 'kind')}`),
   );
-  const groups = new Set(plan.components.flatMap(({ crds = [] }) => crds.map((name) => name.replace(/^[^.]*\./, ''))));
+  const groups = new Set(plan.components.flatMap(({ crds = [] }) => crds.map(groupOfCrd)));
   const isCustom = ({ apiVersion, kind }: ChartObject): boolean =>
     defined.has(`${groupOf(apiVersion)}/${kind}`) || groups.has(groupOf(apiVersion));
   const first = (object: ChartObject): boolean => !isCustom(object) && (object.ours || neededEarly(object));
@@ -104,6 +130,7 @@ function inTwo(objects: readonly ChartObject[], plan: Plan): Share[] {
     { name: MAIN, description: ABOUT.main, objects: objects.filter(first), notes: [ABOUT.next, ABOUT.kept] },
     {
       name: INSTANCE,
+      ordered: true,
       description: ABOUT.instance,
       objects: objects.filter((each) => !first(each)),
       notes: [ABOUT.previous],

@@ -10,7 +10,7 @@ const DATA = new Set(['data', 'stringData', 'labels', 'annotations', 'matchLabel
 /** Moves an object in the stack's namespace to the release's, and so each reference by name and namespace. */
 export function followRelease(value: unknown, namespace: string): unknown {
   if (Array.isArray(value)) return value.map((item) => followRelease(item, namespace));
-  if (!isMap(value)) return value;
+  if (!isMap(value) || value.kind === 'CustomResourceDefinition') return value;
   const isReference = value.namespace === namespace && (value.name !== undefined || value.kind !== undefined);
   const fields = Object.entries(value).map(([key, field]) => {
     if (key === 'namespace' && isReference) return [key, RELEASE_NAMESPACE];
@@ -19,11 +19,11 @@ export function followRelease(value: unknown, namespace: string): unknown {
   return Object.fromEntries(fields);
 }
 
-/** @param open the manifest of an object that has exposed values in it. */
+/** @param open gives the manifest with whatever is to be left open. */
 export function userObjects(
   objects: readonly PlanObject[],
   namespace: string,
-  open: (object: PlanObject) => unknown,
+  open: (object: PlanObject) => unknown = ({ manifest }) => manifest,
 ): ChartObject[] {
   const taken = new Set<string>();
   return objects.map((object) => {
@@ -37,8 +37,6 @@ export function userObjects(
     let file = stem;
     for (let count = 2; taken.has(file); count++) file = `${stem}-${count}`;
     taken.add(file);
-    const body = open(object) ?? object.manifest;
-    const manifest = kind === 'CustomResourceDefinition' ? body : followRelease(body, namespace);
-    return { file, apiVersion, kind, phase: object.phase, manifest, when: true };
+    return { file, apiVersion, kind, phase: object.phase, manifest: open(object), when: true };
   });
 }

@@ -4,7 +4,7 @@ import { dig } from '../../core/manifest';
 import { toYaml } from '../yaml/emit';
 import { comparisonOf } from './guards';
 import type { Values } from './model';
-import { flatten, type Option } from './options';
+import { flatten, isStrict, type Option } from './options';
 import { indented } from './template/go';
 
 const WIDTH = 118;
@@ -63,7 +63,7 @@ export function valuesFile({ options, given }: Values, heading: string): string 
       return [`${indent}# Fixed when the chart was made.`, ...indented(yamlLines(key, value), indent)];
     }
     const head = comment(schema, indent);
-    if (kind === 'section')
+    if (kind === 'section' && (value !== undefined || !isStrict(schema)))
       return [...head, `${indent}${key}:`, ...children.flatMap((child) => lines(child, `${indent}  `))];
     return [
       ...head,

@@ -30,7 +30,7 @@ export function valuesSchema(root: Option): string {
   /** @param depth how far below an option that a template reads. */
   const convert = (schema: Schema, key: string, nullable: boolean, depth: number): Json => {
     const { type, properties, additionalProperties, items } = schema;
-    const required = schema.required?.filter((name) => properties?.[name]?.default === undefined) ?? [];
+    const required = requiredOf(schema);
     const union = type || schema['x-kubernetes-int-or-string'] ? undefined : (schema.anyOf ?? schema.oneOf);
     const types = type
       ? [type]
@@ -56,17 +56,29 @@ export function valuesSchema(root: Option): string {
     return shared(shape, (schema.title ?? key).replace(/\W/g, ''));
   };
 
-  const describe = ({ kind, schema, path, children }: Option): Json => {
+  const describe = ({ kind, schema, path, children }: Option, nullable = true): Json => {
     // The templates refuse it, and can say why.
     if (kind === 'fixed') return { description: SYNTHESIS_ONLY };
     const { description } = schema;
     if (children.length === 0 && kind !== 'section') {
-      const shape = convert(schema, path.at(-1) as string, true, 0);
+      const shape = convert(schema, path.at(-1) as string, nullable, 0);
       // Draft 7 ignores whatever stands beside a reference.
       return { description, ...(shape.$ref ? { allOf: [shape] } : shape) };
     }
-    const properties = Object.fromEntries(children.map((child) => [child.path.at(-1), describe(child)]));
-    return { description, type: ['object', 'null'], properties, additionalProperties: false };
+    const required = path.length > 0 ? requiredOf(schema) : [];
+    const field = (child: Option, key = child.path.at(-1) as string): [string, Json] => [
+      key,
+      describe(child, !required.includes(key)),
+    ];
+    const properties = Object.fromEntries(children.map((child) => field(child)));
+    return {
+      description,
+      type: nullable ? ['object', 'null'] : 'object',
+      ...(required.length > 0 && { required }),
+      not: refused(schema),
+      properties,
+      additionalProperties: false,
+    };
   };
 
   const { properties, ...top } = describe(root);
@@ -80,6 +92,10 @@ export function valuesSchema(root: Option): string {
   };
   return `${JSON.stringify(document, null, 2)}\n`;
 }
+
+/** The API server fills in a default before it asks for required fields. */
+const requiredOf = ({ required = [], properties }: Schema): string[] =>
+  required.filter((name) => properties?.[name]?.default === undefined);
 
 function limits(schema: Schema, nullable: boolean, nested: boolean): Json {
   const bound = schema.format === 'int32' ? 2 ** 31 - 1 : Number.MAX_SAFE_INTEGER;

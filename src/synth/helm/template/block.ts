@@ -1,14 +1,13 @@
 /** Writes values as YAML, the way that one would by hand: what is known stands as it is, and actions fill in the rest. */
 import * as v from '../../../core/values';
 import { Expr } from '../../../core/values';
-import { prune } from '../../../core/values/operations';
 import { toYaml } from '../../yaml/emit';
 import { combine, negate, valuesOf } from './facts';
-import { action, call, constant, indented, NO_VALUE, verbatim } from './go';
+import { action, call, constant, folded, indented, NO_VALUE, operand, verbatim } from './go';
 import { helperFor, isProse } from './helper';
-import { asInteger, asMap, asRange, pipeline, test } from './pipeline';
+import { asInteger, asMap, asRange, spelledOut, test } from './pipeline';
 import type { Scope } from './scope';
-import { isMap, isOp, keyOf, usesOuterItem } from './tree';
+import { holdsText, isMap, isOp, usesOuterItem } from './tree';
 
 /** A key of a map, or undefined for an element of a list. */
 type Key = string | undefined;
@@ -40,10 +39,20 @@ export function branch(
   if (!(decided instanceof Expr)) return (decided ? then : otherwise)(scope);
   const [yes, no] = [then(scope.assuming(decided)), otherwise(scope.assuming(negate(decided)))];
   if (yes.length + no.length === 0) return [];
-  const head = line(scope, indent, (at) => action(`if ${test(at, yes.length > 0 ? decided : negate(decided))}`));
-  const rest = yes.length > 0 && no.length > 0 ? [indent + action('else'), ...no] : no;
-  return [...head, ...yes, ...rest, indent + action('end')];
+  const head = line(scope, indent, (at) =>
+    action(`if ${folded(test(at, yes.length > 0 ? decided : negate(decided)), indent)}`),
+  );
+  const chained = yes.length > 0 && conditionals.has(no);
+  const rest = chained
+    ? no.with(0, (no[0] as string).replace('{{- if', '{{- else if'))
+    : [...(yes.length > 0 && no.length > 0 ? [indent + action('else')] : []), ...no, indent + action('end')];
+  const lines = [...head, ...yes, ...rest];
+  if (head.length === 1) conditionals.add(lines);
+  return lines;
 }
+
+/** Lines that are one `if` and nothing else, and so can follow an `else` directly. */
+const conditionals = new WeakSet<Lines>();
 
 function opened(scope: Scope, indent: string, keyword: string, value: unknown, body: Lines): Lines {
   return [...line(scope, indent, (at) => action(`${keyword} ${asRange(at, value)}`)), ...body, indent + action('end')];
@@ -51,10 +60,12 @@ function opened(scope: Scope, indent: string, keyword: string, value: unknown, b
 
 const spliced = (code: string, indent: string): string => action(`${code} | nindent ${indent.length}`);
 
+const asYaml = (code: string): string => (operand(code) === code ? `toYaml ${code}` : `${code} | toYaml`);
+
 /** One key of a map or one element of a list. Nothing is written when the value is unset. */
 function entry(scope: Scope, key: Key, value: unknown, indent: string): Lines {
   if (value == null) return [];
-  if (!v.isDeferred(value)) return known(key, prune(value), indent);
+  if (!v.isDeferred(value)) return known(key, compact(value), indent);
   if (!(value instanceof Expr)) return collection(scope, key, value, indent);
 
   const { facts } = scope;
@@ -67,7 +78,7 @@ function entry(scope: Scope, key: Key, value: unknown, indent: string): Lines {
   const nested = type === 'object' || type === 'array';
   if (op === 'when') return branch(scope, indent, first, of(second), of(third));
   if (op === 'orElse' && (nested || !facts.isSolid(first) || facts.presence(second) !== true || isProse(second))) {
-    if (type !== 'boolean' || facts.presence(second) !== true) {
+    if (type !== 'boolean' || typeof second !== 'boolean') {
       return branch(scope, indent, facts.presence(first), of(first), of(second));
     }
   }
@@ -79,6 +90,20 @@ function entry(scope: Scope, key: Key, value: unknown, indent: string): Lines {
   if (facts.presence(value) === true) return computed(scope, key, value, indent);
   if (facts.isSolid(value)) return opened(scope, indent, 'with', value, computed(scope, key, value, indent, '.'));
   return branch(scope, indent, facts.presence(value), (at) => computed(at, key, value, indent));
+}
+
+/** Without what is unset, and with the name first, where a reader looks for it. */
+function compact(value: unknown): unknown {
+  if (Array.isArray(value)) return value.filter((item) => item != null).map(compact);
+  if (!isMap(value)) return value;
+  return Object.fromEntries(
+    nameFirst(Object.entries(value)).flatMap(([key, field]) => (field == null ? [] : [[key, compact(field)]])),
+  );
+}
+
+function nameFirst(entries: readonly [string, unknown][]): readonly [string, unknown][] {
+  const rank = ([key]: [string, unknown]): number => (['apiVersion', 'apiGroup', 'kind', 'name'].indexOf(key) + 5) % 5;
+  return entries.toSorted((a, b) => rank(a) - rank(b));
 }
 
 function known(key: Key, value: unknown, indent: string): Lines {
@@ -94,15 +119,15 @@ function computed(scope: Scope, key: Key, value: Expr, indent: string, dot?: str
   const inner = `${indent}  `;
   if (schema.type === 'object' && dot && isFreeText(scope, value)) return [indent + head, ...pairs(dot, inner)];
   if (schema.type === 'object' || schema.type === 'array') {
-    return [indent + head, ...line(scope, inner, (at) => spliced(call('toYaml', dot ?? pipeline(at, value)), inner))];
+    return [indent + head, ...line(scope, inner, (at) => spliced(asYaml(dot ?? spelledOut(at, value)), inner))];
   }
   const shown = isProse(value) ? v.named(`${scope.subject}.${key ?? 'text'}`, value) : value;
   return line(scope, indent, (at) => {
-    if (schema.type === 'integer') return `${head} {{ ${dot ? `${dot} | int64` : asInteger(at, value)} }}`;
-    const code = dot ?? pipeline(at, shown);
+    if (schema.type === 'integer') return `${head} {{ ${dot ? `${dot} | int64` : asInteger(at, value, spelledOut)} }}`;
+    const code = dot ?? spelledOut(at, shown as Expr);
     if (schema.type === 'boolean') return `${head} {{ ${code} }}`;
     if (schema.type !== 'string') return `${head} {{ ${code} | toJson }}`;
-    const rescue = keyOf(value).includes(NO_VALUE) ? ` | replace "${NO_VALUE}" "\\\\x3cno value>"` : '';
+    const rescue = holdsText(value, NO_VALUE) ? ` | replace "${NO_VALUE}" "\\\\x3cno value>"` : '';
     return `${head} {{ ${code.replace(/ \| toString$/, '')} | quote${rescue} }}`;
   });
 }
@@ -129,13 +154,15 @@ function isStructured(value: unknown): boolean {
 function collection(scope: Scope, key: Key, value: unknown, indent: string): Lines {
   const inner = `${indent}  `;
   const body = contents(scope, value, inner);
-  const filled = scope.facts.content(value);
+  const filled = scope.facts.decide(scope.facts.content(value));
   if (filled === true) {
     const shares = key === undefined && !body[0]?.startsWith(`${inner}{{-`);
     return shares ? [`${indent}- ${body[0]?.slice(inner.length)}`, ...body.slice(1)] : [indent + headOf(key), ...body];
   }
   const empty = scope.facts.typeOf(value) === 'array' ? '[]' : '{}';
-  const head = (at: Scope): string => `${headOf(key)}{{ if ${test(at, negate(filled))} }} ${empty}{{ end }}`;
+  const isLong = isOp(filled, 'or') && filled.args.length > 3;
+  const shown = isLong ? v.named(`${scope.subject}.${key ?? 'item'}.filled`, filled) : filled;
+  const head = (at: Scope): string => `${headOf(key)}{{ if ${test(at, negate(shown))} }} ${empty}{{ end }}`;
   return filled === false ? [`${indent}${headOf(key)} ${empty}`] : [...line(scope, indent, head), ...body];
 }
 
@@ -143,7 +170,7 @@ function collection(scope: Scope, key: Key, value: unknown, indent: string): Lin
 export function contents(scope: Scope, value: unknown, indent: string): Lines {
   if (value == null) return [];
   if (Array.isArray(value)) return value.flatMap((item) => entry(scope, undefined, item, indent));
-  if (isMap(value)) return fields(scope, Object.entries(value), indent);
+  if (isMap(value)) return fields(scope, nameFirst(Object.entries(value)), indent);
 
   const { op, args } = value as Expr;
   const [first, second, third] = args;
@@ -230,7 +257,9 @@ function filtered(scope: Scope, map: unknown, later: readonly unknown[], indent:
 
   const isSure = (each: unknown): each is object =>
     isMap(each) && Object.values(each).every((value) => value == null || facts.presence(value) === true);
-  const omitted = later.filter(isSure).flatMap((each) => Object.keys(prune(each.valueOf()) as object));
+  const omitted = later
+    .filter(isSure)
+    .flatMap((each) => Object.entries(each).flatMap(([key, value]) => (value == null ? [] : [key])));
   const others = later.filter((each) => !isSure(each));
   const [lines, prelude] = scope.capture((at) => {
     const rest = omitted.length > 0 ? call('omit', asMap(at, map), ...omitted.map(constant)) : asRange(at, map);

@@ -99,7 +99,7 @@ export class Facts {
     private readonly options: Schema,
     /** The conditions that hold here, by `keyOf`. */
     private readonly holding: ReadonlySet<string> = new Set(),
-    private readonly items = new WeakMap<object, Schema>(),
+    private readonly schemas = new WeakMap<object, Schema>(),
   ) {}
 
   /** The facts inside an `if`. */
@@ -108,24 +108,32 @@ export class Facts {
     const add = (held: unknown): void => {
       holding.add(keyOf(held));
       if (isOp(held, 'and')) held.args.forEach(add);
+      if (isOp(held, 'not') && isOp(held.args[0], 'or'))
+        held.args[0].args.forEach((each) => add(v.not(each as v.Condition)));
       if (isOp(held, 'isSet') && isOp(held.args[0], 'unlessEmpty')) add(v.isSet(held.args[0].args[0]));
     };
     add(condition);
-    return new Facts(this.options, holding, this.items);
+    return new Facts(this.options, holding, this.schemas);
   }
 
   /** The facts inside a helper, which may be called from anywhere. */
   anywhere(): Facts {
-    return new Facts(this.options, new Set(), this.items);
+    return new Facts(this.options, new Set(), this.schemas);
   }
 
   /** Records what the element of an `each` is, before its body is looked at. */
   enter({ args: [list, item] }: Expr): void {
     const element = itemsOf(this.schemaOf(list));
-    this.items.set(item as Expr, element === NOTHING ? UNKNOWN : element);
+    this.schemas.set(item as Expr, element === NOTHING ? UNKNOWN : element);
   }
 
   schemaOf(value: unknown): Schema {
+    if (typeof value !== 'object' || value === null) return this.#infer(value);
+    if (!this.schemas.has(value)) this.schemas.set(value, this.#infer(value));
+    return this.schemas.get(value) as Schema;
+  }
+
+  #infer(value: unknown): Schema {
     if (value == null) return NOTHING;
     if (Array.isArray(value)) return listOf(all(value.map((item) => this.schemaOf(item))));
     if (isMap(value)) {
@@ -137,7 +145,7 @@ export class Facts {
     }
     const { op, args } = value;
     if (op === 'ref') return args[0] === RELEASE ? { ...STRING, minLength: 1 } : schemaAt(this.options, args as Path);
-    if (op === 'item') return this.items.get(value) ?? UNKNOWN;
+    if (op === 'item') return UNKNOWN;
     if (op === 'each') return (this.enter(value), listOf(this.schemaOf(args[2])));
     const schemas = args.map((argument) => this.schemaOf(argument));
     return RESULTS[op](schemas, args);
@@ -151,11 +159,17 @@ export class Facts {
   decide(condition: unknown): v.Val<boolean> {
     if (!(condition instanceof Expr)) return condition === true;
     if (this.holding.has(keyOf(condition))) return true;
-    if (this.holding.has(`not(${keyOf(condition)})`)) return false;
+    if (this.holding.has(keyOf(v.not(condition)))) return false;
     const { op, args } = condition;
-    if (op === 'isSet') return this.presence(args[0]);
+    if (op === 'isSet') {
+      const present = this.presence(args[0]);
+      return keyOf(present) === keyOf(condition) ? condition : this.decide(present);
+    }
     if (op === 'not') return negate(this.decide(args[0]));
-    if (op === 'and' || op === 'or') return combine(op, args.map(this.decide, this));
+    if (op === 'and' || op === 'or') {
+      const combined = combine(op, args.map(this.decide, this));
+      return this.holding.has(keyOf(combined)) || combined;
+    }
     return condition;
   }
 
@@ -164,10 +178,10 @@ export class Facts {
     if (!(value instanceof Expr)) return value != null;
     const { op, args } = value;
     const [first, second, third] = args;
-    if (this.holding.has(`isSet(${keyOf(value)})`)) return true;
+    if (this.holding.has(keyOf(v.isSet(value)))) return true;
     if (op === 'when') return this.#branches(first, second, third, (facts, branch) => facts.presence(branch));
     if (op === 'orElse') return combine('or', [this.presence(first), this.presence(second)]);
-    if (op === 'named') return this.presence(second);
+    if (op === 'named') return this.presence(second) === true || new Expr('isSet', [value]);
     if (op === 'unlessEmpty') return this.content(first);
     if (op === 'ref' && first === RELEASE) return true;
     if (op === 'get' && this.presence(first) === true && this.#surelyHas(first, second)) return true;
@@ -236,6 +250,8 @@ export function negate(condition: v.Val<boolean>): v.Val<boolean> {
 /** `and` or `or`, flat and with each operand once. The result is fit only to be tested: it may be unset. */
 export function combine(op: 'and' | 'or', conditions: readonly unknown[]): v.Val<boolean> {
   const flat = conditions.flatMap((condition) => (isOp(condition, op) ? condition.args : [condition]));
-  const result = v[op](...new Map(flat.map((each) => [keyOf(each), each as v.Condition])).values());
+  const distinct = new Map(flat.map((each) => [keyOf(each), each as v.Condition]));
+  if (flat.some((each) => isOp(each, 'not') && distinct.has(keyOf(each.args[0])))) return op === 'or';
+  const result = v[op](...distinct.values());
   return result instanceof Expr && result.args.length === 1 ? (result.args[0] as Expr<boolean>) : result;
 }

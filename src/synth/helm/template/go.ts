@@ -19,8 +19,22 @@ export const constant = (value: unknown): string => JSON.stringify(value) ?? 'ni
 /** A line of control that leaves no trace in the output. */
 export const action = (code: string): string => `{{- ${code} }}`;
 
+/** Statements, after which the text starts on the very first line. */
+export const trimmed = (statements: readonly string[]): string[] =>
+  statements.map((line, index) => (index === statements.length - 1 ? line.replace(/ }}$/, ' -}}') : line));
+
 /** Text that a template writes unchanged. A last brace would join an action that follows. */
 export const verbatim = (text: string): string => text.replace(/\{\{+|\{$/g, '{{`$&`}}');
 
 export const indented = (lines: readonly string[], indent: string): string[] =>
   lines.map((line) => line && indent + line);
+
+/** A long `and` or `or`, with each operand on a line of its own. */
+export function folded(code: string, indent = ''): string {
+  if (code.length <= 110 || !/^(and|or) /.test(code)) return code;
+  let depth = 0;
+  return code.replace(/"(?:[^"\\]|\\.)*"|[() ]/g, (token) => {
+    depth += Number(token === '(') - Number(token === ')');
+    return token === ' ' && depth === 0 ? `\n${indent}  ` : token;
+  });
+}

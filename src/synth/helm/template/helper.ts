@@ -2,10 +2,10 @@
 import { Expr } from '../../../core/values';
 import { contents } from './block';
 import { negate, valuesOf } from './facts';
-import { action, call, constant, verbatim } from './go';
-import { asInteger, asRange, asText, test } from './pipeline';
-import type { Scope } from './scope';
-import { isOp, usesOuterItem } from './tree';
+import { action, call, constant, folded, trimmed, verbatim } from './go';
+import { asInteger, asRange, asText, spelledOut, test } from './pipeline';
+import type { Compiled, Scope } from './scope';
+import { isOp, keyOf, usesOuterItem } from './tree';
 
 /** How to use a helper. */
 export interface Helper {
@@ -16,45 +16,55 @@ export interface Helper {
 }
 
 /** The helper for a `named` value, or undefined when text cannot stand for it, as for one that may be unset. */
-export function helperFor(scope: Scope, { args: [name, value] }: Expr): Helper | undefined {
+export function helperFor(scope: Scope, named: Expr): Helper | undefined {
+  const { compiled } = scope.helpers;
+  const key = keyOf(named);
+  if (!compiled.has(key)) compiled.set(key, compile(scope, named));
+  const helper = compiled.get(key);
+  if (!helper) return undefined;
+  const include = call('include', constant(helper.name), scope.root);
+  return { include, value: helper.read(include) };
+}
+
+function compile(scope: Scope, { args: [name, value] }: Expr): Compiled | undefined {
   const inner = scope.apart(name as string);
   if (usesOuterItem(value) || inner.facts.presence(value) !== true) return undefined;
   const schema = inner.facts.schemaOf(value);
-  const define = (body: string): string =>
-    call('include', constant(scope.helpers.define(name as string, body)), scope.root);
+  const define = (body: string, read: Compiled['read']): Compiled => ({
+    name: scope.helpers.define(name as string, [...trimmed(inner.declarations()), body].join('\n')),
+    read,
+  });
+  const line = (write: (at: Scope) => string): string => {
+    const [text, prelude] = inner.capture(write);
+    return [...prelude, text].join('\n');
+  };
 
   if (schema.type === 'object' || schema.type === 'array') {
     const body = contents(inner, value, '').join('\n');
-    const include = define(body);
     const [parse, empty] = schema.type === 'object' ? ['fromYaml', 'dict'] : ['fromYamlArray', 'list'];
     // A block scalar at the very end needs the line break that the helper trims.
     const open = /\|\n/.test(body) || (body.includes('toYaml') && valuesOf(schema).type !== 'string');
     const fallback = inner.facts.content(value) === true ? '' : ` | default ${empty}`;
-    return { include, value: `${include}${open ? ' | println' : ''} | ${parse}${fallback}` };
+    return define(body, (include) => `${include}${open ? ' | println' : ''} | ${parse}${fallback}`);
   }
   if (schema.type === 'boolean') {
-    const include = define(flag(inner, value).join('\n'));
-    return { include, value: call('eq', include, '"true"') };
+    return define(
+      line((at) => `{{- if ${folded(test(at, value))} }}true{{ end }}`),
+      (include) => call('eq', include, '"true"'),
+    );
   }
   if (schema.type === 'integer') {
-    const [code, prelude] = inner.capture((at) => asInteger(at, value));
-    const include = define([...prelude, action(code)].join('\n'));
-    return { include, value: `${include} | int64` };
+    return define(
+      line((at) => action(asInteger(at, value, spelledOut))),
+      (include) => `${include} | int64`,
+    );
   }
   if (schema.type !== 'string') return undefined;
-  const body = isProse(value) ? guarded(prose(inner, value)) : line(inner, value);
-  const include = define(body);
-  return { include, value: include };
-}
-
-function flag(scope: Scope, value: unknown): string[] {
-  const [code, prelude] = scope.capture((at) => test(at, value));
-  return [...prelude, `{{- if ${code} }}true{{ end }}`];
-}
-
-function line(scope: Scope, value: unknown): string {
-  const [code, prelude] = scope.capture((at) => asText(at, value));
-  return [...prelude, action(code)].join('\n');
+  const isPlain = value instanceof Expr && !isProse(value);
+  return define(
+    isPlain ? line((at) => action(spelledOut(at, value))) : guarded(prose(inner, value)),
+    (include) => include,
+  );
 }
 
 /** Whether a value is put together from lines of text, as a configuration file is. */

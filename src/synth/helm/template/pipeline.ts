@@ -12,7 +12,7 @@ type Compile = (scope: Scope, args: readonly unknown[], self: Expr) => string;
 
 /** A pipeline that comes to the value. */
 export function pipeline(scope: Scope, value: unknown): string {
-  if (value instanceof Expr) return COMPILERS[value.op](scope, value.args, value);
+  if (value instanceof Expr) return operandOf(scope, value);
   if (typeof value !== 'object' || value === null) return constant(value);
   const fields = Object.entries(value).filter(([, field]) => field != null);
   const whole = fields.every(([, field]) => scope.facts.presence(field) === true);
@@ -22,6 +22,50 @@ export function pipeline(scope: Scope, value: unknown): string {
   }
   const dict = call('dict', ...fields.flatMap(([key, field]) => [constant(key), pipeline(scope, field)]));
   return whole ? dict : `${scope.library('merge', call('list', dict))} | fromJson`;
+}
+
+/** A pipeline that comes to the value, spelled out even if it is long. */
+export const spelledOut = (scope: Scope, value: Expr): string => COMPILERS[value.op](scope, value.args, value);
+
+/** How long a pipeline may grow before it gets a variable. */
+const LONG = 70;
+const DECLARED = new Set<Expr['op']>([
+  'orElse',
+  'when',
+  'add',
+  'mul',
+  'quantity',
+  'merge',
+  'concat',
+  'each',
+  'flatten',
+  'entries',
+]);
+
+function operandOf(scope: Scope, value: Expr): string {
+  const isNamed = value.op === 'named' && !helperFor(scope, value);
+  if (!isNamed && !DECLARED.has(value.op)) return spelledOut(scope, value);
+  const inner = isNamed && value.args[1] instanceof Expr ? value.args[1] : value;
+  return (
+    scope.declare(value, nameOf(value), isNamed ? LONG / 2 : LONG, (top) => spelledOut(top, inner)) ??
+    spelledOut(scope, value)
+  );
+}
+
+/** A variable is named as the component names the value, or else after the option that it starts from. */
+function nameOf(value: Expr): string {
+  const words = (each: unknown): unknown[] | undefined => {
+    if (!(each instanceof Expr))
+      return typeof each === 'object' && each !== null ? Object.values(each).map(words).find(Boolean) : undefined;
+    const { op, args } = each;
+    if (op === 'named') return String(args[0]).split('.').slice(-1);
+    if (op === 'ref') return args.slice(/^(enabled|name|type)$/.test(String(args.at(-1))) ? -2 : -1);
+    if (op === 'get' && typeof args[1] === 'string') return [...(words(args[0]) ?? []).slice(-1), args[1]];
+    return words(op === 'when' ? [args[1], args[2], args[0]] : args);
+  };
+  const suffix = { add: 'sum', mul: 'product', quantity: 'amount' }[value.op as string];
+  const name = [...(words(value) ?? ['value']), suffix].filter(Boolean).join(' ').trim();
+  return name.replace(/[^A-Za-z0-9]+(.?)/g, (_, next: string) => next.toUpperCase());
 }
 
 /** A pipeline that Go takes for true exactly when the value is `true`. */
@@ -37,11 +81,10 @@ export function test(scope: Scope, value: unknown): string {
     return scope.facts.isSolid(first) ? pipeline(scope, first) : call('ne', pipeline(scope, first), 'nil');
   }
   if (scope.facts.typeOf(condition) !== 'boolean') return call('deepEqual', pipeline(scope, condition), 'true');
-  if (op === 'named') return helperFor(scope, condition)?.include ?? test(scope, second);
+  if (op === 'named') return helperFor(scope, condition)?.include ?? pipeline(scope, condition);
   if (op === 'orElse' && !(second instanceof Expr)) {
     return second === true ? call('ne', pipeline(scope, first), 'false') : test(scope, first);
   }
-  if (op === 'orElse') return call('ternary', test(scope, second), test(scope, first), isUnset(scope, first));
   return pipeline(scope, condition);
 }
 
@@ -78,10 +121,10 @@ export const asList = (scope: Scope, value: unknown): string => orEmpty(scope, v
 export const asMap = (scope: Scope, value: unknown): string => orEmpty(scope, value, 'dict');
 
 /** Helm reads a number as a float from a file and as an integer from `--set`. Nil becomes 0. */
-export function asInteger(scope: Scope, value: unknown): string {
+export function asInteger(scope: Scope, value: unknown, compile = operandOf): string {
   if (!(value instanceof Expr)) return constant(value ?? 0);
-  const code = pipeline(scope, value);
-  return isCallOf('add|mul|len', code) || code.endsWith('| int64') ? code : `${code} | int64`;
+  const code = compile(scope, value);
+  return ['add', 'mul', 'count', 'quantity'].includes(value.op) || code.endsWith('| int64') ? code : `${code} | int64`;
 }
 
 /** A scalar as a string, which is empty when it is unset. */
@@ -197,7 +240,8 @@ const asBoolean: Compile = (scope, _, self) => truth(scope, self);
 const onIntegers =
   (name: string): Compile =>
   (scope, args) =>
-    call(name, ...args.map((each) => asInteger(scope, each)));
+    // Helm's arithmetic converts for itself, and Go's comparisons do not.
+    call(name, ...args.map((each) => (name === 'gt' || each == null ? asInteger(scope, each) : pipeline(scope, each))));
 const listOf = (scope: Scope, args: readonly unknown[]): string =>
   call('list', ...args.map((each) => pipeline(scope, each)));
 

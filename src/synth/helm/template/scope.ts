@@ -1,14 +1,22 @@
 import type { Schema } from '../../../apis/schema';
 import type { Expr } from '../../../core/values';
 import { Facts } from './facts';
-import { call, constant } from './go';
-import type { LibraryName } from './library';
-import type { Path } from './tree';
+import { action, call, constant } from './go';
+import { LIBRARY, type LibraryName } from './library';
+import { keyOf, type Path, usesOuterItem } from './tree';
+
+/** A helper, and how to get its value from a call of it. */
+export interface Compiled {
+  readonly name: string;
+  readonly read: (include: string) => string;
+}
 
 /** What the templates of one chart share. */
 export class Helpers {
   /** Each helper's body, by its full name. */
   readonly defined = new Map<string, string>();
+  /** By `keyOf`: the helper for a named value, or undefined where it can have none. */
+  readonly compiled = new Map<string, Compiled | undefined>();
   readonly library = new Set<LibraryName>();
 
   /** @param isSection whether the map at a path is sure to exist when a template reads it. */
@@ -20,7 +28,8 @@ export class Helpers {
 
   /** Returns the helper's full name, which is numbered if another body has taken it. */
   define(name: string, body: string): string {
-    for (let attempt = 1; ; attempt++) {
+    const isTaken = Object.hasOwn(LIBRARY, name) || ['values', 'tidy'].includes(name);
+    for (let attempt = isTaken ? 2 : 1; ; attempt++) {
       const full = `${this.chart}.${name}${attempt > 1 ? `-${attempt}` : ''}`;
       if (!this.defined.has(full)) this.defined.set(full, body);
       if (this.defined.get(full) === body) return full;
@@ -31,6 +40,14 @@ export class Helpers {
   scope(subject: string): Scope {
     return new Scope(this, subject, new Facts(this.options));
   }
+}
+
+/** What a file or a helper declares before its first line. */
+interface Top {
+  readonly counts: Map<string, number>;
+  /** By `keyOf`: the variable, or undefined for a value that needs none. */
+  readonly declared: Map<string, string | undefined>;
+  readonly lines: string[];
 }
 
 /** One place in a template. */
@@ -45,12 +62,12 @@ export class Scope {
     readonly items: ReadonlyMap<unknown, string> = new Map(),
     /** Statements that must run before the pipeline that is being compiled. */
     readonly prelude: string[] = [],
-    private readonly variables = new Map<string, number>(),
+    private readonly top: Top = { counts: new Map(), declared: new Map(), lines: [] },
   ) {}
 
   #with(changes: Partial<Pick<Scope, 'subject' | 'facts' | 'root' | 'items' | 'prelude'>>): Scope {
     const { subject, facts, root, items, prelude } = { ...this, ...changes };
-    return new Scope(this.helpers, subject, facts, root, items, prelude, this.variables);
+    return new Scope(this.helpers, subject, facts, root, items, prelude, this.top);
   }
 
   assuming(condition: unknown): Scope {
@@ -85,9 +102,28 @@ export class Scope {
   }
 
   variable(name: string): string {
-    const count = (this.variables.get(name) ?? 0) + 1;
-    this.variables.set(name, count);
-    return `$${name}${count > 1 ? count : ''}`;
+    const count = (this.top.counts.get(name) ?? 0) + 1;
+    this.top.counts.set(name, count);
+    return `$${name}${count > 1 ? `_${count}` : ''}`;
+  }
+
+  /** A variable at the top for a value whose pipeline is longer than `limit`. No pipeline can fail, so it is safe there. */
+  declare(value: Expr, name: string, limit: number, compile: (scope: Scope) => string): string | undefined {
+    const key = keyOf(value);
+    if (!this.top.declared.has(key) && !usesOuterItem(value)) {
+      const [code, prelude] = this.#with({ facts: this.facts.anywhere(), root: '.', items: new Map() }).capture(
+        compile,
+      );
+      const variable = code.length > limit || prelude.length > 0 ? this.variable(name) : undefined;
+      if (variable) this.top.lines.push(...prelude, action(`${variable} := ${code}`));
+      this.top.declared.set(key, variable);
+    }
+    return this.top.declared.get(key);
+  }
+
+  /** Known only once all else is compiled. */
+  declarations(): readonly string[] {
+    return this.top.lines;
   }
 
   /** A call of one of the general helpers. */

@@ -1,4 +1,5 @@
 /** Walks and rewrites trees of `Expr`s. */
+import { createHash } from 'node:crypto';
 import { isRecord } from '../../../core/manifest';
 import * as v from '../../../core/values';
 import { Expr } from '../../../core/values';
@@ -18,12 +19,18 @@ export const isMap = (value: unknown): value is Record<string, unknown> => isRec
 
 export const startsWith = (path: Path, prefix: Path): boolean => prefix.every((key, index) => path[index] === key);
 
-/** Calls `visit` on every `Expr` in a value, with the one whose argument it is. */
-export function walk(value: unknown, visit: (expr: Expr, parent?: Expr) => void, parent?: Expr): void {
-  if (typeof value !== 'object' || value === null) return;
-  if (!(value instanceof Expr)) return Object.values(value).forEach((child) => walk(child, visit));
-  visit(value, parent);
-  for (const argument of value.args) walk(argument, visit, value);
+/** Calls `visit` on every use of an `Expr` in a value, with the one whose argument it is. */
+export function walk(root: unknown, visit: (expr: Expr, parent?: Expr) => void): void {
+  const seen = new Set<unknown>();
+  const descend = (value: unknown, parent?: Expr): void => {
+    if (typeof value !== 'object' || value === null) return;
+    if (value instanceof Expr) visit(value, parent);
+    if (seen.has(value)) return;
+    seen.add(value);
+    if (value instanceof Expr) for (const argument of value.args) descend(argument, value);
+    else for (const child of Object.values(value)) descend(child);
+  };
+  descend(root);
 }
 
 /** The options that a value depends on. */
@@ -55,26 +62,36 @@ export function keyOf(value: unknown): string {
     if (value instanceof Expr) key = `${value.op}(${value.op === 'item' ? items++ : value.args.map(keyOf).join()})`;
     else if (Array.isArray(value)) key = `[${value.map(keyOf).join()}]`;
     else key = `{${Object.entries(value).map(([name, field]) => `${JSON.stringify(name)}:${keyOf(field)}`)}}`;
+    // Values share parts, so written out in full they can be very long.
+    if (key.length > 200) key = createHash('sha256').update(key).digest('base64');
     keys.set(value, key);
   }
   return key;
 }
 
 /** Puts what `lookUp` returns in place of each `ref`, and computes whatever no longer has to wait. */
-export function substitute(root: unknown, lookUp: (ref: Expr) => unknown): unknown {
+export function substitution(lookUp: (ref: Expr) => unknown): (value: unknown) => unknown {
   const elements = new Map<unknown, unknown>();
-  const visit = (value: unknown): unknown => {
-    if (!v.isDeferred(value)) return value;
+  const results = new Map<unknown, unknown>();
+  const replace = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(visit);
     if (isMap(value)) return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, visit(field)]));
     const expr = value as Expr;
     if (expr.op === 'ref') return lookUp(expr);
-    if (expr.op === 'item') return elements.get(expr) ?? expr;
+    if (expr.op === 'item') return elements.get(expr);
     if (expr.op !== 'each') return rebuild(expr.op, expr.args.map(visit));
     const [list, item, body] = expr.args;
-    return v.each(visit(list) as v.Opt<unknown[]>, (element) => (elements.set(item, element), visit(body)));
+    const mapped = v.each(visit(list) as v.Opt<unknown[]>, (element) => (elements.set(item, element), visit(body)));
+    elements.delete(item);
+    return mapped;
   };
-  return visit(root);
+  const visit = (value: unknown): unknown => {
+    if (results.has(value)) return results.get(value);
+    const result = v.isDeferred(value) ? replace(value) : value;
+    if (elements.size === 0 && value instanceof Expr) results.set(value, result);
+    return result;
+  };
+  return visit;
 }
 
 function rebuild(op: Operation, args: unknown[]): unknown {
@@ -86,4 +103,11 @@ function rebuild(op: Operation, args: unknown[]): unknown {
   if (op === 'orElse')
     return second == null || (isOp(first, 'ref') && first.args[0] === RELEASE) ? first : v.orElse(first, second);
   return args.some(v.isDeferred) ? new Expr(op, args) : (OPERATIONS[op] as (...args: unknown[]) => unknown)(...args);
+}
+
+/** Whether a text is written somewhere in an `Expr`. */
+export function holdsText(value: Expr, text: string): boolean {
+  let found = false;
+  walk(value, ({ args }) => (found ||= args.flat().some((each) => typeof each === 'string' && each.includes(text))));
+  return found;
 }

@@ -1,0 +1,56 @@
+import { ApiObject } from 'cdk8s';
+import type { IConstruct } from 'constructs';
+import { isRecord } from '../core/manifest';
+import type { Plan } from '../core/plan';
+import { Expr, isDeferred, orElse } from '../core/values';
+import { type CustomOption, type Token, withStandIns } from '../core/values/token';
+
+/** Where an app's exposed values land. */
+export interface Exposure {
+  readonly options: readonly CustomOption[];
+  /** The objects that hold any, with those left open, by construct path. */
+  readonly manifests: ReadonlyMap<string, unknown>;
+}
+
+/** Serializes the objects again, with a marker for each token. Only a text gets through every library unchanged. */
+export function exposureOf(apps: readonly IConstruct[], plan: Plan): Exposure {
+  const options = new Set<CustomOption>();
+  const manifests = new Map<string, unknown>();
+  const markers = new Map<unknown, unknown>();
+
+  const exprOf = ({ source }: Token): unknown => {
+    if (!('path' in source)) {
+      return new Expr(
+        'text',
+        source.filter((part) => part !== '').map((part) => (typeof part === 'object' ? exprOf(part) : part)),
+      );
+    }
+    options.add(source);
+    return orElse(new Expr('ref', source.path), source.schema.default);
+  };
+  const mark = (token: Token): string => {
+    const marker = `\0exposed-${markers.size}`;
+    markers.set(marker, exprOf(token));
+    return marker;
+  };
+  const open = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(open);
+    if (!isRecord(value)) return markers.get(value) ?? value;
+    return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, open(field)]));
+  };
+
+  withStandIns(mark, () => {
+    const wanted = new Set(plan.objects.map(({ location }) => location.path));
+    for (const construct of apps.flatMap(({ node }) => node.findAll())) {
+      if (!ApiObject.isApiObject(construct) || !wanted.has(construct.node.path)) continue;
+      const before = markers.size;
+      const json: unknown = (construct as ApiObject).toJson();
+      if (markers.size === before) continue;
+      const manifest = open(json);
+      // A patch may have replaced the field. A marker that a library took apart is for the writer to report.
+      if (isDeferred(manifest) || JSON.stringify(json).includes('\\u0000'))
+        manifests.set(construct.node.path, manifest);
+    }
+  });
+  return { options: [...options], manifests };
+}

@@ -1,0 +1,119 @@
+/** A release for each tenant. */
+import { createHash } from 'node:crypto';
+import type { Schema } from '../../apis/schema';
+import type { ComponentTemplate } from '../../core/definition';
+import { dig, isRecord } from '../../core/manifest';
+import type { Plan, PlanComponent, PlanObject } from '../../core/plan';
+import * as v from '../../core/values';
+import { sharedSchema } from '../../options/schema';
+import { bind, type Binding, settle } from './bind';
+import type { Chart, Release } from './model';
+import { same } from './patches';
+import { chartVersion } from './stack-charts';
+import { keyOf, RELEASE_NAME } from './template/tree';
+import { userObjects } from './user-objects';
+
+type Options = Readonly<Record<string, unknown>>;
+
+const MAX_RELEASE_NAME = 53;
+const NOTES = [
+  "The objects go to the namespace that `name` gives, which is the release's name unless set. Keep the release itself in another namespace, one that exists and that the tenant cannot write to: Helm stores it there before this chart has made the tenant's.",
+  "Uninstalling leaves the tenant's namespace, and the keys in it.",
+];
+
+/** @param objects each tenant's objects, the user's among them, by its name. */
+export function tenantReleases(
+  plan: Plan,
+  template: ComponentTemplate,
+  objects: ReadonlyMap<string | undefined, readonly PlanObject[]>,
+  needs: (tenant: PlanComponent) => Release[],
+): { charts: Chart[]; releases: Release[] } {
+  const { schema: own, defaults } = template.perTenant as NonNullable<ComponentTemplate['perTenant']>;
+  const read = new Set(template.reading.bound.map(([key]) => key));
+  const shared = Object.entries(sharedSchema.properties ?? {}).filter(
+    ([key]) => read.has(key) && !own.properties?.[key],
+  );
+  const { name: _, ...rest } = own.properties ?? {};
+  const named = { ...own.properties?.name, 'x-default': "the release's name" };
+  const schema: Schema = { ...own, properties: { name: named, ...Object.fromEntries(shared), ...rest } };
+  const inherited = Object.fromEntries(
+    shared.map(([key]) => [key, plan.options[key]]).filter(([, value]) => value !== undefined),
+  );
+  const common: Options = { ...inherited, ...defaults };
+
+  const chartOf = (name: string, tenant: PlanComponent, binding: Binding, options: Options): Chart => ({
+    ...settle([binding], {
+      schema,
+      options,
+      standIn: (key, ref) => (key === 'name' ? v.named('name', v.orElse(ref, RELEASE_NAME)) : ref),
+    }),
+    name,
+    description: `One tenant's instance${name === template.name ? '' : ', with what the app adds or changes for it'}.`,
+    version: chartVersion(plan),
+    appVersion: tenant.version,
+    install: `<name> ./${name} --namespace ${plan.namespace}`,
+    notes: NOTES,
+  });
+
+  const tenants = plan.components.filter(({ name }) => name === template.name);
+  if (!tenants[0]) return { charts: [], releases: [] };
+  const plain = bind(template, undefined, common);
+  const plainChart = chartOf(template.name, tenants[0], plain, common);
+  const charts = new Map<string, Chart>([['', plainChart]]);
+
+  const releases = tenants.map((tenant): Release => {
+    const name = tenant.tenant as string;
+    const options = { ...inherited, ...tenant.options };
+    const all = objects.get(name) ?? [];
+    const binding = bind(
+      template,
+      all.filter(({ component }) => component === tenant.id),
+      options,
+    );
+    const extra = userObjects(
+      all.filter(({ component }) => component !== tenant.id),
+      plan.namespace,
+    );
+    // Tenants that the app changes in the same way share a chart.
+    const pinned = binding.covered.reduce((values, path) => withValue(values, path, dig(options, ...path)), common);
+    const changed = binding.objects.filter(({ manifest }, index) => manifest !== plain.objects[index]?.manifest);
+    const isPlain = changed.length + extra.length === 0 && binding.objects.length === plain.objects.length;
+    const signature = isPlain ? '' : keyOf([binding.objects, extra, pinned]);
+    if (!charts.has(signature)) {
+      const whole = { ...binding, objects: [...binding.objects, ...extra] };
+      charts.set(signature, chartOf(`${template.name}-${name}`, tenant, whole, pinned));
+    }
+    return {
+      name: releaseName(`${template.name}-${name}`),
+      chart: charts.get(signature) as Chart,
+      namespace: plan.namespace,
+      needs: needs(tenant),
+      // A tenant's pod waits for Secrets that the tenant has yet to supply.
+      wait: false,
+      values: { path: `tenants/${name}.yaml`, content: { name, ...difference(options, common) } },
+    };
+  });
+  return { charts: [...charts.values()], releases };
+}
+
+function releaseName(name: string): string {
+  if (name.length <= MAX_RELEASE_NAME) return name;
+  return `${name.slice(0, MAX_RELEASE_NAME - 9)}-${createHash('sha256').update(name).digest('hex').slice(0, 8)}`;
+}
+
+function withValue(values: Options, [key, ...rest]: readonly string[], value: unknown): Options {
+  const inner = rest.length > 0 ? withValue((values[key as string] ?? {}) as Options, rest, value) : value;
+  return inner === undefined || (rest.length > 0 && value === undefined && !values[key as string])
+    ? Object.fromEntries(Object.entries(values).filter(([name]) => name !== key))
+    : { ...values, [key as string]: inner };
+}
+
+/** The values that Helm must merge over `base` to get `wanted`. */
+function difference(wanted: Options, base: Options): Options {
+  const entries = Object.keys({ ...base, ...wanted }).flatMap((key) => {
+    const [value, other] = [dig(wanted, key), dig(base, key)];
+    if (same(value, other)) return [];
+    return [[key, isRecord(value) && isRecord(other) ? difference(value, other) : (value ?? null)]];
+  });
+  return Object.fromEntries(entries) as Options;
+}
