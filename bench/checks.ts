@@ -30,7 +30,9 @@ function application(name: string, namespace: string, policies: boolean): object
   const limits = { user: { rates: [{ limit: 5, window: '1m' }], counters: [{ expression: 'auth.identity.sub' }] } };
   const rules = { authentication: { sso: { jwt: { issuerUrl: 'https://sso.example.com' } } } };
   const protection = [
-    object(`${GATEWAY_API}/v1`, 'Gateway', { spec: { listeners: [{ name: 'http', port: 80 }] } }),
+    object(`${GATEWAY_API}/v1`, 'Gateway', {
+      spec: { gatewayClassName: 'istio', listeners: [{ name: 'http', port: 80, protocol: 'HTTP' }] },
+    }),
     object(`${GATEWAY_API}/v1`, 'HTTPRoute', {
       spec: { parentRefs: [{ name }], rules: [{ backendRefs: [{ name, port: 80 }] }] },
     }),

@@ -48,6 +48,11 @@ describeWith(['etcd', 'kube-apiserver', 'upstream'], "the schema verdict is the 
       const { findings } = runChecks([{ manifest, location: {} }], { crds: lent });
       // No check may stumble over a malformed object either.
       const ours = findings.filter(({ check, object }) => SCHEMA_CHECKS.includes(check) || !object);
+      // Without the CRDs the verdict on Gateway API is partial, but it may not blame what the server accepts.
+      if (accepted)
+        ours.push(
+          ...runChecks([{ manifest, location: {} }]).findings.filter(({ check }) => check === 'gateway-api-field'),
+        );
       tally[accepted ? 'accepted' : 'refused']++;
       if (!accepted && !/in body|Required|Unsupported|Duplicate|Too |decoding|metadata|handled as/.test(message))
         tally.byRule++;
@@ -57,7 +62,6 @@ describeWith(['etcd', 'kube-apiserver', 'upstream'], "the schema verdict is the 
         [JSON.stringify(manifest), message, ...ours.map(formatFinding)].map((line) => line.slice(0, 900)).join('\n'),
       );
     }
-    if (process.env.UMBRELLA_SEED) console.log(tally);
     expect(disagreements.slice(0, 8)).toEqual([]);
     expect(Math.min(tally.accepted, tally.refused)).toBeGreaterThan(count / 4);
     expect(tally.byRule).toBeGreaterThan(count / 100);

@@ -5,6 +5,7 @@ import { crdNotKept } from './crd-not-kept';
 import { crdTooBig } from './crd-too-big';
 import { duplicateObject } from './duplicate-object';
 import { floatingImageTag } from './floating-image-tag';
+import { gatewayApiField } from './gateway-api-field';
 import { invalidExemption } from './invalid-exemption';
 import { invalidExpression } from './invalid-expression';
 import { invalidMetadata } from './invalid-metadata';
@@ -15,6 +16,7 @@ import { missingRole } from './missing-role';
 import { missingService } from './missing-service';
 import { missingServiceAccount } from './missing-service-account';
 import { missingTarget } from './missing-target';
+import { missingWasmPullSecret } from './missing-wasm-pull-secret';
 import { olmDependency } from './olm-dependency';
 import { operatorOwnedField } from './operator-owned-field';
 import { podSecurity } from './pod-security';
@@ -31,7 +33,15 @@ import { unreadableInput } from './unreadable-input';
 
 /** The built-in checks, under their headings on the reference page. */
 export const TOPICS: Readonly<Record<string, readonly Rule[]>> = {
-  Schema: [unreadableInput, schemaViolation, invalidMetadata, removedApi, ruleNotEvaluated, unknownKind],
+  Schema: [
+    unreadableInput,
+    schemaViolation,
+    invalidMetadata,
+    removedApi,
+    ruleNotEvaluated,
+    unknownKind,
+    gatewayApiField,
+  ],
   Selectors: [selectorOverlap, selectorMatchesNone, authorinoScopeOverlap],
   'Order and retention': [duplicateObject, resourceBeforeCrd, resourceBeforeNamespace, crdNotKept, crdTooBig],
   References: [
@@ -43,6 +53,7 @@ export const TOPICS: Readonly<Record<string, readonly Rule[]>> = {
     missingServiceAccount,
     missingRole,
     secretInWrongNamespace,
+    missingWasmPullSecret,
     authWithoutPolicy,
     invalidExpression,
     operatorOwnedField,

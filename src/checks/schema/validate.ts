@@ -49,3 +49,10 @@ export function validateResource(manifest: Manifest, crd: Manifest): Fault[] {
   metadataFaults(manifest, 'custom', faults);
   return faults;
 }
+
+/** What is wrong with a `spec` whose schema is known, though not its CRD. */
+export function specFaults(spec: unknown, schema: Schema): Fault[] {
+  const faults: Fault[] = [];
+  if (spec != null) new Constraints(faults, ['spec']).check(decode(spec, schema, ['spec'], faults), schema);
+  return faults;
+}

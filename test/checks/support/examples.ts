@@ -98,6 +98,11 @@ export const EXAMPLES: Readonly<Record<string, Example>> = {
     says: 'rot13 is not implemented',
   },
   'unknown-kind': { ...extended(widget, crd()), says: 'no CRD is known for Widget.example.com' },
+  'gateway-api-field': {
+    failing: route('hostname: [example.com]'),
+    mend: ['hostname', 'hostnames'],
+    says: 'unknown field',
+  },
   'selector-overlap': {
     failing: stream(
       deployment('one', 'role: manager, app: one'),
@@ -184,6 +189,16 @@ export const EXAMPLES: Readonly<Record<string, Example>> = {
     ),
     mend: ['shop', 'kuadrant-system'],
     says: "Kuadrant's namespace, kuadrant-system",
+  },
+  'missing-wasm-pull-secret': {
+    ...extended(
+      stream(
+        pod('containers: [{ env: [{ name: RELATED_IMAGE_WASMSHIM, value: registry.redhat.io/wasm:1 }] }]'),
+        gateway,
+      ),
+      object('v1', 'Secret', 'wasm-plugin-pull-secret'),
+    ),
+    says: 'needs Secret wasm-plugin-pull-secret',
   },
   'auth-without-policy': {
     ...extended(limit('counters: [{ expression: auth.identity.sub }]'), policy('AuthPolicy', 'HTTPRoute, name: api')),
