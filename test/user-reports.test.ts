@@ -1,5 +1,4 @@
 // Faults that users have reported of Kuadrant, Trustee, cdk8s and their like, each as far as synthesis can prevent it.
-// Those of a live rollout are in test/cluster.
 import { join } from 'node:path';
 import { App, Chart } from 'cdk8s';
 import { Construct } from 'constructs';

@@ -4,7 +4,6 @@ let environment: Environment | undefined;
 
 /** Parses CEL, loading the library on first use. Throws an error whose `summary` is one line. */
 export function parseCel(source: string): ASTNode {
-  // eslint-disable-next-line @typescript-eslint/no-require-imports
   environment ??= new (require('@marcbachmann/cel-js') as typeof import('@marcbachmann/cel-js')).Environment({
     enableOptionalTypes: true,
   });

@@ -7,7 +7,6 @@ const MOST_KEPT = 2000;
 export function goRegex(pattern: string): RE2JS {
   let regex = compiled.get(pattern);
   if (!regex) {
-    // eslint-disable-next-line @typescript-eslint/no-require-imports
     regex = (require('re2js') as typeof import('re2js')).RE2JS.compile(pattern);
     if (compiled.size >= MOST_KEPT) compiled.clear();
     compiled.set(pattern, regex);
