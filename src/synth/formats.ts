@@ -1,6 +1,7 @@
 import type { ComponentTemplate } from '../core/definition';
 import type { Finding } from '../core/finding';
 import type { Plan } from '../core/plan';
+import type { Reviewer } from './output/folder';
 import type { Exposure } from './exposure';
 
 /** A file to write: its path below the Plan's folder, with `/` between the parts, and its text. */
@@ -28,6 +29,8 @@ export interface Format {
   readonly summary: string;
   /** A run loads only the writer that it uses. */
   readonly load: () => Writer;
+  /** For a tool that could lose something between two outputs. */
+  readonly reviewer?: () => Reviewer;
 }
 
 export const FORMATS = {
@@ -46,14 +49,17 @@ export const FORMATS = {
   argocd: {
     summary: 'an Application with sync waves, and an ApplicationSet for tenants',
     load: () => (require('./argocd') as typeof import('./argocd')).writeArgoCd,
+    reviewer: () => (require('./argocd/review') as typeof import('./argocd/review')).reviewArgoCd,
   },
   flux: {
     summary: 'a Kustomization for each phase, and shards of tenants',
     load: () => (require('./flux') as typeof import('./flux')).writeFlux,
+    reviewer: () => (require('./flux/review') as typeof import('./flux/review')).reviewFlux,
   },
   olm: {
     summary: 'one OLM bundle with no dependencies, its catalog, and what installs it',
     load: () => (require('./olm') as typeof import('./olm')).writeOlm,
+    reviewer: () => (require('./olm/review') as typeof import('./olm/review')).reviewOlm,
   },
 } satisfies Record<string, Format>;
 

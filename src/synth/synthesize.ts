@@ -31,5 +31,6 @@ export function synthesize(app: App, options: SynthesizeOptions = {}): WrittenFi
   const format = formatNamed(options.format ?? 'yaml');
   const plans = buildPlans(app);
   verify(plans, onWarning);
-  return writeFolder(resolve(outdir), render({ apps: [app], plans }, format, onWarning), outdir);
+  const review = format.reviewer?.()(outdir, onWarning);
+  return writeFolder(resolve(outdir), render({ apps: [app], plans }, format, onWarning), outdir, review);
 }

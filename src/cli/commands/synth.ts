@@ -3,6 +3,7 @@ import { Option } from 'commander';
 import { type Finding, UmbrellaError } from '../../core/finding';
 import type { Plan } from '../../core/plan';
 import { FORMATS, type OutputFile } from '../../synth/formats';
+import type { Review } from '../../synth/output/folder';
 import { writeFolder } from '../../synth/output/write';
 import { formatNamed, render, verify } from '../../synth/render';
 import { manifestStream } from '../../synth/yaml';
@@ -62,8 +63,11 @@ export const command: CommandDefinition<Options> = {
       progress.clear();
       if (options.out === '-') return await print(plans, io);
 
-      const files = progress.count(render(source, formatNamed(options.format), warn), (n) => `Rendering file ${n}`);
-      const { status, summary } = options.check ? await check(files, options, io) : write(files, options, io);
+      const format = formatNamed(options.format);
+      const files = progress.count(render(source, format, warn), (n) => `Rendering file ${n}`);
+      const { status, summary } = options.check
+        ? await check(files, options, io)
+        : write(files, options, io, format.reviewer?.()(options.out, warn));
       progress.clear();
       io.stderr.write(status === 0 ? `${options.out}: ${objects}, ${summary}\n` : `error: ${summary}\n`);
       return status;
@@ -100,8 +104,8 @@ interface Outcome {
   readonly summary: string;
 }
 
-function write(output: Iterable<OutputFile>, { out }: Options, io: Io): Outcome {
-  const { files, written, removed } = writeFolder(resolve(io.cwd, out), output, out);
+function write(output: Iterable<OutputFile>, { out }: Options, io: Io, review?: Review): Outcome {
+  const { files, written, removed } = writeFolder(resolve(io.cwd, out), output, out, review);
   const changes = [`${written.length} written`, ...(removed.length > 0 ? [`${removed.length} removed`] : [])];
   return { status: 0, summary: `${counted(files.length, 'file')} (${changes.join(', ')})` };
 }

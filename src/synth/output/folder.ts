@@ -1,6 +1,6 @@
 import { lstatSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { UmbrellaError } from '../../core/finding';
+import { type Finding, UmbrellaError } from '../../core/finding';
 import type { OutputFile } from '../formats';
 import { isSafePath, parseRecord, RECORD, recordText } from './record';
 
@@ -12,6 +12,16 @@ export interface Change {
   /** Absent when the file is stale. */
   readonly after?: string;
 }
+
+/** Judges the step from an earlier output to this one, which a writer cannot see. It never alters what is written. */
+export interface Review {
+  see(change: Change): void;
+  /** Called with every path of the new output, before the folder is touched. Throw an `UmbrellaError` to refuse. */
+  conclude(files: ReadonlySet<string>): void;
+}
+
+/** @param name what messages call the folder. */
+export type Reviewer = (name: string, warn: (finding: Finding) => void) => Review;
 
 const MAX_LISTED = 10;
 

@@ -3,7 +3,7 @@ import { dirname, join, posix } from 'node:path';
 import { UmbrellaError } from '../../core/finding';
 import { fileProblem } from '../../core/text';
 import type { OutputFile } from '../formats';
-import { Folder } from './folder';
+import { Folder, type Review } from './folder';
 import { RECORD, recordText } from './record';
 
 /** What became of the output folder. Paths are relative to it. */
@@ -29,19 +29,21 @@ interface Step {
  * Makes a folder hold these files, or leaves it as it was. Everything is first written beside it, then moved in.
  * @param name what messages call the folder.
  */
-export function writeFolder(root: string, files: Iterable<OutputFile>, name = root): WrittenFiles {
+export function writeFolder(root: string, files: Iterable<OutputFile>, name = root, review?: Review): WrittenFiles {
   return explained(name, 'written', () => {
     const folder = new Folder(root, name);
     const transaction = new Transaction(root);
     try {
       const steps: Step[] = [];
       for (const { path, before, after } of folder.changes(files)) {
+        if (folder.owned.size > 0) review?.see({ path, before, after });
         steps.push({
           path,
           exists: before !== undefined,
           staged: after === undefined ? after : transaction.stage(after),
         });
       }
+      review?.conclude(folder.wanted);
       const record = steps.at(-1)?.path === RECORD ? steps.pop() : undefined;
       const removed = steps.filter(({ staged }) => !staged);
       const written = steps.filter(({ staged }) => staged);

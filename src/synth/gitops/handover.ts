@@ -1,0 +1,75 @@
+import { posix } from 'node:path';
+import { UmbrellaError } from '../../core/finding';
+import { groupOf } from '../../core/manifest';
+import type { Reviewer } from '../output/folder';
+
+/** How a tool that prunes divides the output among Kustomizations or Applications. */
+export interface Pruning {
+  readonly tool: string;
+  /** The annotation that stops it from pruning an object, as a user would write it. */
+  readonly marker: string;
+  /** Finds that annotation in an object's metadata. */
+  readonly isMarked: RegExp;
+  /** When a folder is applied. It is undefined for one that holds no objects of the Plan. */
+  readonly turnOf: (folder: string) => number | undefined;
+  /** The cluster's folder, which `folder` is below. */
+  readonly clusterOf: (folder: string) => string;
+}
+
+const MAX_LISTED = 10;
+
+/** Each object's metadata, by identity. The text is our own, and parsing thousands of files would take minutes. */
+function objectsIn(text = ''): Map<string, string> {
+  const objects = new Map<string, string>();
+  for (const document of text.replaceAll('\r\n', '\n').split('\n---\n')) {
+    const metadata = /^metadata:\n(?: .*\n?|\n)*/m.exec(document)?.[0];
+    if (!metadata) continue;
+    const [apiVersion = '', kind] = [/^apiVersion: "?(.*?)"?$/m, /^kind: (.*)/m].map((it) => it.exec(document)?.[1]);
+    const [namespace, name] = [/^ {2}namespace: "?(.*?)"?$/m, /^ {2}name: "?(.*?)"?$/m].map(
+      (it) => it.exec(metadata)?.[1],
+    );
+    objects.set(`${groupOf(apiVersion)}\n${kind} ${namespace ? `${namespace}/` : ''}${name}`, metadata);
+  }
+  return objects;
+}
+
+/**
+ * Refuses to move an object to a folder that is not applied before the one that it leaves. The old owner would prune
+ * it before the new one had taken it over, and a namespace or a claim would come back empty.
+ */
+export function guardHandovers({ tool, marker, isMarked, turnOf, clusterOf }: Pruning): Reviewer {
+  return (name) => {
+    const [left, arrived] = [new Map<string, string>(), new Map<string, string>()];
+    return {
+      see({ path, before, after }) {
+        const folder = posix.dirname(path);
+        if (turnOf(folder) === undefined) return;
+        const [old, now, cluster] = [objectsIn(before), objectsIn(after), clusterOf(folder)];
+        for (const [id, metadata] of old) {
+          if (!now.has(id) && !isMarked.test(metadata)) left.set(`${cluster}\n${id}`, path);
+        }
+        for (const id of now.keys()) if (!old.has(id)) arrived.set(`${cluster}\n${id}`, folder);
+      },
+
+      conclude(files) {
+        const folders = new Set([...files].map((path) => posix.dirname(path)));
+        const moves = [...left].flatMap(([id, path]) => {
+          const [from, to] = [posix.dirname(path), arrived.get(id)];
+          // An owner whose folder is gone prunes nothing.
+          if (to === undefined || to === from || !folders.has(from) || turnOf(to)! < turnOf(from)!) return [];
+          return `  ${id.split('\n').at(-1)}: from ${posix.join(name, path)} to ${posix.join(name, to)}/`;
+        });
+        if (moves.length === 0) return;
+        const rest = moves.splice(MAX_LISTED).length;
+        const lines = [
+          `${name}: ${tool} would delete these objects before it creates them again in their new place:`,
+          ...moves,
+          ...(rest > 0 ? [`  and ${rest} more`] : []),
+          `  Leave them in place and annotate them "${marker}". Once ${tool} has applied that, move them.`,
+          '  If they were never applied, or may be deleted, remove the files that they move from and run this again.',
+        ];
+        throw new UmbrellaError(lines.join('\n'), 1);
+      },
+    };
+  };
+}
