@@ -48,6 +48,11 @@ export function apiKeyRules(
     const remedy = "Give a label of this API's own, as in { app: 'toystore' }.";
     throw site.error('keyLabels', "with no label, every other API's keys would open this one.", remedy);
   }
+  const unset = Object.keys(keyLabels).find((label) => keyLabels[label] == null);
+  if (unset) {
+    const cause = 'this label has no value, and without it more keys would open this API.';
+    throw site.error(`keyLabels.${unset}`, cause, 'Give it a value, or leave it out.');
+  }
   const home = allNamespaces ? undefined : site.stackNamespace;
   keys.forEach(({ kind, name, metadata }, index) => {
     if (kind !== 'Secret' || !metadata) {

@@ -38,6 +38,10 @@ export function jwtRules(site: Site, options: JwtOptions): AuthRules {
   const { issuerUrl, jwksUrl, audiences, userClaim = 'sub', credentials } = options;
   if (jwksUrl === undefined) checkUrl(site, 'issuerUrl', issuerUrl);
   else checkUrl(site, 'jwksUrl', jwksUrl);
+  for (const [field, text] of Object.entries({ issuerUrl, userClaim })) {
+    if (typeof text === 'string' && text) continue;
+    throw site.error(field, `${JSON.stringify(text)} would match no token.`, 'Give it as the tokens spell it.');
+  }
 
   // Authorino verifies the signature and the expiry only, and some providers sign for all their tenants with one key.
   const claims = [

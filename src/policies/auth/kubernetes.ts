@@ -29,7 +29,12 @@ export function kubernetesRules(site: Site, { subjects, audiences }: KubernetesT
     throw site.error('subjects', 'with no subject, nobody could call.', 'List a ServiceAccount, User or Group.');
   }
   const tests = subjects.map((subject: SubjectLike, index) => {
-    const { kind, name, namespace } = 'toSubjectConfiguration' in subject ? subject.toSubjectConfiguration() : subject;
+    const given: Partial<PlainSubject> | { toSubjectConfiguration(): PlainSubject } = Object(subject);
+    const { kind, name, namespace } = 'toSubjectConfiguration' in given ? given.toSubjectConfiguration() : given;
+    if (!kind || !name) {
+      const remedy = "Give a cdk8s-plus subject, or one such as { kind: 'User', name: 'alice' }.";
+      throw site.error(`subjects[${index}]`, 'a subject needs a kind and a name.', remedy);
+    }
     if (kind === 'Group') return `has(${USER}.groups) && ${celLiteral(name)} in ${USER}.groups`;
     if (kind === 'User') return `${USER}.username == ${celLiteral(name)}`;
     if (kind !== 'ServiceAccount') {
