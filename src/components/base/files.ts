@@ -1,21 +1,53 @@
-import { readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { OptionsError } from '../../core/finding';
 import type { Manifest } from '../../core/manifest';
 import { type LocatedManifest, readManifests } from '../../core/read-manifests';
 import { readText } from '../../core/text';
 
-function filesAt(path: string): string[] {
-  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
-  return readdirSync(path, { withFileTypes: true })
-    .filter((entry) => !entry.name.startsWith('.') && (entry.isDirectory() || /\.(ya?ml|json)$/i.test(entry.name)))
-    .map(({ name }) => name)
+const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+
+/** Links are followed: passing over a linked folder would drop its policies in silence. */
+function filesAt(path: string, above: readonly string[] = []): string[] {
+  if (!isFolder(path)) return [path];
+  const real = realpathSync(path);
+  if (above.includes(real)) return [];
+  return readdirSync(path)
+    .filter((name) => !name.startsWith('.') && (/\.(ya?ml|json)$/i.test(name) || leadsToFolder(path, name)))
     .sort()
-    .flatMap((name) => filesAt(join(path, name)));
+    .flatMap((name) => filesAt(join(path, name), [...above, real]));
+}
+
+/** A link that leads nowhere may be a folder that is not checked out, so it is read, and reported. */
+function leadsToFolder(folder: string, name: string): boolean {
+  return !existsSync(join(folder, name)) || isFolder(join(folder, name));
+}
+
+const SERVER_FIELDS = ['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'managedFields', 'selfLink'];
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+/** What `kubectl get` printed, less what the server wrote: with its old version or uid, every apply is refused. */
+function asDeclared(manifest: Manifest): Manifest {
+  if (!('uid' in manifest.metadata || 'resourceVersion' in manifest.metadata)) return manifest;
+  const { status: _status, ...declared } = manifest;
+  const { [LAST_APPLIED]: _copy, ...annotations } = manifest.metadata.annotations ?? {};
+  const kept = Object.entries(manifest.metadata).filter(([key]) => !SERVER_FIELDS.includes(key));
+  return { ...declared, metadata: { ...Object.fromEntries(kept), name: manifest.metadata.name, annotations } };
 }
 
 /** The manifests in a file, or in the YAML and JSON files below a folder. */
 export function manifestsAt(path: string): LocatedManifest[] {
-  return filesAt(path).flatMap((file) => readManifests(readText(file), file, { requireNames: true }));
+  return filesAt(path).flatMap((file) => {
+    const text = readText(file);
+    // Flux's own Kustomization objects are often saved under the same name.
+    if (/^kustomization\.ya?ml$/.test(basename(file)) && !text.includes('toolkit.fluxcd.io/v')) {
+      const message = 'is for Kustomize, which include does not run';
+      const remedy = 'Include the output of `kustomize build`, or name the manifests one by one.';
+      throw new OptionsError([{ check: 'options', severity: 'error', location: { file }, message, remedy }]);
+    }
+    const found = readManifests(text, file, { requireNames: true });
+    return found.map((it) => ({ ...it, manifest: asDeclared(it.manifest) }));
+  });
 }
 
 const parsed = new Map<string, { readonly text: string; readonly crds: readonly Manifest[] }>();
