@@ -5,6 +5,7 @@ import type { Plan } from '../../core/plan';
 import type { OutputFile, WriterContext } from '../formats';
 import { documentsText, splitTenants } from '../gitops/files';
 import { hasText } from '../gitops/marks';
+import { optionProblem } from '../gitops/settings';
 import { healthyFrom, refuseHangs } from '../gitops/waits';
 import { GENERATED_HEADER } from '../yaml';
 import { toYaml } from '../yaml/emit';
@@ -28,16 +29,26 @@ function manifestsText(manifests: readonly Manifest[]): string {
 }
 
 /** Manifests in sync waves under one Application, and a folder for each tenant under an ApplicationSet. */
-export function* writeArgoCd(plan: Plan, { folder }: Pick<WriterContext, 'folder'>): Generator<OutputFile> {
+export function* writeArgoCd(
+  plan: Plan,
+  { folder, warn }: Pick<WriterContext, 'folder' | 'warn'>,
+): Generator<OutputFile> {
   const settings = argoCdSettings(plan, folder);
   refuseHangs(plan);
   const phaseOf = healthyFrom(plan);
   const { files, tenants } = splitTenants(plan);
   const sets = tenants.size > 0 ? [applicationSet(plan, settings)] : [];
+  if (sets.length > 0 && /(^|\/)\./.test(settings.pathOf(TENANTS))) {
+    const message = 'has a folder that starts with a dot, where an ApplicationSet finds no tenants';
+    const remedy = 'Rename it, or set reposerver.include.hidden.directories in argocd-cmd-params-cm.';
+    warn({ ...optionProblem(plan, 'gitops.path', message, remedy), severity: 'warning' });
+  }
 
   // An Application deploys to one cluster, so it can hold the ApplicationSet only where that is Argo CD's own.
   yield ['application.yaml', documentsText([application(plan, settings), ...(settings.local ? [] : sets)])];
   yield ['health/argocd-cm.yaml', GENERATED_HEADER + PATCH_NOTE + toYaml(healthPatch(plan, settings))];
+  // Git keeps no empty folder, and an Application whose path is missing is in error.
+  if (files.length === 0) yield [`${MANIFESTS}/.gitkeep`, GENERATED_HEADER];
   for (const { name, objects } of files) {
     yield [`${MANIFESTS}/${name}`, manifestsText(objects.map((it) => markForArgoCd(it.manifest, phaseOf(it))))];
   }

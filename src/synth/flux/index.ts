@@ -9,7 +9,7 @@ import { healthRules } from '../gitops/health-rules';
 import { annotate, hasText, ownLabels } from '../gitops/marks';
 import { refuseHangs } from '../gitops/waits';
 import { CLAIM_HEALTH, healthExpression, type HealthExpression } from './health';
-import { fluxSettings, type FluxSettings, gitRepository } from './settings';
+import { fluxSettings, type FluxSettings, gitRepository, warnOfRevision } from './settings';
 import { shardTenants } from './shards';
 
 /**
@@ -95,6 +95,7 @@ function kustomization(
 export function* writeFlux(plan: Plan, { folder, warn }: Omit<WriterContext, 'templates'>): Generator<OutputFile> {
   const settings = fluxSettings(plan, folder);
   refuseHangs(plan);
+  warnOfRevision(plan, settings, warn);
   warnOfMissingNamespaces(plan, warn);
   const { files, tenants } = splitTenants(plan);
   const shards = shardTenants(plan, tenants, settings.shards);

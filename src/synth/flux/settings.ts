@@ -1,4 +1,4 @@
-import { OptionsError } from '../../core/finding';
+import { type Finding, OptionsError } from '../../core/finding';
 import { dig, type Manifest } from '../../core/manifest';
 import type { Plan } from '../../core/plan';
 import { ownLabels } from '../gitops/marks';
@@ -49,6 +49,14 @@ function fluxUrl(repoUrl: string): string {
 function gitRef(revision: string): object {
   if (/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(revision)) return { commit: revision };
   return revision.startsWith('refs/') ? { name: revision } : { branch: revision };
+}
+
+/** Argo CD finds a tag or a short hash by its bare name. Flux must be told what kind of revision it is. */
+export function warnOfRevision(plan: Plan, { revision, sourceRef }: FluxSettings, warn: (it: Finding) => void): void {
+  if (sourceRef || !/^(v?\d+\.\d+\.\d+.*|[0-9a-f]{7,39})$/.test(revision)) return;
+  const message = `Flux will look for a branch named ${revision}`;
+  const remedy = `Write refs/tags/${revision} for a tag, refs/heads/${revision} for a branch, or a commit's full hash.`;
+  warn({ ...optionProblem(plan, 'gitops.revision', message, remedy), severity: 'warning' });
 }
 
 export function gitRepository({ name, namespace, repoUrl, revision, secretName }: FluxSettings): Manifest {

@@ -14,6 +14,9 @@ export interface GitOpsSettings {
   readonly pathOf: (folder: string) => string;
 }
 
+/** A bare user name is no secret, but GitHub and GitLab take a token in its place. */
+const CREDENTIALS = /^[a-z0-9+]+:\/\/([^/@]*:|gh[pousr]_|github_pat_|glpat-)[^/@]*@/;
+
 export function optionProblem(plan: Plan, field: string, message: string, remedy: string): Finding {
   return { check: 'options', severity: 'error', location: { path: plan.name }, field, message, remedy };
 }
@@ -34,10 +37,10 @@ export function gitOpsSettings(plan: Plan, cluster: string, format: string, need
       missing,
       'Set it to the repository that you commit the output to, such as https://git.example.com/platform.git.',
     );
-  } else if (/^https?:\/\/[^/@]*:[^/@]*@/.test(repoUrl)) {
+  } else if (CREDENTIALS.test(repoUrl)) {
     refuse(
       'repoUrl',
-      'holds a password, which would be written to the output',
+      'holds a password or token, which would be written to the output',
       'Give the tool its credentials in a Secret.',
     );
   }

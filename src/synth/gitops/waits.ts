@@ -1,11 +1,13 @@
 import { Inventory } from '../../checks/inventory';
 import { type Fields, fields, records, specOf, text } from '../../checks/lib/fields';
-import { apps, core } from '../../checks/lib/kinds';
+import { apps, core, GATEWAY } from '../../checks/lib/kinds';
 import { secretUses } from '../../checks/lib/secret-uses';
 import { CONTAINER_LISTS, operandPods, writtenPods } from '../../checks/lib/workloads';
+import type { Subject } from '../../core/check';
 import { formatFinding, UmbrellaError } from '../../core/finding';
-import { displayName, type GroupKind } from '../../core/manifest';
+import { dig, displayName, type GroupKind } from '../../core/manifest';
 import { Phase, phaseName } from '../../core/phase';
+import { PHASE_ANNOTATION } from '../../core/phase-annotation';
 import type { Plan, PlanObject } from '../../core/plan';
 import { referencesByVerb } from './references';
 
@@ -41,6 +43,12 @@ function needsOfPod(spec: Fields): Need[] {
   ];
 }
 
+/** The gateways that an ACME issuer answers its challenges through. Of several solvers, we cannot tell which is used. */
+function challengeGateways(issuer: Subject): readonly Fields[] {
+  const solvers = records(fields(specOf(issuer).acme).solvers);
+  return solvers.length === 1 ? records(dig(solvers[0], 'http01', 'gatewayHTTPRoute', 'parentRefs')) : [];
+}
+
 /** Calls back with each object, and each other one in the input that it cannot become healthy without. */
 function eachWait(input: Inventory, visit: (waiter: PlanObject, needed: PlanObject) => void): void {
   const issued = new Map(
@@ -57,7 +65,12 @@ function eachWait(input: Inventory, visit: (waiter: PlanObject, needed: PlanObje
   }
   for (const certificate of issued.values()) {
     const { kind, name } = fields(specOf(certificate).issuerRef);
-    wait(certificate as PlanObject, [{ group: CERTIFICATE.group, kind: text(kind) ?? 'Issuer' }, text(name)]);
+    const issuerKind = { group: CERTIFICATE.group, kind: text(kind) ?? 'Issuer' };
+    wait(certificate as PlanObject, [issuerKind, text(name)]);
+    const issuer = input.find(issuerKind, certificate.manifest.metadata.namespace, text(name) ?? '');
+    for (const { name, namespace } of issuer ? challengeGateways(issuer) : []) {
+      wait(certificate as PlanObject, [GATEWAY, text(name)], text(namespace));
+    }
   }
   for (const to of Object.values(referencesByVerb(input)).flat())
     wait(to.from as PlanObject, [to, to.name], to.namespace);
@@ -89,7 +102,7 @@ export function refuseHangs(plan: Plan): void {
         message:
           `is in phase ${phaseName(waiter.phase)} and needs ${displayName(needed.manifest)}, which comes in ` +
           `${phaseName(needed.phase)}, so a first install would wait for ever`,
-        remedy: 'Use setPhase to put what it needs in the same phase or an earlier one.',
+        remedy: `Put the two in one phase, with setPhase or the annotation ${PHASE_ANNOTATION}: ${phaseName(needed.phase)}.`,
       }),
     );
   });

@@ -1,3 +1,4 @@
+import type { Finding } from '../../../src/core/finding';
 import { dig } from '../../../src/core/manifest';
 import { Phase } from '../../../src/core/phase';
 import {
@@ -163,4 +164,20 @@ test('refuses text that would make Argo CD skip a file', () => {
   expect(() => write(LEAN, (stack) => add(stack, 'v1 ConfigMap', 'notes', { data }))).toThrow(
     'ConfigMap apps/notes holds',
   );
+});
+
+test("the Application's folder exists when the stack is only tenants on another cluster", () => {
+  const gitops = { ...GITOPS, argocd: { destination: { name: 'far' } } };
+  const files = write({ kuadrantOperator: { enabled: false }, ...tenants('a'), gitops });
+  expect(Object.keys(files).filter((path) => path.startsWith('manifests/'))).toEqual(['manifests/.gitkeep']);
+});
+
+test.each([
+  ['.deploy/prod', ['gitops.path']],
+  ['./deploy/v1.5', []],
+  ['.', []],
+])('warns only of a path that hides the tenants: %s', (path, fields) => {
+  const warnings: Finding[] = [];
+  filesOf('argocd', planOf({ ...LEAN, ...tenants('a'), gitops: { ...GITOPS, path } }), '', warnings);
+  expect(warnings.map(({ field }) => field)).toEqual(fields);
 });

@@ -83,6 +83,18 @@ describe('the source', () => {
     ['ab'.repeat(20), { commit: 'ab'.repeat(20) }],
   ])('follows %s', (revision, ref) => expect(sourceOf({ revision }).ref).toEqual(ref));
 
+  test.each([
+    ['v1.2.3', 1],
+    ['1a2b3c4', 1],
+    ['refs/tags/v1.2.3', 0],
+    ['release-1.2.3', 0],
+    ['ab'.repeat(20), 0],
+  ])('at %s gets %i warnings that it is taken for a branch', (revision, count) => {
+    const warnings: Finding[] = [];
+    filesOf('flux', planOf({ ...LEAN, gitops: { ...GITOPS, revision } }), '', warnings);
+    expect(warnings.filter(({ field }) => field === 'gitops.revision')).toHaveLength(count);
+  });
+
   test("spells out Git's short form", () => {
     expect(sourceOf({ repoUrl: 'git@git.example.com:team/a.git', flux: { secretName: 'key' } })).toMatchObject({
       url: 'ssh://git@git.example.com/team/a.git',

@@ -30,6 +30,29 @@ describe.each(['argocd', 'flux'] as const)('--format %s', (format) => {
     expect(refusal).not.toThrow('hunter2');
   });
 
+  test('refuses a token in place of the user, and takes a plain user name', () => {
+    const from = (repoUrl: string) => () => write({ ...LEAN, gitops: { ...GITOPS, repoUrl } });
+    expect(from('https://ghp_abc@git.example.com/a.git')).toThrow('holds a password or token');
+    expect(from('ssh://me:abc@git.example.com/a.git')).toThrow('holds a password or token');
+    expect(from('https://team@git.example.com:8443/a.git')).not.toThrow();
+    expect(from('ssh://git@git.example.com:22/a.git')).not.toThrow();
+  });
+
+  test('refuses a certificate that is issued through a later gateway', () => {
+    const inPhase = (phase?: Phase) => () =>
+      write(LEAN, (stack) => {
+        const solvers = [{ http01: { gatewayHTTPRoute: { parentRefs: [{ name: 'public' }] } } }];
+        add(stack, 'cert-manager.io/v1 ClusterIssuer', 'acme', { spec: { acme: { solvers } } });
+        const spec = { secretName: 'tls', issuerRef: { kind: 'ClusterIssuer', name: 'acme' } };
+        add(stack, 'cert-manager.io/v1 Certificate', 'api', { spec }, phase);
+        add(stack, 'gateway.networking.k8s.io/v1 Gateway', 'public');
+      });
+    expect(inPhase()).toThrow(
+      /Certificate apps\/api: .* needs Gateway apps\/public[^]*cdk8s-umbrella\/phase: policies/,
+    );
+    expect(inPhase(Phase.POLICIES)).not.toThrow();
+  });
+
   test.each([
     ['v1 ConfigMap', { volumes: [{ name: 'a', configMap: { name: 'late' } }] }],
     ['v1 Secret', { containers: [{ name: 'a', image: 'a:1', envFrom: [{ secretRef: { name: 'late' } }] }] }],
