@@ -5,6 +5,10 @@ import { UmbrellaError } from '../core/finding';
 import type { Connection } from './kubeconfig';
 import { textAt } from './objects';
 
+/** The server reads an applied object as YAML, which refuses or folds these where JSON takes them as they are. */
+const NOT_IN_YAML = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
+const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
 export interface Request {
   readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   readonly path: string;
@@ -101,7 +105,7 @@ export class Transport {
 
   protected async send({ method, path, body, contentType, accept }: Request): Promise<Response> {
     const credentials = await this.connection.credentials();
-    const text = body === undefined ? '' : JSON.stringify(body);
+    const text = body === undefined ? '' : JSON.stringify(body).replace(NOT_IN_YAML, escaped);
     const headers = {
       ...(credentials.headers as http.OutgoingHttpHeaders),
       accept: accept ?? 'application/json',

@@ -1,10 +1,12 @@
+import { execFileSync, spawn } from 'node:child_process';
 import { generateKeyPairSync, type KeyObject, sign, X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtempSync } from 'node:fs';
+import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
 import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { connect as connectTls, type ConnectionOptions } from 'node:tls';
+import { openssl } from '../components/trustee/issuer';
 import { AWKWARD, MICROSERVICES } from '../components/trustee/support';
 import { Daemons, eventually, freePort } from '../support/processes';
 import { describeLive } from './support/programs';
@@ -192,6 +194,14 @@ allow if {
     );
   });
 
+  test('a self-signed signer, made as the guide says, signs tokens that are accepted', async () => {
+    const command = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 365 -subj /CN=signer -keyout -';
+    const [key, certificate] = openssl(command.split(' '), {}).split(/(?=-----BEGIN CERTIFICATE)/);
+    const tokenSigner = { secretRef: { name: 'signer' }, rootKey: 'tls.crt' };
+    const signer = secret('signer', { 'tls.key': key!, 'tls.crt': certificate! });
+    expect(await (await instance({ ...PERMISSIVE, tokenSigner }).start([signer])).get()).toBe(VALUE);
+  });
+
   test('the policy for Secure Execution loads, and affirms no other evidence', async () => {
     const kbs = await instance({ ibmSE: { claimName: 'se' }, referenceValues: SAMPLE }).start();
     expect(statusOf(await kbs.token())).toBe('contraindicated');
@@ -227,5 +237,40 @@ allow if {
     const redis = connect(port, '127.0.0.1').end('AUTH pw\r\nSELECT 3\r\nKEYS *\r\nQUIT\r\n');
     expect((await redis.toArray()).join('')).toMatch(/^kbs_protocol_session:/m);
     expect(first.pod.log()).not.toContain(':pw@');
+  });
+});
+
+describeLive(TRUSTEE_PROGRAMS, ['openssl', 'initdb', 'postgres'], 'Trustee with sessions in Postgres', () => {
+  test('needs only the one table, and keeps the password out of its log', async () => {
+    const [dir, port] = [mkdtempSync(join(tmpdir(), 'umbrella-postgres-')), await freePort()];
+    chmodSync(dir, 0o777);
+    // Postgres refuses to run as root.
+    const options = { cwd: dir, ...(process.getuid?.() === 0 && { uid: 65534, gid: 65534 }) };
+    const data = ['-D', join(dir, 'data')];
+    const sql = (input: string) =>
+      String(execFileSync('postgres', ['--single', ...data, 'postgres'], { ...options, input, stdio: 'pipe' }));
+    execFileSync('initdb', [...data, '--username=kbs', '--auth=trust', '--no-sync'], options);
+    sql('CREATE TABLE kbs_protocol_session (key TEXT PRIMARY KEY, value BYTEA)');
+    const server = spawn('postgres', [...data, '-F', '-h', '127.0.0.1', '-p', `${port}`, '-k', dir], options);
+    const ended = once(server, 'exit');
+    let log = '';
+    server.stderr.on('data', (text) => (log += text));
+
+    const kbs = new Instance({
+      ...PERMISSIVE,
+      sessionStore: { type: 'Postgres', urlSecretRef: { name: 'db', key: 'url' } },
+    });
+    try {
+      await eventually('Postgres', () => log.includes('ready to accept'));
+      await kbs.start([secret('db', { url: `postgresql://kbs:hunter2@127.0.0.1:${port}/postgres` })], [port]);
+      expect(await kbs.get()).toBe(VALUE);
+      expect(kbs.pod.log()).not.toContain('hunter2');
+    } finally {
+      await kbs.stop();
+      server.kill('SIGINT');
+      await ended;
+    }
+    expect(sql('SELECT count(*) FROM kbs_protocol_session')).toMatch(/count = "[1-9]/);
+    rmSync(dir, { recursive: true });
   });
 });

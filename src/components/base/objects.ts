@@ -50,6 +50,6 @@ export class Objects {
       labels: this.labels(labels),
       annotations: unlessEmpty(annotations ? merge(this.#userAnnotations, annotations) : this.#userAnnotations),
     };
-    return { id, phase, when, manifest: { ...body, metadata } };
+    return { id, phase, when, manifest: Object.assign(body, { metadata }) };
   }
 }

@@ -86,10 +86,11 @@ cert_path = "${SIGNER.cert_path}"
 
 function builtInService(tenant: Tenant): Text {
   const { hasDcap, dcap, hasSnp, cached, online, kdsUrl } = verifiers(tenant);
+  const head = lines('type = "coco_as_builtin"\n', v.when(tenant.signer.used, SIGNER_TABLE));
+  if (v.or(hasDcap, hasSnp) === false) return head;
   const source = '\n[[attestation_service.verifier_config.snp_verifier.vcek_sources]]\n';
   return lines(
-    'type = "coco_as_builtin"\n',
-    v.when(tenant.signer.used, SIGNER_TABLE),
+    head,
     v.when(hasDcap, '\n[attestation_service.verifier_config.dcap_verifier]\n'),
     v.when(hasDcap, lines(...Object.entries(dcap).map(([key, value]) => setting(key, value)))),
     v.when(cached, `${source}type = "OfflineStore"\n`),

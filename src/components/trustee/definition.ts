@@ -25,7 +25,8 @@ const OPERATOR = {
 
 function describe(tenant: Tenant, parts: readonly Part[]): ComponentDescription {
   const namespace = tenant.name as string;
-  const common = { version: tenant.objects.identity.version as string, namespace, tenant: namespace };
+  const signingKeys = tenant.signer.used ? [{ secret: tenant.signer.secret as string, curve: 'P-256' }] : [];
+  const common = { version: tenant.objects.identity.version as string, namespace, tenant: namespace, signingKeys };
   const requires = requirementsOf(parts);
   if (tenant.direct) {
     const images = Object.values(imagesOf(tenant)).filter((image) => typeof image === 'string');

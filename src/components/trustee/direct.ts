@@ -5,7 +5,6 @@ import { selectorLabels } from '../../core/labels';
 import { Phase } from '../../core/phase';
 import * as v from '../../core/values';
 import { pullSecretsOf } from '../base/context';
-import type { Sketch } from '../base/objects';
 import { budgetOf, budgetPart, fixedId, placementOf, RESTRICTED_POD } from '../base/workload';
 import { configFiles, referenceFiles } from './config';
 import { containersOf } from './containers';
@@ -62,20 +61,32 @@ function serviceSpec({ options, objects, replicas, redis, postgres }: Tenant): o
 export function directParts(tenant: Tenant, sizes: Sizes): Part[] {
   const { options, stack, objects, direct } = tenant;
   if (direct === false) return [];
-  const part = (id: string, sketch: Sketch): Part =>
-    objects.part(id, Phase.POLICIES, { ...sketch, when: v.and(direct, sketch.when ?? true) });
-  const core = (kind: string, name: string) => ({ apiVersion: 'v1', kind, name });
   const files = v.named<object>('trustee.files', configFiles(tenant));
   const references = v.named('trustee.referenceValues', referenceFiles(tenant));
   const volumeName = options.section('ibmSE').value('pvName');
   const budget = budgetOf(options, stack, tenant.replicas, options.value('podDisruptionBudget'));
   const budgeted = { ...budget, enabled: v.and(direct, budget.enabled) };
+  const [phase, apiVersion] = [Phase.POLICIES, 'v1'];
   return [
-    part('account', { ...core('ServiceAccount', INSTANCE), automountServiceAccountToken: false }),
-    part('config', { ...core('ConfigMap', CONFIG_MAP), data: files }),
-    part('reference-values', { ...core('ConfigMap', REFERENCE_VALUES), data: references, when: given(references) }),
-    part('ibmse-claim', {
-      ...core('PersistentVolumeClaim', SE_CLAIM),
+    objects.part('account', phase, {
+      apiVersion,
+      kind: 'ServiceAccount',
+      name: INSTANCE,
+      automountServiceAccountToken: false,
+      when: direct,
+    }),
+    objects.part('config', phase, { apiVersion, kind: 'ConfigMap', name: CONFIG_MAP, data: files, when: direct }),
+    objects.part('reference-values', phase, {
+      apiVersion,
+      kind: 'ConfigMap',
+      name: REFERENCE_VALUES,
+      data: references,
+      when: v.and(direct, given(references)),
+    }),
+    objects.part('ibmse-claim', phase, {
+      apiVersion,
+      kind: 'PersistentVolumeClaim',
+      name: SE_CLAIM,
       annotations: KEEP_ANNOTATIONS,
       spec: {
         accessModes: ['ReadOnlyMany'],
@@ -83,19 +94,23 @@ export function directParts(tenant: Tenant, sizes: Sizes): Part[] {
         volumeName,
         resources: { requests: { storage: '100Mi' } },
       },
-      when: v.isSet(volumeName),
+      when: v.and(direct, v.isSet(volumeName)),
     }),
-    part('service', {
-      ...core('Service', SERVICE),
+    objects.part('service', phase, {
+      apiVersion,
+      kind: 'Service',
+      name: SERVICE,
       annotations: options.section('service').value('annotations'),
       spec: serviceSpec(tenant),
+      when: direct,
     }),
-    part('deployment', {
+    objects.part('deployment', phase, {
       apiVersion: 'apps/v1',
       kind: 'Deployment',
       name: DEPLOYMENT,
       spec: deploymentSpec(tenant, sizes, v.checksum([files, references])),
+      when: direct,
     }),
-    budgetPart('budget', objects, { name: INSTANCE, phase: Phase.POLICIES }, budgeted),
+    budgetPart('budget', objects, { name: INSTANCE, phase }, budgeted),
   ];
 }

@@ -16,6 +16,8 @@ export type Known<V> = V extends Expr<infer T> ? T : V;
 type Scalar = string | number | boolean;
 type List<T> = Opt<readonly Opt<T>[]>;
 
+const isExpr = (value: unknown): boolean => value instanceof Expr;
+
 function apply<T>(op: Operation, ...args: unknown[]): Val<T> {
   return args.some(isDeferred) ? new Expr<T>(op, args) : (OPERATIONS[op] as (...args: unknown[]) => T)(...args);
 }
@@ -51,11 +53,11 @@ export function isSet(value: unknown): Val<boolean> {
 
 /** The map, list or string, or undefined when it holds nothing. */
 export function unlessEmpty<V>(value: V): Opt<Known<V>> {
-  return apply('unlessEmpty', value);
+  return value === undefined ? undefined : apply('unlessEmpty', value);
 }
 
 export function eq(a: Opt<Scalar>, b: Opt<Scalar>): Val<boolean> {
-  return apply('eq', a, b);
+  return isExpr(a) || isExpr(b) ? new Expr('eq', [a, b]) : a === b;
 }
 
 /** `a > b`, with unset as zero. */
@@ -64,16 +66,18 @@ export function gt(a: Opt<number>, b: Opt<number>): Val<boolean> {
 }
 
 export function not(condition: Condition): Val<boolean> {
-  return apply('not', condition);
+  return isExpr(condition) ? new Expr('not', [condition]) : condition !== true;
 }
 
 export function and(...conditions: Condition[]): Val<boolean> {
-  const open = conditions.filter((condition) => condition !== true);
-  return open.every((condition) => condition instanceof Expr) ? apply('and', ...open) : false;
+  if (conditions.some((condition) => !condition)) return false;
+  const open = conditions.filter(isExpr);
+  return open.length === 0 || new Expr('and', open);
 }
 
 export function or(...conditions: Condition[]): Val<boolean> {
-  return conditions.includes(true) || apply('or', ...conditions.filter((condition) => condition instanceof Expr));
+  if (conditions.includes(true)) return true;
+  return conditions.some(isExpr) && new Expr('or', conditions.filter(isExpr));
 }
 
 /** Integer sum, with unset as zero. */
@@ -98,6 +102,9 @@ export function count(value: Opt<object>): Val<number> {
 
 /** A template string of strings, integers and booleans. An unset part is empty. */
 export function text(literals: TemplateStringsArray, ...parts: Opt<Scalar>[]): Val<string> {
+  if (!parts.some(isExpr)) {
+    return literals.reduce((joined, literal, index) => `${joined}${parts[index - 1] ?? ''}${literal}`);
+  }
   const all = literals.flatMap((literal, index) => [literal, parts[index]]);
   return apply('text', ...all.filter((part) => part !== '' && part !== undefined));
 }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { dig, isRecord } from '../manifest';
+import { dig, isRecord, setOwn } from '../manifest';
 
 type Maybe<T> = T | undefined;
 type Named = { readonly name: string };
@@ -76,9 +76,14 @@ export const OPERATIONS = {
     createHash('sha256')
       .update(typeof value === 'string' ? value : JSON.stringify(prune(value) ?? null))
       .digest('hex'),
-  merge: (...maps: Maybe<object>[]): object =>
-    Object.fromEntries(maps.flatMap((map) => Object.entries(map ?? {}).filter(([, value]) => value != null))),
-  concat: (...lists: Maybe<readonly unknown[]>[]): unknown[] => lists.flatMap(present),
+  merge: (...maps: Maybe<object>[]): object => {
+    const merged: Record<string, unknown> = {};
+    for (const map of maps as Maybe<Record<string, unknown>>[]) {
+      for (const key of Object.keys(map ?? {})) if (map?.[key] != null) setOwn(merged, key, map[key]);
+    }
+    return merged;
+  },
+  concat: (...lists: Maybe<readonly unknown[]>[]): unknown[] => present(([] as unknown[]).concat(...lists)),
   flatten: (lists: Maybe<readonly Maybe<readonly unknown[]>[]>): unknown[] => present(lists).flatMap(present),
   unique: (items: Maybe<readonly unknown[]>): unknown[] => [...new Set(present(items))],
   includes: (items: Maybe<readonly unknown[]>, item: unknown): boolean => present(items).includes(item),
