@@ -215,7 +215,7 @@ describeWith([...CONTROL_PLANE, 'upstream'], 'five tenants on a control plane', 
   test('the API server accepts the examples, and tenants of any options', async () => {
     await applyAll([find(tenant({ name: 'dry', podSecurity: 'restricted' }), 'Namespace')]);
     const examples = ['tenants', 'development', 'hardware'].flatMap(
-      (name) => parse(readFileSync(join(ROOT, `examples/trustee-${name}/stack.yaml`), 'utf8')).trustee.tenants,
+      (name) => parse(readFileSync(join(ROOT, `examples/trustee-${name}/umbrella.yaml`), 'utf8')).trustee.tenants,
     );
     const entries = [...examples, ...fc.sample(tenantOptions, { seed: 4, numRuns: 30 })].map((entry) => ({
       ...entry,

@@ -50,7 +50,7 @@ const WARNED: Record<string, string[]> = {
 test.each(examples)('the example %s synthesizes, with only the warnings that it is about', async (name) => {
   const { status, stdout, stderr } = await umbrella([
     'synth',
-    join(ROOT, 'examples', name, 'stack.yaml'),
+    join(ROOT, 'examples', name, 'umbrella.yaml'),
     '--out',
     '-',
   ]);
