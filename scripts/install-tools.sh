@@ -40,7 +40,7 @@ environment oldest kubernetes-server=1.29.4 kubernetes-helm=3.19.0
 link oldest -1.29 kube-apiserver kube-controller-manager
 link oldest 3 helm
 
-environment runtimes lua=5.1 redis-server=8
-link runtimes '' lua redis-server
+environment runtimes lua=5.1 redis-server=8 openssl=3
+link runtimes '' lua redis-server openssl
 
 echo "$root/bin"

@@ -148,7 +148,7 @@ export class Cluster {
   }
 
   /** Deletes this very object, and never a later one of the same name. */
-  async delete(live: Live, propagationPolicy: 'Background' | 'Orphan' = 'Background'): Promise<void> {
+  async delete(live: Live, propagationPolicy: 'Background' | 'Foreground' | 'Orphan' = 'Background'): Promise<void> {
     const resource = await this.served(live);
     if (!resource) return;
     try {

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { dig, isRecord, type Manifest } from '../core/manifest';
 import type { ForeignFields } from '../core/plan';
+import type { Cluster } from './cluster';
 import { below, otherWriters, ourFields } from './fields';
 import {
   annotate,
   CRD,
   DIGEST_ANNOTATION,
-  type FieldSet,
   INVENTORY_ANNOTATION,
   is,
   isCustom,
@@ -54,24 +54,38 @@ export function stamped(manifest: Manifest, inventory: string, release: string):
   });
 }
 
+type Path = readonly string[];
+
 /**
- * When we give up the last key of a map that an operator also claims, the API server turns the map into null and
- * then refuses the object. Stating the map as empty avoids that.
+ * The last keys of maps that an operator also claims. When an apply gives those up, the API server turns the map into
+ * null and then refuses the object, so they have to be removed by a plain patch.
  */
-export function withEmptiedMaps(manifest: Manifest, live: Live | undefined): Manifest {
-  if (!live || !isCustom(manifest) || !isRecord(manifest.spec)) return manifest;
-  const visit = (wanted: Record<string, unknown>, actual: unknown, ours: FieldSet, theirs: FieldSet[]): object => {
-    const result = { ...wanted };
-    for (const [step, mine] of Object.entries(ours)) {
-      const key = step.slice(2);
-      const shared = theirs.flatMap((set) => set[step] ?? []);
-      const inner = wanted[key] ?? {};
-      if (shared.length === 0 || Object.keys(mine).length === 0 || !isRecord(dig(actual, key)) || !isRecord(inner))
-        continue;
-      result[key] = visit(inner, dig(actual, key), mine, shared);
-    }
-    return result;
+export function lastKeys(manifest: Manifest, live: Live | undefined): Path[] {
+  if (!live || !isCustom(manifest)) return [];
+  const [ours, theirs] = [ourFields(live), otherWriters(live).map(({ fieldsV1 }) => fieldsV1)];
+  const shared = (path: Path) => theirs.some((set) => below(set, ...path));
+  const visit = (path: Path): Path[] => {
+    const map = dig(live, ...path);
+    if (!isRecord(map) || !shared(path)) return [];
+    const keys = Object.keys(map).map((key) => [...path, key]);
+    const leaving = keys.every((key) => below(ours, ...key) && !shared(key) && dig(manifest, ...key) === undefined);
+    return leaving ? keys : keys.flatMap(visit);
   };
-  const theirs = otherWriters(live).flatMap(({ fieldsV1 }) => below(fieldsV1, 'spec') ?? []);
-  return { ...manifest, spec: visit(manifest.spec, live.spec, below(ourFields(live), 'spec') ?? {}, theirs) };
+  return visit(['spec']);
+}
+
+function put(value: unknown, [key, ...rest]: Path, leaf: unknown): unknown {
+  return key === undefined ? leaf : { ...(isRecord(value) && value), [key]: put(dig(value, key), rest, leaf) };
+}
+
+/** The merge patch that removes `lastKeys`. */
+export function removalOf(paths: readonly Path[]): object {
+  return paths.reduce((patch, path) => put(patch, path, null) as object, {});
+}
+
+/** What the object would be after our apply, by server-side dry run. */
+export async function tryOut(cluster: Cluster, manifest: Manifest, live: Live | undefined): Promise<Manifest> {
+  const paths = lastKeys(manifest, live);
+  const stated = paths.reduce((object, path) => put(object, path, dig(live, ...path)) as Manifest, manifest);
+  return paths.reduce(omit, await cluster.apply(stated, { dryRun: true })) as Manifest;
 }

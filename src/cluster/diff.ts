@@ -3,6 +3,7 @@ import { displayName, type Manifest } from '../core/manifest';
 import { toYaml } from '../synth/yaml/emit';
 import type { Pending } from './apply';
 import { inParallel } from './collections';
+import { tryOut } from './desired';
 import { asWritten, is, mapAt, SECRET } from './objects';
 import type { Session } from './session';
 import { changes, type Item } from './survey';
@@ -68,7 +69,7 @@ function render(object: Manifest, pair: Pair, note = ''): string {
 
 async function diffOf({ cluster }: Session, { manifest, live }: Item): Promise<string> {
   try {
-    return render(manifest, [live, await cluster.apply(manifest, { dryRun: true })]);
+    return render(manifest, [live, await tryOut(cluster, manifest, live)]);
   } catch (error) {
     if (!refused(error, 400, 403, 404, 422)) throw error;
     // Its namespace or its CRD is still to come.

@@ -49,6 +49,6 @@ export function ownerOf(live: Live, inventory: string): Owner {
   if (olm) return { type: 'olm', name: `OLM (${olm})` };
   const stack = annotation(live, INVENTORY_ANNOTATION);
   if (stack && stack !== inventory) return { type: 'stack', name: stack };
-  if (isApplied(live) || label(live, 'app.kubernetes.io/managed-by') === MANAGED_BY) return { type: 'ours' };
+  if (stack || isApplied(live) || label(live, 'app.kubernetes.io/managed-by') === MANAGED_BY) return { type: 'ours' };
   return { type: 'unknown', name: 'another install' };
 }

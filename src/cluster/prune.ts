@@ -3,7 +3,7 @@ import { displayName } from '../core/manifest';
 import { groupBy, some } from './collections';
 import { type Entry, type Inventory, keyOf, saveInventory } from './inventory';
 import { CLAIM, CRD, is, KUADRANT, NAMESPACE } from './objects';
-import { claimsBelow, detach, type Held, removeInReverse, stillHeld } from './remove';
+import { bystanders, claimsBelow, detach, type Held, removeInReverse, stillHeld } from './delete';
 import type { Session } from './session';
 import { entriesOf, type Survey } from './survey';
 
@@ -66,17 +66,8 @@ export async function prune(
   if (added.length > 0) await saveInventory(session, { ...during, entries: [...during.entries, ...added] });
   await detach(session, during.name, loose);
 
-  // An operator may have claimed one of ours since the survey.
-  const owners = pruned.some(({ live }) => is(live, KUADRANT))
-    ? await session.cluster.getAll(
-        survey.items.filter(({ component, source }) => component && !source.tenant).map(({ manifest }) => manifest),
-      )
-    : undefined;
-  const survivors = [
-    ...(owners?.values() ?? []),
-    ...survey.items.flatMap(({ live }) => live ?? []),
-    ...kept.map(({ live }) => live),
-  ];
+  const entries = [...entriesOf(survey), ...survey.others.flatMap((other) => other.entries)];
+  const survivors = [...(await bystanders(session, pruned, entries)), ...kept.map(({ live }) => live)];
   await removeInReverse(session, pruned, survivors);
   for (const { entry, live } of kept)
     if (!entry.kept) session.progress.done(`kept ${displayName(live)}, which has left the stack`);

@@ -4,6 +4,7 @@ import { type Phase, phaseName } from '../core/phase';
 import { isDeepStrictEqual } from 'node:util';
 import { adopt } from './adopt';
 import { groupBy, inParallel, runsOf } from './collections';
+import { lastKeys, removalOf } from './desired';
 import { otherWriters, subtract } from './fields';
 import { hasHealth, healthOf, isWorkload } from './health';
 import { CRD, DEPLOYMENT, is, isCustom, type Live, mapAt, ref, SERVICE } from './objects';
@@ -46,6 +47,8 @@ export async function write(
   const existing = live?.metadata.deletionTimestamp ? undefined : live;
   const foreign = existing && (!isApplied(existing) || ownerOf(existing, inventory).type !== 'ours');
   if (foreign) await adopt(cluster, manifest);
+  const emptied = lastKeys(manifest, existing);
+  if (emptied.length > 0) await cluster.edit(manifest, () => removalOf(emptied));
   const result = await cluster.apply(manifest);
   const losers = existing && !foreign ? overridden(existing, result) : [];
   const note = losers.length > 0 ? `, undoing a change by ${losers.join(', ')}` : '';

@@ -3,7 +3,7 @@ import { groupOf, identityOf, type Manifest } from '../core/manifest';
 import type { PlanComponent, PlanObject } from '../core/plan';
 import type { Cluster, Resource } from './cluster';
 import { groupBy, inParallel } from './collections';
-import { stamped, withEmptiedMaps, withoutForeign, withoutScaled } from './desired';
+import { stamped, tryOut, withoutForeign, withoutScaled } from './desired';
 import { contains, covers, ourFields } from './fields';
 import { type Entry, identify, type Inventory, keyOf, readInventories } from './inventory';
 import {
@@ -110,7 +110,7 @@ async function actionFor(cluster: Cluster, manifest: Manifest, live: Live | unde
   if (!is(manifest, SECRET) && covers(ourFields(live), stated) && contains(live, stated)) return 'none';
   // The API server may spell a value its own way, such as 1000m as 1. Only it can say whether that is a change.
   try {
-    const result = await cluster.apply(manifest, { dryRun: true });
+    const result = await tryOut(cluster, manifest, live);
     return isDeepStrictEqual(asWritten(result), asWritten(live)) ? 'none' : 'update';
   } catch (error) {
     if (refused(error, 400, 403, 404, 422)) return 'update';
@@ -161,7 +161,7 @@ export async function survey(session: Session): Promise<Survey> {
     const key = identityOf(source.manifest);
     const live = lives.get(key);
     const wanted = withoutScaled(withoutForeign(source.manifest, foreign.get(key) ?? []), live);
-    const manifest = withEmptiedMaps(stamped(wanted, name, plan.version), live);
+    const manifest = stamped(wanted, name, plan.version);
     const owner = annotation(live, INVENTORY_ANNOTATION);
     // A tenant takes the namespace that we made for it along when it moves to another stack.
     const moves = owner && source.tenant && (session.inventory || !inventories.some((each) => each.name === owner));

@@ -1,5 +1,6 @@
 import { InvalidArgumentError } from 'commander';
-import { PURGEABLE, type Purgeable, uninstall } from '../../cluster/uninstall';
+import { PURGEABLE, type Purgeable } from '../../cluster/removal';
+import { uninstall } from '../../cluster/uninstall';
 import { clusterFlags, type ClusterOptions, onCluster, say } from '../cluster';
 import type { CommandDefinition } from '../command';
 import { counted } from '../io';

@@ -208,7 +208,7 @@ export async function migrate(session: Session, options: MigrateOptions): Promis
   );
   if (options.toHelm && renamed) {
     throw new UmbrellaError(
-      `${displayName(renamed.manifest)} has another name than the stack's, so the chart would add a second.\n  Set kuadrantOperator.name to ${renamed.manifest.metadata.name}.`,
+      `${displayName(renamed.manifest)} has another name than the stack's, so the chart would add a second.\n  Set kuadrantOperator.resource.name to ${renamed.manifest.metadata.name}.`,
       1,
     );
   }

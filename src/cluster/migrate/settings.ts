@@ -35,7 +35,8 @@ function leaves(
     for (const item of value) {
       const { name, ...rest } = item;
       leaves(
-        Object.keys(rest).length > 0 ? rest : name,
+        // A variable with no value is as good as unset.
+        Object.keys(rest).length > 0 || path.endsWith('.env') ? rest : name,
         deeper((set) => aboutItem(set, item)),
         `${path}[${name}]`,
         found,

@@ -1,7 +1,8 @@
 import { displayName } from '../../core/manifest';
 import { inParallel, some } from '../collections';
 import { lossesOf, typeOf } from '../crds';
-import { annotation, BINDINGS, CLAIM, CRD, is, ownedBy, RELEASE_ANNOTATION, ROLES, SECRET } from '../objects';
+import { tryOut } from '../desired';
+import { annotation, BINDINGS, CLAIM, CRD, is, RELEASE_ANNOTATION, ROLES, SECRET } from '../objects';
 import { isApplied } from '../owners';
 import { changes } from '../survey';
 import { refused } from '../transport';
@@ -47,9 +48,10 @@ export const claimLoss: Rule = {
     for (const item of items) {
       const { live, component } = item;
       const operand = component?.operands?.find(({ owner }) => is(item.manifest, owner));
-      if (!live || !operand || operand.claim || !changes(item) || !isApplied(live)) continue;
+      // A takeover leaves the resource's storage as it is.
+      if (!operand || operand.claim || !changes(item) || (live && !isApplied(live))) continue;
       for (const claim of await cluster.list(CLAIM, { namespace: operand.namespace })) {
-        if (!ownedBy(claim, live.metadata.uid)) continue;
+        if (claim.metadata.name !== operand.name) continue;
         const message = `the stack asks for no disk, and once the resource has none its operator deletes ${displayName(claim)}`;
         problems.push(problem('warning', item, message, 'State the disk storage in the stack to keep the data.'));
       }
@@ -73,7 +75,7 @@ export const dryRun: Rule = {
     });
     const answers = await inParallel(askable, cluster.concurrency, async (item) => {
       try {
-        await cluster.apply(item.manifest, { dryRun: true });
+        await tryOut(cluster, item.manifest, item.live);
         return [];
       } catch (error) {
         if (!refused(error, 400, 403, 404, 422)) throw error;

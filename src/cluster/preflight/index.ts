@@ -30,13 +30,11 @@ const named = (check: string, problems: readonly Problem[]): Finding[] => proble
 
 function writeAccess({ items, dropped }: Survey): Access[] {
   return [
-    ...items
-      .filter(changes)
-      .map(({ manifest, live }) => ({
-        type: manifest,
-        verbs: live ? ['patch'] : ['create', 'patch'],
-        namespace: manifest.metadata.namespace,
-      })),
+    ...items.filter(changes).map(({ manifest, live }) => ({
+      type: manifest,
+      verbs: live ? ['patch'] : ['create', 'patch'],
+      namespace: manifest.metadata.namespace,
+    })),
     ...dropped
       .filter(({ kept }) => !kept)
       .map((entry) => ({ type: entry, verbs: ['get', 'delete'], namespace: entry.namespace })),

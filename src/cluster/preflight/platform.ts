@@ -146,7 +146,7 @@ export const secondKuadrant: Rule = {
           'is already in the cluster, and only the oldest Kuadrant counts',
           namespace === ours?.manifest.metadata.namespace
             ? 'Delete the ones that are not in use.'
-            : `Set the stack's namespace to ${namespace}, then run umbrella migrate to take it over.`,
+            : `Set resourceNamespace to ${namespace} in the stack, then run umbrella migrate to take it over.`,
         ),
       );
   },

@@ -30,7 +30,8 @@ function describe(tenant: Tenant, parts: readonly Part[]): ComponentDescription 
   const requires = requirementsOf(parts);
   if (tenant.direct) {
     const images = Object.values(imagesOf(tenant)).filter((image) => typeof image === 'string');
-    return { ...common, requires, images };
+    const signingKeys = tenant.signer.used ? [{ secret: tenant.signer.secret as string, curve: 'P-256' }] : [];
+    return { ...common, requires, images, signingKeys };
   }
   const operand = {
     name: DEPLOYMENT,

@@ -2,6 +2,7 @@ import { KEEP_ANNOTATIONS } from '../core/keep';
 import { displayName, identityOf } from '../core/manifest';
 import type { Cluster } from './cluster';
 import { groupBy, inParallel, runsOf } from './collections';
+import { isWorkload } from './health';
 import { type Entry, keyOf, refOf } from './inventory';
 import {
   annotation,
@@ -35,6 +36,22 @@ export async function stillHeld({ cluster }: Session, inventory: string, entries
       ? { entry, live }
       : [];
   });
+}
+
+/**
+ * The resources that must outlive these, as they are now. An operator makes its resource the owner of others that it
+ * finds, even of another stack's.
+ *
+ * @param staying the entries of all stacks that are not to be deleted.
+ */
+export async function bystanders(
+  { cluster }: Session,
+  doomed: readonly Held[],
+  staying: readonly Entry[],
+): Promise<Live[]> {
+  const namespaces = new Set(doomed.filter(({ live }) => isCustom(live)).map(({ entry }) => entry.namespace));
+  const near = staying.filter((entry) => isCustom(entry) && namespaces.has(entry.namespace));
+  return [...(await cluster.getAll(near.map(refOf))).values()];
 }
 
 /** The owners of an object, their owners, and so on. */
@@ -108,7 +125,9 @@ export async function removeInReverse(
       const orphan =
         is(live, CERTIFICATE) ||
         owned.some((other) => ownedBy(other, live.metadata.uid) && identityOf(other) !== identityOf(live));
-      if (!live.metadata.deletionTimestamp) await cluster.delete(live, orphan ? 'Orphan' : 'Background');
+      // A workload's pods end before their permissions and network policies go.
+      const cascade = isWorkload(live) ? 'Foreground' : 'Background';
+      if (!live.metadata.deletionTimestamp) await cluster.delete(live, orphan ? 'Orphan' : cascade);
       progress.done(`deleted ${displayName(live)}`);
     });
     await untilGone(session, lives);
