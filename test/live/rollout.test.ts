@@ -1,5 +1,5 @@
 import { scratch, umbrella, writeTree } from '../support/cli';
-import { CONTROL_PLANE } from '../support/control-plane';
+import { CONTROL_PLANE, eventually } from '../support/control-plane';
 import { OPERATORS } from './support/kuadrant';
 import { applyAll, forbidden } from './support/node';
 import { describeLive } from './support/programs';
@@ -31,7 +31,8 @@ describeLive(PROGRAMS, [...CONTROL_PLANE, 'upstream'], 'the cluster commands und
     await succeeds('apply');
     expect(await world.all('limitadors')).toMatchObject([{ spec: { limits: [{ max_value: 100 }] } }]);
     expect(OPERATORS.map(world.node.started)).toEqual([1, 1, 1, 1]);
-    await succeeds('status');
+    // dns-operator reports a new record as not ready while it checks it again.
+    await eventually('status to be healthy', () => succeeds('status').then(() => true), 90_000);
   });
 
   test('diff finds nothing, and a second apply changes nothing', async () => {
