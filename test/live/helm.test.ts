@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { scratch, umbrella } from '../support/cli';
-import { CONTROL_PLANE } from '../support/control-plane';
+import { CONTROL_PLANE, eventually } from '../support/control-plane';
 import { OPERATORS } from './support/kuadrant';
 import { applyAll, forbidden } from './support/node';
 import { describeLive } from './support/programs';
@@ -50,6 +50,16 @@ for (const helm of ['helm', 'helm3']) {
         await world.settled();
         expect(await world.all('limitadors')).toMatchObject([{ spec: { verbosity: 2, limits: [{ max_value: 100 }] } }]);
         expect(forbidden(world.cluster)).toEqual([]);
+      });
+
+      test('pull secrets added later reach Authorino through the ServiceAccount that its operator made', async () => {
+        await expect(install('kuadrant', '--set', 'imagePullSecrets={mirror}')).rejects.toThrow(/authorino-authorino/);
+        await install('kuadrant', '--set', 'imagePullSecrets={mirror}', '--take-ownership');
+        await install('kuadrant-instance', '--set', 'authorino.logLevel=error');
+        const isNew = ({ spec }: any) => spec.containers[0].args?.includes('--log-level=error');
+        const newest = await eventually('a new Authorino pod', async () => (await world.all('pods')).find(isNew));
+        expect(newest).toMatchObject({ spec: { imagePullSecrets: [{ name: 'mirror' }] } });
+        await install('kuadrant', '--set', 'imagePullSecrets={mirror}');
       });
     },
   );
