@@ -26,7 +26,7 @@ import type { Limitador } from '../limitador';
 import type { McpGateway } from '../mcp-gateway';
 import { TrusteeTenant } from '../trustee';
 import type { TrusteeOperator } from '../trustee-operator';
-import { tenantMember } from '../trustee/entries';
+import { adoptEarlierTenants, tenantMember } from '../trustee/entries';
 import { memberOf, type Section, SECTIONS, templateOf, tenantTemplate } from './members';
 import { PhaseCharts } from './phase-charts';
 
@@ -61,6 +61,7 @@ export class KuadrantStack extends Chart {
     this.#addNamespaces(options);
     collectErrors([
       ...SECTIONS.filter((section) => isOn(section, options)).map((section) => () => this.#add(section, options)),
+      () => adoptEarlierTenants(this, options),
       ...(options.trustee?.tenants ?? []).map(
         ({ name }, index) =>
           () =>

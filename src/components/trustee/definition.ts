@@ -8,7 +8,7 @@ import { accessParts } from './access';
 import { certificateParts } from './certificates';
 import { imagesOf } from './containers';
 import { directParts } from './direct';
-import { standaloneTenant } from './entries';
+import { claimOf, standaloneTenant } from './entries';
 import { checkIsolation } from './isolation';
 import { DEPLOYMENT, INSTANCE, KBS_PORT, POD_LABELS, SERVICE } from './names';
 import { operatedParts } from './operated';
@@ -53,7 +53,7 @@ export const trusteeTenant: Definition<TrusteeTenantOptions> = {
     const { name, options } = tenant;
     if (typeof name === 'string') {
       options.refuse(
-        !context.claim(`trustee-tenant/${name}`),
+        !context.claim(claimOf(name)),
         'name',
         `is ${name}, as is an earlier tenant's, and a namespace holds only one instance`,
         'Rename or remove one of them.',

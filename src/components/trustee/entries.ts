@@ -3,7 +3,7 @@ import type { IConstruct } from 'constructs';
 import type { StackOptions } from '../../../imports/options';
 import { OptionsError } from '../../core/finding';
 import { dig, isRecord, setOwn } from '../../core/manifest';
-import { MAX_TENANTS, sharedSchema, trusteeTenantSchema } from '../../options/schema';
+import { DEFAULT_NAMESPACE, MAX_TENANTS, sharedSchema, trusteeTenantSchema } from '../../options/schema';
 import { type Cluster, clusterOf, stackOptionsIn } from '../base/cluster';
 import { Member, validated } from '../base/member';
 import { addedOperator } from '../trustee-operator/standalone';
@@ -41,6 +41,9 @@ const PROPS = {
   properties: { ...trusteeTenantSchema.properties, ...sharedOf(sharedSchema.properties) },
 } as typeof trusteeTenantSchema;
 
+const refusal = (tenant: IConstruct, message: string, remedy: string): OptionsError =>
+  new OptionsError([{ check: 'options', severity: 'error', location: { path: tenant.node.path }, message, remedy }]);
+
 const counts = new WeakMap<Cluster, number>();
 
 function count(tenant: IConstruct, cluster: Cluster): void {
@@ -48,10 +51,29 @@ function count(tenant: IConstruct, cluster: Cluster): void {
   counts.set(cluster, total);
   if (total <= MAX_TENANTS) return;
   const message = `is tenant number ${total}, and a stack takes at most ${MAX_TENANTS}`;
-  const remedy = 'Spread the tenants over several stacks.';
-  throw new OptionsError([
-    { check: 'options', severity: 'error', location: { path: tenant.node.path }, message, remedy },
-  ]);
+  throw refusal(tenant, message, 'Spread the tenants over several stacks.');
+}
+
+export const claimOf = (name: string): string => `trustee-tenant/${name}`;
+
+/** By app: the tenants, by name, that were made before it had a stack. */
+const early = new WeakMap<IConstruct, Map<string, IConstruct>>();
+
+/** Holds an app's first stack to the tenants that were made before it, as they go to its cluster. */
+export function adoptEarlierTenants(
+  stack: IConstruct,
+  { namespace = DEFAULT_NAMESPACE, resourceNamespace }: StackOptions,
+): void {
+  const tenants = early.get(stack.node.root) ?? new Map<string, IConstruct>();
+  early.delete(stack.node.root);
+  for (const [name, tenant] of tenants) clusterOf(stack).claim(claimOf(name), tenant);
+  const intruder = tenants.get(namespace) ?? tenants.get(resourceNamespace ?? namespace);
+  if (intruder)
+    throw refusal(
+      intruder,
+      `is in a namespace of the stack ${stack.node.path}`,
+      'Give the tenant a namespace of its own.',
+    );
 }
 
 /** Only a tenant below a stack takes its settings, but one beside it must keep out of its namespaces too. */
@@ -60,6 +82,9 @@ export function standaloneTenant(tenant: IConstruct, props: object): Member {
   const [own, warnings] = validated<Options>(scope, tenant.node.id, PROPS, props);
   const cluster = clusterOf(scope);
   count(tenant, cluster);
+  const { root } = tenant.node;
+  if (!cluster.host)
+    early.set(root, (early.get(root) ?? new Map<string, IConstruct>()).set(own.name as string, tenant));
   const inherited = stackOptionsIn(scope);
   const { namespace, resourceNamespace, trustee } = cluster.host?.options ?? {};
   const operator = addedOperator(cluster);

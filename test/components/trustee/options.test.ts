@@ -1,5 +1,12 @@
 import { App, Chart, Testing } from 'cdk8s';
-import { buildPlans, checkPlan, KuadrantStack, TrusteeOperator, TrusteeTenant } from '../../../src';
+import {
+  buildPlans,
+  checkPlan,
+  KuadrantStack,
+  type KuadrantStackProps,
+  TrusteeOperator,
+  TrusteeTenant,
+} from '../../../src';
 import { errorsOf, find, manifestsOf, planOf } from '../../support/stack';
 import { containerOf, MICROSERVICES, only, podOf, PUBLIC_KEY, refusals, refused, tenant, warned } from './support';
 
@@ -191,6 +198,19 @@ describe('constructs and stacks', () => {
     }).filter(({ metadata }) => metadata.namespace === 'alpha');
     expect(find(objects, 'Deployment').spec.replicas).toBe(3);
     expect(containerOf(objects).image).toMatch(/^r\.example\//);
+  });
+
+  test('a tenant that was made before the stack counts too', () => {
+    const stackAfter = (options: KuadrantStackProps) => () => {
+      const app = new App();
+      new TrusteeTenant(app, 'early', { name: 'alpha' });
+      new KuadrantStack(app, 'stack', options);
+    };
+    expect(stackAfter(only({ tenants: [{ name: 'alpha' }] }))).toThrow(
+      /tenants\[0\]\.name: is alpha, as is an earlier/,
+    );
+    expect(stackAfter({ namespace: 'alpha' })).toThrow(/early: is in a namespace of the stack/);
+    expect(stackAfter(only({ tenants: [{ name: 'beta' }] }))).not.toThrow();
   });
 
   test('two stacks are two clusters, and may have the same tenant', () => {
