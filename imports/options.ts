@@ -612,6 +612,8 @@ export interface FluxOptions {
   readonly serviceAccountName?: string;
   /** The Secret that holds the kubeconfig of another cluster to deploy to. */
   readonly kubeConfigSecretName?: string;
+  /** The Secret that holds the keys for objects that are encrypted with SOPS. */
+  readonly decryptionSecretName?: string;
   /**
    * How often drift is corrected.
    * @default '10m'

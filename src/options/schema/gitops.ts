@@ -70,6 +70,10 @@ const flux = object(
       'x-default': "the controller's own",
     }),
     kubeConfigSecretName: string('The Secret that holds the kubeconfig of another cluster to deploy to.', objectName),
+    decryptionSecretName: string(
+      'The Secret that holds the keys for objects that are encrypted with SOPS.',
+      objectName,
+    ),
     interval: string('How often drift is corrected.', { ...duration, default: '10m' }),
     timeout: string('How long one phase may take to become healthy.', { ...duration, default: '5m' }),
     shards: integer('How many Kustomizations share the tenants. Changing it deletes and restarts nothing.', {

@@ -53,6 +53,19 @@ function warnOfMissingNamespaces({ objects }: Plan, warn: WriterContext['warn'])
   }
 }
 
+function warnOfCiphertext({ objects }: Plan, warn: WriterContext['warn']): void {
+  const encrypted = objects.find(({ manifest }) => manifest.sops !== undefined);
+  if (!encrypted) return;
+  warn({
+    check: 'options',
+    severity: 'warning',
+    location: encrypted.location,
+    object: displayName(encrypted.manifest),
+    message: 'is encrypted with SOPS, so Flux will refuse it and the rest of its phase',
+    remedy: 'Set gitops.flux.decryptionSecretName.',
+  });
+}
+
 const objectsText = (objects: readonly PlanObject[]): string =>
   documentsText(objects.map(({ manifest }) => markForFlux(manifest)));
 
@@ -68,7 +81,7 @@ function kustomization(
   after: Phase | undefined,
   health: HealthExpression[],
 ): Manifest {
-  const { name, namespace, sourceRef = { name }, kubeConfigSecretName } = settings;
+  const { name, namespace, sourceRef = { name }, kubeConfigSecretName, decryptionSecretName } = settings;
   return markForFlux({
     apiVersion: 'kustomize.toolkit.fluxcd.io/v1',
     kind: 'Kustomization',
@@ -79,6 +92,7 @@ function kustomization(
       dependsOn: after === undefined ? undefined : [{ name: `${name}-${phaseSlug(after)}` }],
       serviceAccountName: settings.serviceAccountName,
       kubeConfig: kubeConfigSecretName ? { secretRef: { name: kubeConfigSecretName } } : undefined,
+      decryption: decryptionSecretName ? { provider: 'sops', secretRef: { name: decryptionSecretName } } : undefined,
       interval: settings.interval ?? '10m',
       retryInterval: '1m',
       timeout: settings.timeout ?? '5m',
@@ -97,6 +111,7 @@ export function* writeFlux(plan: Plan, { folder, warn }: Omit<WriterContext, 'te
   refuseHangs(plan);
   warnOfRevision(plan, settings, warn);
   warnOfMissingNamespaces(plan, warn);
+  if (!settings.decryptionSecretName) warnOfCiphertext(plan, warn);
   const { files, tenants } = splitTenants(plan);
   const shards = shardTenants(plan, tenants, settings.shards);
   const index = new Map<string, Manifest[]>();

@@ -10,6 +10,7 @@ interface Options {
   readonly secretName?: string;
   readonly serviceAccountName?: string;
   readonly kubeConfigSecretName?: string;
+  readonly decryptionSecretName?: string;
   readonly interval?: string;
   readonly timeout?: string;
   readonly shards?: number;

@@ -73,6 +73,23 @@ test('warns of an object that needs a namespace and has none', () => {
   expect(warnings.map(({ object }) => object)).toEqual(['ConfigMap bare']);
 });
 
+test('decrypts with SOPS in every Kustomization, and warns where it was not told to', () => {
+  const encrypted = { data: { key: 'ENC[AES256_GCM,data:YQ==,type:str]' }, sops: { mac: 'ENC[b]', version: '3.9.0' } };
+  const run = (flux: object) => {
+    const warnings: Finding[] = [];
+    const options = { ...LEAN, ...tenants('a'), gitops: { ...GITOPS, flux } };
+    const plan = planOf(options, (stack) => add(stack, 'v1 Secret', 'mine', encrypted));
+    return { files: filesOf('flux', plan, '', warnings), warned: warnings.map(({ object }) => object) };
+  };
+  expect(run({}).warned).toEqual(['Secret apps/mine']);
+  const { files, warned } = run({ decryptionSecretName: 'age' });
+  expect(warned).toEqual([]);
+  expect(find(documentsIn(files, /10-config\.yaml/), 'Secret', 'mine')).toMatchObject(encrypted);
+  for (const { spec } of kustomizations(files)) {
+    expect(spec.decryption).toEqual({ provider: 'sops', secretRef: { name: 'age' } });
+  }
+});
+
 describe('the source', () => {
   const sourceOf = (gitops: object) =>
     documents(write({ ...LEAN, gitops: { ...GITOPS, ...gitops } })['stack/source.yaml'])[0].spec;

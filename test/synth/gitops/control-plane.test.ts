@@ -17,6 +17,7 @@ const TUNED = {
     name: 'a'.repeat(40),
     argocd: { destination: { name: 'edge' }, automated: false, pruneRemovedTenants: true },
     flux: {
+      decryptionSecretName: 'age',
       secretName: 'git',
       serviceAccountName: 'deployer',
       kubeConfigSecretName: 'edge',
