@@ -134,7 +134,7 @@ export function budgetOf(
 ): Budget {
   const [min, max] = [v.get(given, 'minAvailable'), v.get(given, 'maxUnavailable')];
   const implied = v.or(v.isSet(min), v.isSet(max), v.and(stack.value('highAvailability'), v.gt(replicas, 1)));
-  const enabled = v.orElse(v.get(given, 'enabled'), implied);
+  const enabled = v.named(options.nameOf(`${key}.enabled`), v.orElse(v.get(given, 'enabled'), implied));
   options.refuse(
     v.and(v.isSet(min), v.isSet(max)),
     key,

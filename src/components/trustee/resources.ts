@@ -60,7 +60,7 @@ function sized(
     );
   }
   const [requests, limits] = SIDES.map((side) => v.merge(v.get(given, side), amounts[side]));
-  return { container, when, amounts, field: { requests, limits } };
+  return { container, when, amounts, field: v.named(`trustee.${container}.resources`, { requests, limits }) };
 }
 
 export type Sizes = Readonly<Record<keyof typeof DEFAULTS, Sized>>;

@@ -51,6 +51,11 @@ export class Settings<T> {
     return new Settings(this.own(key) ?? undefined, this.reading, [...this.path, key]);
   }
 
+  /** A name for `named` that is this section's own, such as `authorino.operator.replicas`. */
+  nameOf(key: string): string {
+    return this.reading.deferred ? [...this.path, key].join('.') : key;
+  }
+
   /** Refuses the options when the condition holds, at synthesis and in a chart. `key` may have dots. */
   refuse(condition: Condition, key: string, message: string, remedy: string): void {
     this.rule('error', condition, key, message, remedy);

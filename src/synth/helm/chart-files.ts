@@ -1,8 +1,10 @@
 /** The files of one chart. */
-import { groupOf } from '../../core/manifest';
+import { dig, groupOf } from '../../core/manifest';
+import { Phase } from '../../core/phase';
 import type { OutputFile } from '../formats';
 import { GENERATED_HEADER } from '../yaml';
 import { toYaml } from '../yaml/emit';
+import { SCHEMA_HELPER, withSharedSchemas } from './crd-schemas';
 import { FIXED_FILE, fixedFile, preamble, tidyHelpers, validation, warnings } from './guards';
 import type { Chart, ChartObject } from './model';
 import { flatten } from './options';
@@ -30,11 +32,8 @@ export function* chartFiles(chart: Chart): Generator<OutputFile> {
   yield ['values.schema.json', valuesSchema(values.options)];
   yield [FIXED_FILE, fixedFile(values)];
   const delayed = chart.ordered ? delayedKinds(chart.objects) : new Set();
-  for (const object of chart.objects) {
-    yield [
-      `templates/${object.file}.yaml`,
-      template(helpers, object, object.ours === true && delayed.has(object.kind)),
-    ];
+  for (const object of withSharedSchemas(chart.objects)) {
+    yield [`templates/${object.file}.yaml`, template(helpers, object, delayed.has(object.kind))];
   }
   yield ['templates/validate.yaml', validation(helpers.scope('validate'), chart)];
   yield ['templates/NOTES.txt', notes(helpers, chart)];
@@ -43,18 +42,24 @@ export function* chartFiles(chart: Chart): Generator<OutputFile> {
     return `{{/*\n${LIBRARY[key].about}\n*/}}\n${definition(`${name}.${key}`, LIBRARY[key].body)}`;
   });
   yield ['templates/_library.tpl', [tidyHelpers(name, values), ...library].join('\n')];
-  const named = [...helpers.defined].sort(([a], [b]) => (a < b ? -1 : 1)).map(([key, body]) => definition(key, body));
-  if (named.length > 0) yield ['templates/_helpers.tpl', named.join('\n')];
+  const named = [...helpers.defined].sort(([a], [b]) => (a < b ? -1 : 1));
+  for (const file of ['helpers', 'schemas']) {
+    const own = named.filter(([key]) => key.startsWith(`${name}.${SCHEMA_HELPER}.`) === (file === 'schemas'));
+    if (own.length > 0) yield [`templates/_${file}.tpl`, own.map(([key, body]) => definition(key, body)).join('\n')];
+  }
 }
 
-const definition = (name: string, body: string): string => `{{- define "${name}" -}}\n${body}\n{{- end }}\n`;
+const definition = (name: string, body: string): string =>
+  `{{- define "${name}" -}}\n${body}${/\s$/.test(body) ? '{{ end }}' : '\n{{- end }}'}\n`;
 
 /**
  * Helm creates the kinds that it does not know in the order of their names. These are the ones that would come before
  * a kind of an earlier phase, and that a `List` around them moves behind it.
  */
 function delayedKinds(objects: readonly ChartObject[]): Set<string> {
-  const custom = objects.filter(({ ours, apiVersion }) => ours && !isBuiltIn(groupOf(apiVersion)));
+  const custom = objects.filter(
+    ({ phase, apiVersion }) => phase > Phase.CONFIG && phase < Phase.POLICIES && !isBuiltIn(groupOf(apiVersion)),
+  );
   const overtakes = (late: ChartObject): boolean =>
     custom.some((early) => early.phase < late.phase && early.kind > late.kind && early.kind < 'List');
   return new Set(custom.filter(overtakes).map(({ kind }) => kind));
@@ -65,7 +70,9 @@ const isBuiltIn = (group: string): boolean => !group.includes('.') || group.ends
 function template(helpers: Helpers, { file, manifest, when, kind: name }: ChartObject, delayed: boolean): string {
   const { apiVersion, kind, metadata, ...rest } = manifest as Record<string, unknown>;
   const object = { apiVersion, kind, metadata, ...rest };
-  const document = delayed ? { apiVersion: 'v1', kind: 'List', items: [object] } : object;
+  // `helm lint` wants a name, and `helm uninstall` looks for its annotation only at the top.
+  const wrapper = { name: dig(metadata, 'name'), annotations: dig(metadata, 'annotations') };
+  const document = delayed ? { apiVersion: 'v1', kind: 'List', metadata: wrapper, items: [object] } : object;
   const why = `{{- /* Helm creates custom resources in the order of their kinds' names. As a List, this ${name} comes after those that it needs. */}}`;
   const scope = helpers.scope(file.replaceAll('/', '.'));
   const lines = branch(scope, '', when, (at) => contents(at, document, ''));

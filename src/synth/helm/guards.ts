@@ -77,7 +77,7 @@ Takes a map, and whether it holds quantities. A fraction among those becomes tex
 }
 
 const holdsPaths = (schema: Schema): boolean => (schema.items ?? schema).format === 'path';
-const holdsObjects = (schema: Schema): boolean =>
+export const holdsObjects = (schema: Schema): boolean =>
   schema.items?.type === 'object' || Object.values(schema.properties ?? {}).some(holdsObjects);
 
 /**
@@ -94,7 +94,9 @@ export function fixedFile({ options, given }: Values): string {
     const { schema, path } = option;
     const value = dig(given, ...path);
     const empty = { object: {}, array: [] }[schema.type as 'object'];
-    if (value === undefined) return { values: [null, schema.default, empty].filter((each) => each !== undefined) };
+    const note = /Only with .*/.exec(schema.description ?? '')?.[0];
+    if (value === undefined)
+      return { values: [null, schema.default, empty].filter((each) => each !== undefined), note };
     const comparison = comparisonOf(option);
     if (comparison === 'value') return { values: value === schema.default ? [value, null] : [value] };
     if (comparison === 'names')
@@ -149,7 +151,7 @@ export function validation(scope: Scope, { values: { options, rules }, followsRe
       'if not (or (has $value $accepted.values) (deepEqual $names $accepted.names) (eq (toRawJson $value | sha256sum) $accepted.checksum))',
     ),
     report(
-      '(printf "%s: can only be set at synthesis, and this chart was made with another value. Set it in the stack, and run `umbrella synth --format helm` again." $key)',
+      '(printf "%s: can only be set at synthesis, and this chart was made with another value. Set it in the stack, and run `umbrella synth --format helm` again. %s" $key ($accepted.note | default "") | trim)',
     ),
     action('end'),
     action('end'),

@@ -80,7 +80,10 @@ export function tenantReleases(
     const isPlain = changed.length + extra.length === 0 && binding.objects.length === plain.objects.length;
     const signature = isPlain ? '' : keyOf([binding.objects, extra, pinned]);
     if (!charts.has(signature)) {
-      const whole = { ...binding, objects: [...binding.objects, ...extra] };
+      const whole = {
+        ...binding,
+        objects: [...binding.objects, ...extra.map((each) => ({ ...each, file: `extra/${each.file}` }))],
+      };
       charts.set(signature, chartOf(`${template.name}-${name}`, tenant, whole, pinned));
     }
     return {

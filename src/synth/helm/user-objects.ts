@@ -37,6 +37,14 @@ export function userObjects(
     let file = stem;
     for (let count = 2; taken.has(file); count++) file = `${stem}-${count}`;
     taken.add(file);
-    return { file, apiVersion, kind, phase: object.phase, manifest: open(object), when: true };
+    return {
+      file,
+      apiVersion,
+      kind,
+      phase: object.phase,
+      manifest: open(object),
+      when: true,
+      ours: object.component !== undefined,
+    };
   });
 }

@@ -2,14 +2,14 @@
 import type { Schema } from '../../apis/schema';
 import { dig } from '../../core/manifest';
 import { toYaml } from '../yaml/emit';
-import { comparisonOf } from './guards';
+import { comparisonOf, holdsObjects } from './guards';
 import type { Values } from './model';
 import { flatten, isStrict, type Option } from './options';
 import { indented } from './template/go';
 
 const WIDTH = 118;
 /** A map with more fields than this is Kubernetes' own, and better looked up there. */
-const MAX_LISTED = 16;
+const MAX_LISTED = 20;
 
 export function wrap(text: string, lead: string): string[] {
   const lines = text.match(new RegExp(`\\S.{0,${Math.max(WIDTH - lead.length - 1, 40)}}(?=\\s|$)|\\S+`, 'g')) ?? [];
@@ -36,14 +36,14 @@ function about(schema: Schema): string {
 const sizeOf = ({ properties = {} }: Schema): number =>
   Object.values(properties).reduce((sum, field) => sum + 1 + sizeOf(field), 0);
 const isListed = (schema: Schema): boolean =>
-  sizeOf(schema) > 0 && sizeOf(schema) <= MAX_LISTED && !schema.properties?.claims;
+  sizeOf(schema) > 0 && sizeOf(schema) <= MAX_LISTED && !holdsObjects(schema);
 
 const comment = (schema: Schema, indent: string): string[] =>
   wrap(about(schema) + (schema['x-default'] ? ` Default: ${schema['x-default']}.` : ''), `${indent}# `);
 
 /** An option that is unset, as the lines that would set it. */
 function example(key: string, schema: Schema): string[] {
-  const value = schema.default ?? { object: {}, array: [] }[schema.type as 'object'];
+  const value = schema.default ?? (schema.minItems ? undefined : { object: {}, array: [] }[schema.type as 'object']);
   if (!isListed(schema)) return value === undefined ? [`${key}:`] : yamlLines(key, value);
   const fields = Object.entries(schema.properties ?? {});
   return [

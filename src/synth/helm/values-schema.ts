@@ -1,5 +1,6 @@
 /** `values.schema.json`, in draft 7, which both Helm 3 and Helm 4 read. */
 import type { Schema } from '../../apis/schema';
+import { isRecord } from '../../core/manifest';
 import { IGNORED_KEYS } from '../../options/stack-file';
 import type { Option } from './options';
 
@@ -90,7 +91,7 @@ export function valuesSchema(root: Option): string {
     patternProperties: { [IGNORED_KEYS.source]: {} },
     definitions: Object.fromEntries([...definitions].map(([shape, name]) => [name, JSON.parse(shape)])),
   };
-  return `${JSON.stringify(document, null, 2)}\n`;
+  return `${layOut(JSON.parse(JSON.stringify(document)), '')}\n`;
 }
 
 /** The API server fills in a default before it asks for required fields. */
@@ -119,4 +120,14 @@ function refused(schema: Schema): Json | undefined {
   // A port or a count in quotes is a name to Kubernetes.
   const isCount = schema['x-kubernetes-int-or-string'] && !isQuantity(schema);
   return isCount ? { type: 'string', pattern: '^[0-9]+$' } : undefined;
+}
+
+/** Indented JSON, with whatever is short on one line. */
+function layOut(value: unknown, indent: string): string {
+  const line = JSON.stringify(value);
+  if (!isRecord(value) || line.length <= 160) return line;
+  const fields = Object.entries(value).map(
+    ([key, field]) => `${indent}  ${JSON.stringify(key)}: ${layOut(field, `${indent}  `)}`,
+  );
+  return `{\n${fields.join(',\n')}\n${indent}}`;
 }

@@ -3,11 +3,11 @@ import * as v from '../../../core/values';
 import { Expr } from '../../../core/values';
 import { toYaml } from '../../yaml/emit';
 import { combine, negate, valuesOf } from './facts';
-import { action, call, constant, folded, indented, NO_VALUE, operand, verbatim } from './go';
+import { action, call, constant, escaped, folded, indented, NO_VALUE, operand, verbatim } from './go';
 import { helperFor, isProse } from './helper';
 import { asInteger, asMap, asRange, spelledOut, test } from './pipeline';
 import type { Scope } from './scope';
-import { holdsText, isMap, isOp, usesOuterItem } from './tree';
+import { holdsText, isMap, isOp, isStructured, usesOuterItem } from './tree';
 
 /** A key of a map, or undefined for an element of a list. */
 type Key = string | undefined;
@@ -16,10 +16,7 @@ type Body = (scope: Scope) => Lines;
 
 const headOf = (key: Key): string => (key === undefined ? '-' : `${verbatim(spell(key))}:`);
 const spell = (text: string): string => (/\n|<no value>/.test(text) ? flow(text) : toYaml(text).trimEnd());
-const flow = (value: unknown): string =>
-  JSON.stringify(value).replace(/<(?=no value>)|[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g, (char) => {
-    return `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  });
+const flow = (value: unknown): string => escaped(JSON.stringify(value));
 
 /** A line that ends in a pipeline, after the statements which that needs. */
 function line(scope: Scope, indent: string, write: (scope: Scope) => string): Lines {
@@ -47,12 +44,22 @@ export function branch(
     ? no.with(0, (no[0] as string).replace('{{- if', '{{- else if'))
     : [...(yes.length > 0 && no.length > 0 ? [indent + action('else')] : []), ...no, indent + action('end')];
   const lines = [...head, ...yes, ...rest];
-  if (head.length === 1) conditionals.add(lines);
+  if (head.length === 1) conditionals.set(lines, yes.length === 0 || no.length === 0);
   return lines;
 }
 
-/** Lines that are one `if` and nothing else, and so can follow an `else` directly. */
-const conditionals = new WeakSet<Lines>();
+/** Lines that are one `if` and nothing else, and so can follow an `else` directly. True when they have no `else`. */
+const conditionals = new WeakMap<Lines, boolean>();
+
+/** Entries one after another, with neighbours that have the same condition under one `if`. */
+function together(entries: readonly Lines[]): Lines {
+  const written = entries.filter((lines) => lines.length > 0);
+  const joins = (a: Lines = [], b: Lines = []): boolean =>
+    conditionals.get(a) === true && conditionals.get(b) === true && a[0] === b[0];
+  return written.flatMap((lines, index) =>
+    lines.slice(joins(written[index - 1], lines) ? 1 : 0, joins(lines, written[index + 1]) ? -1 : undefined),
+  );
+}
 
 function opened(scope: Scope, indent: string, keyword: string, value: unknown, body: Lines): Lines {
   return [...line(scope, indent, (at) => action(`${keyword} ${asRange(at, value)}`)), ...body, indent + action('end')];
@@ -77,7 +84,10 @@ function entry(scope: Scope, key: Key, value: unknown, indent: string): Lines {
   const type = facts.typeOf(value);
   const nested = type === 'object' || type === 'array';
   if (op === 'when') return branch(scope, indent, first, of(second), of(third));
-  if (op === 'orElse' && (nested || !facts.isSolid(first) || facts.presence(second) !== true || isProse(second))) {
+  if (
+    op === 'orElse' &&
+    (nested || !facts.isSolid(first) || facts.presence(second) !== true || isProse(second) || isOp(second, 'when'))
+  ) {
     if (type !== 'boolean' || typeof second !== 'boolean') {
       return branch(scope, indent, facts.presence(first), of(first), of(second));
     }
@@ -144,13 +154,6 @@ function pairs(code: string, indent: string, unless?: string, filter = 'quote'):
   return indented([action(`range $key, $value := ${code}`), ...body, action('end')], indent);
 }
 
-/** Whether a map or list can be written entry by entry. */
-function isStructured(value: unknown): boolean {
-  if (!(value instanceof Expr)) return typeof value === 'object';
-  if (value.op === 'flatten') return Array.isArray(value.args[0]) || isOp(value.args[0], 'each');
-  return ['merge', 'concat', 'each', 'named'].includes(value.op);
-}
-
 function collection(scope: Scope, key: Key, value: unknown, indent: string): Lines {
   const inner = `${indent}  `;
   const body = contents(scope, value, inner);
@@ -169,7 +172,7 @@ function collection(scope: Scope, key: Key, value: unknown, indent: string): Lin
 /** The entries of a map or the elements of a list, of which there may be none. */
 export function contents(scope: Scope, value: unknown, indent: string): Lines {
   if (value == null) return [];
-  if (Array.isArray(value)) return value.flatMap((item) => entry(scope, undefined, item, indent));
+  if (Array.isArray(value)) return together(value.map((item) => entry(scope, undefined, item, indent)));
   if (isMap(value)) return fields(scope, nameFirst(Object.entries(value)), indent);
 
   const { op, args } = value as Expr;
@@ -202,11 +205,17 @@ function fields(scope: Scope, entries: readonly [string, unknown][], indent: str
   const written = entries.map(([key, value]) => entry(scope, key, withHelpers(scope, key, value), indent));
   // A list's dash shares the first line, and so does the start of a helper's text: that line should be a plain one.
   const plain = written.findIndex(([first]) => first !== undefined && !first.startsWith(`${indent}{{-`));
-  return [...written.splice(Math.max(plain, 0), 1), ...written].flat();
+  return together([...written.splice(Math.max(plain, 0), 1), ...written]);
 }
 
-/** Moves our side of an `override` to a helper, where it reads as the plain list that it is. */
+/** Moves our side of an `override`, or what `json` takes, to a helper, where it reads as plain YAML. */
 function withHelpers(scope: Scope, key: string, value: unknown): unknown {
+  if (isOp(value, 'when')) {
+    return new Expr('when', [value.args[0], ...value.args.slice(1).map((each) => withHelpers(scope, key, each))]);
+  }
+  if (isOp(value, 'json') && isMap(value.args[0]) && !usesOuterItem(value)) {
+    return new Expr('json', [new Expr('named', [`${scope.subject}.${key}`, value.args[0]])]);
+  }
   if (isOp(value, 'unlessEmpty') && isOp(value.args[0], 'override')) {
     return new Expr('unlessEmpty', [withHelpers(scope, key, value.args[0])]);
   }

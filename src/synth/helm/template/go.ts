@@ -14,7 +14,13 @@ export function operand(code: string): string {
 
 export const call = (name: string, ...args: string[]): string => [name, ...args.map(operand)].join(' ');
 
-export const constant = (value: unknown): string => JSON.stringify(value) ?? 'nil';
+/** JSON, with the characters escaped that YAML forbids, and Helm's own mark for a missing value. */
+export const escaped = (json: string): string =>
+  json.replace(/<(?=no value>)|[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g, (char) => {
+    return `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  });
+
+export const constant = (value: unknown): string => escaped(JSON.stringify(value) ?? 'nil');
 
 /** A line of control that leaves no trace in the output. */
 export const action = (code: string): string => `{{- ${code} }}`;

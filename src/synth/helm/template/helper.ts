@@ -70,16 +70,24 @@ function compile(scope: Scope, { args: [name, value] }: Expr): Compiled | undefi
 /** Whether a value is put together from lines of text, as a configuration file is. */
 export function isProse(value: unknown): boolean {
   if (typeof value === 'string') return value.includes('\n');
-  if (!(value instanceof Expr)) return false;
+  if (!(value instanceof Expr)) return Array.isArray(value) && value.some(isProse);
   return ['text', 'join', 'when', 'orElse'].includes(value.op) && value.args.some(isProse);
 }
 
-/** Keeps white space at either end from the trimming of `define` and `end`. */
+/** Keeps white space at the start from the trimming of `define`. */
 function guarded(body: string): string {
-  return `${/^\s/.test(body) ? '{{ "" }}' : ''}${body}${/\s$/.test(body) ? '{{ "" }}' : ''}`;
+  return /^\s/.test(body) ? `{{ "" }}${body}` : body;
 }
 
-/** Text as itself, with actions where it varies. Nothing here trims white space, which is part of the text. */
+/** Gives a line of its own to an `if` or `range` that follows an `end` at the start of a line. */
+function adjoin(parts: readonly string[]): string {
+  return parts.reduce((text, part) => {
+    const splits = /\n(\{\{ end \}\})+$/.test(text) && /^\{\{ (if|range) /.test(part);
+    return splits ? `${text}\n{{- ${part.slice(3)}` : text + part;
+  }, '');
+}
+
+/** Text as itself, with actions where it varies. White space is part of the text: an action trims only a line break that is added for it. */
 function prose(scope: Scope, value: unknown): string {
   if (!(value instanceof Expr)) return verbatim(String(value ?? ''));
   const inline = (keyword: string, compile: (at: Scope) => string): string => {
@@ -91,13 +99,15 @@ function prose(scope: Scope, value: unknown): string {
     if (!(decided instanceof Expr)) return prose(scope, decided ? then : otherwise);
     const rest = prose(scope.assuming(negate(decided)), otherwise);
     const head = inline('if ', (at) => test(at, decided));
-    return `${head}${prose(scope.assuming(decided), then)}${rest && `{{ else }}${rest}`}{{ end }}`;
+    const ownLine = (tag: string, text: string): string =>
+      /^\S.*\n/.test(text) ? `${tag.slice(0, -3)} -}}\n${text}` : tag + text;
+    return `${ownLine(head, prose(scope.assuming(decided), then))}${rest && ownLine('{{ else }}', rest)}{{ end }}`;
   };
   const { op, args } = value;
   const [first, second, third] = args;
-  if (op === 'text') return args.map((part) => prose(scope, part)).join('');
+  if (op === 'text') return adjoin(args.map((part) => prose(scope, part)));
   if (op === 'when') return branch(first, second, third);
-  if (op === 'orElse' && isProse(value)) return branch(scope.facts.presence(first), first, second);
+  if (op === 'orElse' && isProse(second)) return branch(scope.facts.presence(first), first, second);
   if (op === 'join' && second === '' && Array.isArray(first)) return prose(scope, new Expr('text', first));
   if (op === 'join' && second === '' && isOp(first, 'each')) {
     const [inner, item] = scope.inside(first);

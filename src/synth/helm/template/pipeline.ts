@@ -6,12 +6,19 @@ import { negate } from './facts';
 import { action, call, constant, IDENTIFIER, operand } from './go';
 import { helperFor } from './helper';
 import type { Scope } from './scope';
-import { isMap, isOp, type Path, RELEASE } from './tree';
+import { isMap, isOp, isStructured, type Path, RELEASE, weightOf } from './tree';
 
 type Compile = (scope: Scope, args: readonly unknown[], self: Expr) => string;
 
+const HEAVY = 12;
+
 /** A pipeline that comes to the value. */
 export function pipeline(scope: Scope, value: unknown): string {
+  // A large map or list reads better as YAML, in a helper, than as calls of `dict`.
+  if (isStructured(value) && !isOp(value, 'named') && v.isDeferred(value) && weightOf(value) > HEAVY) {
+    const helper = helperFor(scope, new Expr('named', [`${scope.subject}.${nameOf(value)}`, value]));
+    if (helper) return helper.value;
+  }
   if (value instanceof Expr) return operandOf(scope, value);
   if (typeof value !== 'object' || value === null) return constant(value);
   const fields = Object.entries(value).filter(([, field]) => field != null);
@@ -53,7 +60,7 @@ function operandOf(scope: Scope, value: Expr): string {
 }
 
 /** A variable is named as the component names the value, or else after the option that it starts from. */
-function nameOf(value: Expr): string {
+function nameOf(value: unknown): string {
   const words = (each: unknown): unknown[] | undefined => {
     if (!(each instanceof Expr))
       return typeof each === 'object' && each !== null ? Object.values(each).map(words).find(Boolean) : undefined;
@@ -63,7 +70,9 @@ function nameOf(value: Expr): string {
     if (op === 'get' && typeof args[1] === 'string') return [...(words(args[0]) ?? []).slice(-1), args[1]];
     return words(op === 'when' ? [args[1], args[2], args[0]] : args);
   };
-  const suffix = { add: 'sum', mul: 'product', quantity: 'amount' }[value.op as string];
+  const suffix = { add: 'sum', mul: 'product', quantity: 'amount', entries: 'entries', each: 'list', when: 'choice' }[
+    value instanceof Expr ? (value.op as string) : ''
+  ];
   const name = [...(words(value) ?? ['value']), suffix].filter(Boolean).join(' ').trim();
   return name.replace(/[^A-Za-z0-9]+(.?)/g, (_, next: string) => next.toUpperCase());
 }
@@ -82,7 +91,11 @@ export function test(scope: Scope, value: unknown): string {
   }
   if (scope.facts.typeOf(condition) !== 'boolean') return call('deepEqual', pipeline(scope, condition), 'true');
   if (op === 'named') return helperFor(scope, condition)?.include ?? pipeline(scope, condition);
-  if (op === 'orElse' && !(second instanceof Expr)) {
+  if (op === 'orElse' && second instanceof Expr) {
+    const fallback = call('and', call('ne', pipeline(scope, first), 'false'), test(scope, second));
+    return call('or', test(scope, first), fallback);
+  }
+  if (op === 'orElse') {
     return second === true ? call('ne', pipeline(scope, first), 'false') : test(scope, first);
   }
   return pipeline(scope, condition);
@@ -105,6 +118,7 @@ function opposite(code: string): string {
 /** A test as a real boolean. */
 function truth(scope: Scope, value: unknown): string {
   const code = test(scope, value);
+  if (isCallOf('include', code)) return call('eq', code, '"true"');
   const exact = code === 'true' || code === 'false' || isCallOf('eq|ne|gt|not|has|hasKey|regexMatch|deepEqual', code);
   return exact ? code : call('not', call('empty', code));
 }
@@ -164,8 +178,8 @@ function get(scope: Scope, [parent, key]: readonly unknown[]): string {
 }
 
 /** Builds a list or a map in a variable, with a loop that runs first. */
-function collect(scope: Scope, empty: string, range: string, body: (result: string) => string[]): string {
-  const result = scope.variable(empty);
+function collect(scope: Scope, self: Expr, empty: string, range: string, body: (result: string) => string[]): string {
+  const result = scope.variable(nameOf(self));
   scope.prelude.push(action(`${result} := ${empty}`), action(`range ${range}`), ...body(result), action('end'));
   return result;
 }
@@ -174,7 +188,7 @@ const append = (list: string, item: string): string => action(`${list} = ${call(
 
 function each(scope: Scope, [list, , body]: readonly unknown[], self: Expr): string {
   const [inner, item] = scope.inside(self);
-  return collect(scope, 'list', `${item} := ${asRange(scope, list)}`, (result) => {
+  return collect(scope, self, 'list', `${item} := ${asRange(scope, list)}`, (result) => {
     const present = inner.facts.presence(body);
     if (present === false) return [];
     const [guard, before] = inner.capture((at) => test(at, present));
@@ -229,11 +243,7 @@ function when(scope: Scope, [condition, then, otherwise]: readonly unknown[]): s
   const decided = scope.facts.decide(condition);
   if (!(decided instanceof Expr)) return pipeline(scope, decided ? then : otherwise);
   // Go computes both branches, so neither may count on the condition.
-  const branches = [pipeline(scope, then), pipeline(scope, otherwise)];
-  if (isCallOf('not', truth(scope.capture((at) => at)[0], decided)) && !isOp(decided, 'not')) {
-    return call('ternary', ...branches.reverse(), call('empty', test(scope, decided)));
-  }
-  return call('ternary', ...branches, truth(scope, decided));
+  return call('ternary', pipeline(scope, then), pipeline(scope, otherwise), truth(scope, decided));
 }
 
 const asBoolean: Compile = (scope, _, self) => truth(scope, self);
@@ -274,7 +284,8 @@ const COMPILERS: Record<Operation | 'ref' | 'each' | 'item', Compile> = {
     asText(scope, value) +
     (mayHold(scope, value, from as string) ? ` | replace ${constant(from)} ${constant(to)}` : ''),
   matches: (scope, [value, pattern]) => call('regexMatch', constant(pattern), asText(scope, value)),
-  json: (scope, [value]) => call('toRawJson', pipeline(scope, value)),
+  json: (scope, [value]) =>
+    call('toRawJson', scope.facts.presence(value) === true ? asRange(scope, value) : pipeline(scope, value)),
   checksum: (scope, [value]) =>
     `${scope.facts.typeOf(value) === 'string' ? asText(scope, value) : call('toJson', pipeline(scope, value))} | sha256sum`,
   merge: (scope, maps) => {
@@ -286,8 +297,8 @@ const COMPILERS: Record<Operation | 'ref' | 'each' | 'item', Compile> = {
   },
   // Of empty lists, Helm's concat makes a nil.
   concat: (scope, lists) => `${call('concat', ...lists.map((list) => asList(scope, list)))} | default list`,
-  flatten: (scope, [lists]) =>
-    collect(scope, 'list', asRange(scope, lists), (result) => [
+  flatten: (scope, [lists], self) =>
+    collect(scope, self, 'list', asRange(scope, lists), (result) => [
       action(`${result} = concat ${result} . | default list`),
     ]),
   unique: (scope, [list]) => `${comparable(scope, list)} | uniq`,
@@ -297,12 +308,12 @@ const COMPILERS: Record<Operation | 'ref' | 'each' | 'item', Compile> = {
       scope.facts.typeOf(item) === 'string' ? code : `${call('list', code)} | toJson | fromJsonArray | first`;
     return call('has', sought, comparable(scope, list));
   },
-  entries: (scope, [map]) =>
-    collect(scope, 'list', `$key, $value := ${asRange(scope, map)}`, (result) => [
+  entries: (scope, [map], self) =>
+    collect(scope, self, 'list', `$key, $value := ${asRange(scope, map)}`, (result) => [
       append(result, 'dict "key" $key "value" $value'),
     ]),
-  fromEntries: (scope, [list]) =>
-    collect(scope, 'dict', asRange(scope, list), (result) => [
+  fromEntries: (scope, [list], self) =>
+    collect(scope, self, 'dict', asRange(scope, list), (result) => [
       `{{- if eq .value nil }}{{ $_ := unset ${result} .key }}{{ else }}{{ $_ := set ${result} .key .value }}{{ end }}`,
     ]),
   override: (scope, lists) => `${scope.library('override', listOf(scope, lists))} | fromJsonArray`,

@@ -27,7 +27,9 @@ export class Helpers {
   ) {}
 
   /** Returns the helper's full name, which is numbered if another body has taken it. */
-  define(name: string, body: string): string {
+  define(given: string, body: string): string {
+    // In the chart `a-b`, the helper `a.c` is just `a-b.c`.
+    const name = given.replace(/^([^.]+)\./, (prefix, word) => (this.chart.startsWith(`${word}-`) ? '' : prefix));
     const isTaken = Object.hasOwn(LIBRARY, name) || ['values', 'tidy'].includes(name);
     for (let attempt = isTaken ? 2 : 1; ; attempt++) {
       const full = `${this.chart}.${name}${attempt > 1 ? `-${attempt}` : ''}`;
@@ -102,7 +104,8 @@ export class Scope {
   }
 
   variable(name: string): string {
-    const count = (this.top.counts.get(name) ?? 0) + 1;
+    // Loops and the guards have variables of these names.
+    const count = (this.top.counts.get(name) ?? Number(/^(key|values?|item\d*|problems)$/.test(name))) + 1;
     this.top.counts.set(name, count);
     return `$${name}${count > 1 ? `_${count}` : ''}`;
   }
@@ -114,8 +117,9 @@ export class Scope {
       const [code, prelude] = this.#with({ facts: this.facts.anywhere(), root: '.', items: new Map() }).capture(
         compile,
       );
-      const variable = code.length > limit || prelude.length > 0 ? this.variable(name) : undefined;
-      if (variable) this.top.lines.push(...prelude, action(`${variable} := ${code}`));
+      const isVariable = /^\$\w+$/.test(code);
+      const variable = isVariable ? code : code.length > limit || prelude.length > 0 ? this.variable(name) : undefined;
+      if (variable) this.top.lines.push(...prelude, ...(isVariable ? [] : [action(`${variable} := ${code}`)]));
       this.top.declared.set(key, variable);
     }
     return this.top.declared.get(key);

@@ -94,12 +94,18 @@ export function substitution(lookUp: (ref: Expr) => unknown): (value: unknown) =
   return visit;
 }
 
+const isSure = (value: unknown): boolean => (value instanceof Expr ? value.op === 'text' : value != null);
+
 function rebuild(op: Operation, args: unknown[]): unknown {
   const [first, second, third] = args;
   if (op === 'when') return v.when(first as v.Condition, second, third);
   if (op === 'and' || op === 'or') return v[op](...(args as v.Condition[]));
   if (op === 'get') return first == null || second == null ? undefined : v.get(first as never, second as never);
   if (op === 'isSet') return v.isSet(first);
+  // A choice that falls through to another is one chain of `else if`.
+  if (op === 'orElse' && isOp(first, 'when') && first.args[2] == null && isSure(first.args[1])) {
+    return v.when(first.args[0] as v.Condition, first.args[1], second);
+  }
   if (op === 'orElse')
     return second == null || (isOp(first, 'ref') && first.args[0] === RELEASE) ? first : v.orElse(first, second);
   return args.some(v.isDeferred) ? new Expr(op, args) : (OPERATIONS[op] as (...args: unknown[]) => unknown)(...args);
@@ -110,4 +116,18 @@ export function holdsText(value: Expr, text: string): boolean {
   let found = false;
   walk(value, ({ args }) => (found ||= args.flat().some((each) => typeof each === 'string' && each.includes(text))));
   return found;
+}
+
+/** Whether a map or list can be written entry by entry. */
+export function isStructured(value: unknown): boolean {
+  if (!(value instanceof Expr)) return typeof value === 'object';
+  if (value.op === 'flatten') return Array.isArray(value.args[0]) || isOp(value.args[0], 'each');
+  return ['merge', 'concat', 'each', 'named'].includes(value.op);
+}
+
+/** About how many words a value takes in a pipeline. */
+export function weightOf(value: unknown): number {
+  if (typeof value !== 'object' || value === null || isOp(value, 'ref') || isOp(value, 'named')) return 1;
+  const parts = value instanceof Expr ? value.args : Object.values(value);
+  return parts.reduce((sum: number, part) => sum + weightOf(part), 1);
 }
