@@ -76,7 +76,11 @@ export function stackReleases(
     const usesCrdsOf = ({ crds = [] }: Release): boolean =>
       share.objects.some(({ apiVersion }) => crds.some((name) => groupOfCrd(name) === groupOf(apiVersion)));
     const needs = [...apart.filter(usesCrdsOf), ...(index > 0 ? releases.slice(-1) : [])];
-    add({ ...share, followsRelease: true }, { namespace, needs, wait: index < shares.length - 1 });
+    // Its pods may need what the user has in a later chart, such as Redis, and waiting for them would never end.
+    const last = Math.max(...share.objects.map(({ phase }) => phase));
+    const later = shares.slice(index + 1).flatMap((each) => each.objects);
+    const wait = later.length > 0 && later.every(({ ours, phase }) => ours || phase > last);
+    add({ ...share, followsRelease: true }, { namespace, needs, wait });
   }
   return releases;
 }

@@ -72,6 +72,12 @@ describe('the files', () => {
     }
   });
 
+  test("helmfile does not wait for pods that may need the user's objects of the next chart", () => {
+    const waits = (text: string) => parse(text).releases.find(({ name }: any) => name === 'kuadrant').wait;
+    const secret = filesOf({}, (stack) => void new Resource(stack, 'redis', { apiVersion: 'v1', kind: 'Secret' }));
+    expect([waits(files['helmfile.yaml']!), waits(secret['helmfile.yaml']!)]).toEqual([true, undefined]);
+  });
+
   test('another tenant adds its values file, and changes no template', () => {
     const tenants = [...WITH_TENANTS.trustee.tenants, { name: 'c'.repeat(63) }];
     const more = filesOf({ trustee: { ...WITH_TENANTS.trustee, tenants } });

@@ -128,6 +128,6 @@ export function isStructured(value: unknown): boolean {
 /** About how many words a value takes in a pipeline. */
 export function weightOf(value: unknown): number {
   if (typeof value !== 'object' || value === null || isOp(value, 'ref') || isOp(value, 'named')) return 1;
-  const parts = value instanceof Expr ? value.args : Object.values(value);
-  return parts.reduce((sum: number, part) => sum + weightOf(part), 1);
+  const parts: readonly unknown[] = value instanceof Expr ? value.args : Object.values(value);
+  return parts.reduce<number>((sum, part) => sum + weightOf(part), 1);
 }
