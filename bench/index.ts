@@ -1,0 +1,72 @@
+// `npm run bench`: whole processes of the built command beside their peers. docs/performance.md has the method.
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { availableParallelism, cpus, loadavg, tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { Argument, InvalidArgumentError, program } from 'commander';
+import { format } from 'prettier';
+import { outputOf } from './measure';
+import { type Outcome, type PartName, PARTS } from './parts';
+import { costTable, targetTable } from './report';
+
+const ROOT = resolve(__dirname, '..');
+const PAGE = join(ROOT, 'docs/performance.md');
+const FIGURES = /(?<=<!-- bench:start -->\n)[^]*(?=<!-- bench:end -->)/;
+
+interface Options {
+  readonly runs?: number;
+  readonly helm: string | false;
+  readonly stock: boolean;
+  readonly upstream: string;
+  readonly write?: boolean;
+}
+
+function count(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above zero.');
+  return Number(text);
+}
+
+async function bench(names: readonly PartName[], options: Options): Promise<void> {
+  if (options.write && names.length > 0) throw new Error('--write replaces all figures, so name no part.');
+  const skip = (what: string): void => console.error(`Skipping ${what}`);
+  const helmVersion = options.helm && outputOf(options.helm, 'version', '--template', '{{.Version}}');
+  if (helmVersion === undefined) skip(`Helm, since \`${options.helm} version\` fails. Name the program with --helm.`);
+  const helm = (helmVersion && options.helm) || undefined;
+
+  const outcomes = new Map<PartName, Outcome>();
+  const loads = [loadavg()[0] ?? 0];
+  for (const name of names.length > 0 ? names : (Object.keys(PARTS) as PartName[])) {
+    console.error(`Measuring ${name}`);
+    const folder = mkdtempSync(join(tmpdir(), 'umbrella-bench-'));
+    try {
+      outcomes.set(name, PARTS[name]({ ...options, upstream: resolve(options.upstream), folder, helm, skip }));
+    } finally {
+      rmSync(folder, { recursive: true, force: true });
+    }
+    loads.push(loadavg()[0] ?? 0);
+  }
+
+  const machine = [
+    `${availableParallelism()} cores of ${cpus()[0]?.model.trim()}, ${process.platform}`,
+    `load average ${Math.min(...loads).toFixed(1)} to ${Math.max(...loads).toFixed(1)} (1 of it is the benchmark)`,
+    `Node ${process.version}${helm ? `, Helm ${helmVersion}` : ''}`,
+  ];
+  const text = `\n${targetTable(outcomes)}\n\n${costTable(outcomes)}\n\nMeasured on ${machine.join('; ')}.\n\n`;
+  console.log(await format(text, { parser: 'markdown' }));
+  if (options.write) writeFileSync(PAGE, readFileSync(PAGE, 'utf8').replace(FIGURES, text));
+}
+
+program
+  .name('npm run bench --')
+  .addArgument(new Argument('[PART...]', 'what to measure; by default, all').choices(Object.keys(PARTS)))
+  .option('--runs <N>', 'rounds for each part, in place of its own number', count)
+  .option('--helm <PROGRAM>', 'the Helm to measure', 'helm')
+  .option('--no-helm', 'leave Helm out')
+  .option('--no-stock', 'leave stock cdk8s out')
+  .option('--upstream <PATH>', "upstream's chart, as a folder or .tgz", join(ROOT, '../shared/upstream'))
+  .option('--write', 'put the figures in docs/performance.md')
+  .action(bench)
+  .parseAsync()
+  .catch((error: Error) => {
+    console.error(`error: ${error.message}`);
+    process.exitCode = 1;
+  });
