@@ -1934,7 +1934,7 @@ export interface TrusteeOptions {
   readonly operator?: TrusteeOperatorOptions;
   /** Settings for every tenant. Maps merge with its own, and lists are replaced. */
   readonly defaults?: TrusteeTenantDefaults;
-  /** One isolated instance for each entry, up to 20,000. */
+  /** One isolated instance for each entry. */
   readonly tenants?: readonly TrusteeTenantOptions[];
 }
 

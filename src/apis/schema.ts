@@ -58,6 +58,8 @@ export interface Schema {
   readonly 'x-lifecycle'?: Lifecycle;
   /** What `pattern` asks for, in words that follow "must be". Ours, and left out of CRDs. */
   readonly 'x-expected'?: string;
+  /** The remedy for a list that is longer than `maxItems`. */
+  readonly 'x-too-many'?: string;
   /** A default that depends on other settings, in words. Ours, and left out of CRDs. */
   readonly 'x-default'?: string;
   /** The title of the type that a recursive field holds, which OpenAPI cannot say. Ours, and left out of CRDs. */

@@ -84,7 +84,7 @@ class Walk {
       this.leave();
       if (item !== undefined) result.push(item);
     }
-    this.count(given, schema.minItems, schema.maxItems, 'item');
+    this.count(given, schema.minItems, schema.maxItems, 'item', schema['x-too-many']);
     return result;
   }
 
@@ -128,11 +128,11 @@ class Walk {
     return result;
   }
 
-  private count(size: number, min = 0, max = Infinity, noun: string): void {
+  private count(size: number, min = 0, max = Infinity, noun: string, tooMany?: string): void {
     if (size >= min && size <= max) return;
     const bound = size < min ? min : max;
     const wanted = `${size < min ? 'least' : 'most'} ${bound} ${noun}${bound === 1 ? '' : 's'}`;
-    this.refuse(new Problem(`must have at ${wanted}, but has ${size}`));
+    this.refuse(new Problem(`must have at ${wanted}, but has ${size}`, size > max ? tooMany : undefined));
   }
 
   private lifecycle({ beta, replacedBy, removedIn }: Lifecycle, value: unknown): void {

@@ -253,8 +253,9 @@ export const trusteeSchema = object(
     defaults: object('Settings for every tenant. Maps merge with its own, and lists are replaced.', tenant, {
       title: 'TrusteeTenantDefaults',
     }),
-    tenants: list('One isolated instance for each entry, up to 20,000.', trusteeTenantSchema, {
+    tenants: list('One isolated instance for each entry.', trusteeTenantSchema, {
       maxItems: MAX_TENANTS,
+      'x-too-many': 'Spread the tenants over several stacks.',
     }),
   },
   { title: 'TrusteeOptions' },

@@ -156,7 +156,11 @@ describe('isolation', () => {
   test('more than 20,000 tenants are refused', () => {
     const tenants = Array.from({ length: 20_001 }, (_, index) => ({ name: `t${index}` }));
     expect(errorsOf(only({ tenants }))).toMatchObject([
-      { field: 'trustee.tenants', message: expect.stringMatching(/most 20000/) },
+      {
+        field: 'trustee.tenants',
+        message: expect.stringMatching(/most 20000/),
+        remedy: expect.stringMatching(/several stacks/),
+      },
     ]);
   });
 });
