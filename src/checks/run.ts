@@ -1,6 +1,7 @@
 import type { Check, Problem, Subject } from '../core/check';
 import { fieldName, type Finding, UmbrellaError } from '../core/finding';
 import { displayName } from '../core/manifest';
+import { advance } from '../core/progress';
 import { exemption } from './exemptions';
 import { Inventory, type Surroundings } from './inventory';
 import { append } from './lib/fields';
@@ -44,6 +45,7 @@ export function runChecks(objects: readonly Subject[], surroundings: Surrounding
   const run: CheckRun = { findings: [], exempted: [], checks: allChecks(surroundings.checks ?? []) };
   const problems = new Map<Subject, (readonly [Rule, Problem])[]>();
   for (const check of run.checks as readonly Rule[]) {
+    advance('checking');
     try {
       const result: unknown = check.run(input, (subject, problem) => {
         if (!subject?.manifest || typeof problem?.message !== 'string') {

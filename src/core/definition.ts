@@ -30,7 +30,7 @@ export interface Part {
 /** What a component comes to for some options. */
 export interface Rendering {
   readonly parts: readonly Part[];
-  /** Called only in a plain rendering, where no option is deferred. */
+  /** Never called for a chart. Only options that the definition lists as varying can be deferred here. */
   readonly describe: () => ComponentDescription;
 }
 

@@ -2,8 +2,9 @@ import { ApiObject, type ApiObjectMetadata, type App, JsonPatch } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { UmbrellaError } from './finding';
 import { isClusterScoped } from './kinds';
-import type { Manifest } from './manifest';
-import { serialize } from './serialize';
+import { type Manifest, setOwn } from './manifest';
+import { serialize, serializeSharing, sortedKeys } from './serialize';
+import { share } from './shared';
 
 /** Any Kubernetes object, in its own spelling. */
 export interface ResourceProps {
@@ -16,10 +17,12 @@ export interface ResourceProps {
 
 /** cdk8s appends its own three resolvers to the user's. `serialize` does their work. */
 const BUILT_IN_RESOLVERS = 3;
-const COLLECTIONS = ['labels', 'annotations', 'finalizers', 'ownerReferences'] as const;
 
 /** What `addLabel` and its kin write to. The public `toJson` would resolve and copy all of it a second time. */
-type MetadataState = Record<(typeof COLLECTIONS)[number] | '_additionalAttributes', object>;
+type MetadataState = Record<
+  'labels' | 'annotations' | 'finalizers' | 'ownerReferences' | '_additionalAttributes',
+  object
+>;
 
 /**
  * An `ApiObject` that keeps every field it is given, and never puts the chart's namespace on a cluster-scoped kind.
@@ -53,21 +56,72 @@ export class Resource extends ApiObject {
       const { apiVersion, kind, metadata, ...rest } = patched;
       return { apiVersion, kind, metadata, ...rest };
     } catch (error) {
-      const cause = error instanceof Error ? error.message.split('\n')[0] : String(error);
-      throw new UmbrellaError(`${this.node.path}: ${this.kind} ${this.name} cannot be serialized: ${cause}`);
+      throw this.#failure(error);
     }
+  }
+
+  /** @internal What any object's `toJson` gives, for reading only: it may have parts in common with others. */
+  static manifestOf(object: ApiObject): Manifest {
+    const untouched =
+      #body in object &&
+      !object.#patches &&
+      object.toJson === Resource.prototype.toJson &&
+      (object.node.root as App).resolvers.length === BUILT_IN_RESOLVERS;
+    return untouched ? object.#sharing() : (object.toJson() as Manifest);
+  }
+
+  #sharing(): Manifest {
+    try {
+      const body = this.#body;
+      const metadata = this.#metadata();
+      metadata.labels &&= sharedLabels(metadata.labels as Record<string, unknown>);
+      const manifest = {
+        apiVersion: serializeSharing(body.apiVersion),
+        kind: serializeSharing(body.kind),
+        metadata: serializeSharing(metadata),
+      };
+      for (const key of sortedKeys(body)) {
+        const value = Object.hasOwn(manifest, key) ? undefined : serializeSharing(body[key]);
+        if (value != null) setOwn(manifest, key, value);
+      }
+      return manifest as Manifest;
+    } catch (error) {
+      throw this.#failure(error);
+    }
+  }
+
+  #failure(error: unknown): UmbrellaError {
+    const cause = error instanceof Error ? error.message.split('\n')[0] : String(error);
+    return new UmbrellaError(`${this.node.path}: ${this.kind} ${this.name} cannot be serialized: ${cause}`);
   }
 
   #metadata(): Record<string, unknown> {
     const state = this.metadata as unknown as MetadataState;
-    const metadata: Record<string, unknown> = {
+    return {
       ...state._additionalAttributes,
       name: this.name,
       namespace: isClusterScoped(this) ? undefined : this.metadata.namespace,
+      labels: unlessBlank(state.labels),
+      annotations: unlessBlank(state.annotations),
+      finalizers: unlessBlank(state.finalizers),
+      ownerReferences: unlessBlank(state.ownerReferences),
     };
-    for (const field of COLLECTIONS) {
-      metadata[field] = Object.values(state[field]).some((value) => value != null) ? state[field] : undefined;
-    }
-    return metadata;
   }
+}
+
+function unlessBlank(collection: object): object | undefined {
+  for (const key in collection) if (collection[key as keyof object] != null) return collection;
+  return undefined;
+}
+
+let lastLabels: { readonly labels: Record<string, unknown>; readonly size: number } | undefined;
+
+/** A component's objects come one after another, and most have the same labels. */
+function sharedLabels(given: Record<string, unknown>): object {
+  const keys = Object.keys(given);
+  if (!keys.every((key) => typeof given[key] === 'string')) return given;
+  if (keys.length !== lastLabels?.size || keys.some((key) => given[key] !== lastLabels?.labels[key])) {
+    lastLabels = { labels: share(serialize(given) as Record<string, unknown>), size: keys.length };
+  }
+  return lastLabels.labels;
 }

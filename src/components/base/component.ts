@@ -4,11 +4,13 @@ import type { StackOptions } from '../../../imports/options';
 import type { Part, Rendering } from '../../core/definition';
 import { fieldName, type Finding, OptionsError, UmbrellaError } from '../../core/finding';
 import { mark } from '../../core/marks';
+import { advance } from '../../core/progress';
 import { Resource, type ResourceProps } from '../../core/resource';
 import { Reading, Settings } from '../../core/values/settings';
 import { type Cluster, clusterOf, hostOf } from './cluster';
 import type { Definition } from './context';
 import { Member, standalone } from './member';
+import { fromStencil } from './stencil';
 import { warnInStockApp } from './warnings';
 
 /** A set of Kubernetes objects that are configured together. */
@@ -27,6 +29,7 @@ export abstract class Component extends Construct {
     this.#resourceNamespace = member.resourceNamespace;
     this.#render = () => this.#renderWith(definition, member, cluster);
     this.#place(this.#render().parts);
+    advance('building');
     // The stack speaks for its members.
     if (member !== props) warnInStockApp(this);
   }
@@ -65,12 +68,15 @@ export abstract class Component extends Construct {
 
   #renderWith(definition: Definition<never>, member: Member, cluster: Cluster): Rendering {
     const reading = new Reading(false);
-    const rendering = definition.render({
-      options: new Settings(member.options as never, reading, member.path),
-      stack: new Settings<StackOptions>(member.stack, reading),
-      kuadrant: member.underKuadrant(cluster, definition.name),
-      claim: (key) => cluster.claim(key, this),
-    });
+    const claim = (key: string): boolean => cluster.claim(key, this);
+    const rendering =
+      fromStencil(definition, member, claim) ??
+      definition.render({
+        options: new Settings(member.options as never, reading, member.path),
+        stack: new Settings<StackOptions>(member.stack, reading),
+        kuadrant: member.underKuadrant(cluster, definition.name),
+        claim,
+      });
     const location = { path: this.node.path };
     const findings = reading.rules.map(({ severity, path, message, remedy }): Finding => ({
       check: 'options',
@@ -98,7 +104,9 @@ export abstract class Component extends Construct {
       if (when !== true) continue;
       if (host && !groups.has(phase)) groups.set(phase, host.groupFor(this, phase));
       const object = new Resource(groups.get(phase) ?? home, id, manifest as ResourceProps);
-      Object.assign(mark(object), { phase, owner: { construct: this, part: id } });
+      const marks = mark(object);
+      marks.phase = phase;
+      marks.owner = { construct: this, part: id };
       this.#objects.set(id, object);
     }
     mark(this).objects = this.objects;

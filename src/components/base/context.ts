@@ -40,6 +40,20 @@ export interface Definition<Options> {
   readonly standalone?: (component: IConstruct, props: object) => Member;
   /** Must be pure: it runs again, with options left open, for a chart. */
   readonly render: (context: Context<Options>) => Rendering;
+  /** Set on a component that a stack holds thousands of, and that does not follow Kuadrant. See `stencil.ts`. */
+  readonly repeated?: {
+    readonly varying: Varying;
+    /** The one key that `render` claims. */
+    readonly claims: (options: Options) => string;
+  };
+}
+
+/**
+ * The options that tend to differ in every instance, as a tree of keys. `render` and `describe` must hand these to
+ * the functions of `core/values` or put them in their result, and never branch on them.
+ */
+export interface Varying {
+  readonly [key: string]: true | Varying;
 }
 
 type Stack = Settings<StackOptions>;

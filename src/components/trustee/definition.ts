@@ -1,7 +1,7 @@
 import type { TrusteeTenantOptions } from '../../../imports/options';
 import type { ComponentDescription, Part } from '../../core/definition';
 import { trusteeTenantSchema } from '../../options/schema';
-import type { Definition } from '../base/context';
+import type { Definition, Varying } from '../base/context';
 import { requirementsOf } from '../base/workload';
 import { TRUSTEE_CONFIG, trusteeHealth } from '../trustee-operator/apis';
 import { accessParts } from './access';
@@ -44,10 +44,25 @@ function describe(tenant: Tenant, parts: readonly Part[]): ComponentDescription 
   return { ...common, requires: [OPERATOR, ...requires], operands: [operand], health: trusteeHealth() };
 }
 
+const VARYING: Varying = {
+  name: true,
+  labels: true,
+  annotations: true,
+  podLabels: true,
+  podAnnotations: true,
+  secrets: true,
+  referenceValues: true,
+  access: { users: true, groups: true, serviceAccounts: true },
+  https: { dnsNames: true, ipAddresses: true },
+  networkPolicy: { from: true },
+  service: { annotations: true },
+};
+
 export const trusteeTenant: Definition<TrusteeTenantOptions> = {
   name: 'trustee-tenant',
   schema: trusteeTenantSchema,
   standalone: standaloneTenant,
+  repeated: { varying: VARYING, claims: ({ name }) => claimOf(name) },
   render(context) {
     const tenant = new Tenant(context);
     const { name, options } = tenant;

@@ -76,6 +76,16 @@ export function adoptEarlierTenants(
     );
 }
 
+const stacks = new WeakMap<Cluster, Map<string, StackOptions>>();
+
+/** One object for equal settings, so that their tenants can use one stencil. `trustee` is the same in a cluster. */
+function interned(cluster: Cluster, stack: StackOptions): StackOptions {
+  const known = stacks.get(cluster) ?? new Map<string, StackOptions>();
+  const key = JSON.stringify({ ...stack, trustee: undefined });
+  stacks.set(cluster, known.set(key, known.get(key) ?? stack));
+  return known.get(key) as StackOptions;
+}
+
 /** Only a tenant below a stack takes its settings, but one beside it must keep out of its namespaces too. */
 export function standaloneTenant(tenant: IConstruct, props: object): Member {
   const scope = tenant.node.scope as IConstruct;
@@ -90,5 +100,5 @@ export function standaloneTenant(tenant: IConstruct, props: object): Member {
   const operator = addedOperator(cluster);
   const defaults = { ...(operator && { operator }), ...inherited?.trustee?.defaults };
   const stack = { namespace, resourceNamespace, trustee, ...sharedOf(inherited), ...sharedOf(own) };
-  return new Member(stack, [], mergeOver(defaults, own) as Options, warnings);
+  return new Member(interned(cluster, stack), [], mergeOver(defaults, own) as Options, warnings);
 }

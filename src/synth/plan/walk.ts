@@ -6,6 +6,8 @@ import type { Manifest } from '../../core/manifest';
 import { mark, marksOf } from '../../core/marks';
 import type { Phase } from '../../core/phase';
 import type { ExternalReference, PlanComponent } from '../../core/plan';
+import { advance } from '../../core/progress';
+import { Resource } from '../../core/resource';
 
 /** An object as the walk finds it, with what it inherits from the constructs above it. */
 export interface Found {
@@ -58,7 +60,8 @@ export function walk(app: IConstruct): Tree {
     if (!marks?.stockOnly) validated.push(construct);
     if (construct.node.dependencies.length > 0) dependents.push(construct);
     if (ApiObject.isApiObject(construct)) {
-      into.objects.push({ construct, manifest: (construct as ApiObject).toJson() as Manifest, phase, external });
+      advance('reading');
+      into.objects.push({ construct, manifest: Resource.manifestOf(construct as ApiObject), phase, external });
     }
     for (const child of construct.node.children) visit(child, into, phase, external);
   };

@@ -3,6 +3,7 @@
  * times slower, and each leaves some string bare that kubectl takes for a number. Here a string is bare only if it is
  * on a short allow-list.
  */
+import { isShared } from '../../core/shared';
 
 /** Starts as a word, a path or a flag does, or is an amount with a unit, such as `500m`. */
 const PLAIN = /^(?:(?:[A-Za-z/]|--[A-Za-z])[\w ./:@=+,;()'<>*?!%$~-]*|\d+(?:[kmsh]|ms|[KMGTP]i?))$/;
@@ -33,14 +34,14 @@ const MAX_REMEMBERED = 5000;
 const MAX_REMEMBERED_LENGTH = 4000;
 
 /** Manifests repeat the same few keys and values, and a look-up is cheaper than the patterns. */
-function remembered(compute: (text: string) => string): (text: string) => string {
-  const known = new Map<string, string>();
-  return (text) => {
-    if (text.length > MAX_REMEMBERED_LENGTH) return compute(text);
-    let result = known.get(text);
+function remembered<T extends string | object = string>(compute: (value: T) => string): (value: T) => string {
+  const known = new Map<T, string>();
+  return (value) => {
+    if (typeof value === 'string' && value.length > MAX_REMEMBERED_LENGTH) return compute(value);
+    let result = known.get(value);
     if (result === undefined) {
       if (known.size >= MAX_REMEMBERED) known.clear();
-      known.set(text, (result = compute(text)));
+      known.set(value, (result = compute(value)));
     }
     return result;
   };
@@ -68,12 +69,25 @@ class Level {
     const lines = `\n${text}`.replace(/\n(?=[^\n])/g, `\n${this.deeper.indent}`);
     return (text.endsWith('\n') ? [' |', lines] : [' |-', lines, '\n']).join('');
   });
+
+  /** The lines of a part that many manifests have in common. */
+  readonly shared = remembered((value: object) => {
+    const text = entries(value, '', this);
+    // Flat, like the other pieces.
+    return [text.slice(0, 1), text.slice(1)].join('');
+  });
 }
 
 const TOP = new Level('');
 
 /** @param dashes what precedes the first entry in place of its indent, when it shares the line of a dash. */
 function collection(value: object, dashes: string, level: Level): string {
+  if (!isShared(value)) return entries(value, dashes, level);
+  const text = level.shared(value);
+  return dashes && text ? dashes + text.slice(dashes.length) : text;
+}
+
+function entries(value: object, dashes: string, level: Level): string {
   return Array.isArray(value) ? sequence(value, dashes, level) : mapping(value, dashes, level);
 }
 
