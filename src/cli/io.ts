@@ -26,5 +26,6 @@ export async function printAll(io: Io, chunks: Iterable<string>): Promise<void> 
 
 /** Such as `1 file` or `3 files`. */
 export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+  // Not toLocaleString, whose first call takes as long as ten tenants.
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
 }

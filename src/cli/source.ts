@@ -1,20 +1,20 @@
-import { existsSync, statSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, parse, relative, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, isAbsolute, parse, relative, resolve } from 'node:path';
 import { App } from 'cdk8s';
 import { KuadrantStack } from '../components/stack';
 import { type Finding, OptionsError, UmbrellaError } from '../core/finding';
 import type { Plan } from '../core/plan';
-import { fileProblem } from '../core/text';
 import { readExtendedStackFile } from '../options/extends';
 import { mapPaths } from '../options/stack-file';
 import { buildPlans } from '../synth/plan';
 import type { Source } from '../synth/render';
 import { APP_FILE, STACK_FILES } from './command';
 import type { Io } from './io';
+import { Progress } from './progress';
+import { APP, findIn, named } from './source-files';
 
 /** The construct id of a stack that comes from a file. */
 const STACK_ID = 'kuadrant';
-const APP = /\.([cm]?[jt]s|tsx)$/;
 
 /** How to treat SOURCE. */
 export interface SourceOptions {
@@ -24,7 +24,13 @@ export interface SourceOptions {
 
 /** The Plans of a command's SOURCE: one, or several for a fleet. They are not yet checked: see `verify`. */
 export async function loadPlans(source: string | undefined, io: Io, options: SourceOptions = {}): Promise<Plan[]> {
-  return [...(await loadSource(source, io, options)).plans];
+  const progress = new Progress(io);
+  progress.watch();
+  try {
+    return [...(await loadSource(source, io, options)).plans];
+  } finally {
+    progress.stop();
+  }
 }
 
 /** As `loadPlans`, with the apps, which writers need. */
@@ -71,31 +77,6 @@ export async function loadFleet(sources: readonly string[], io: Io): Promise<Sou
     plans: loaded.flatMap(({ plans }) => plans),
     locators: new Map(loaded.flatMap(({ locators = [] }) => [...locators])),
   };
-}
-
-function named(source: string, io: Io): string {
-  const remedy = 'SOURCE is a stack file, or a TypeScript or JavaScript app. `umbrella init` writes one.';
-  // An unset shell variable must not come to mean whatever lies in this folder.
-  if (source === '') throw new UmbrellaError(`SOURCE is empty\n  ${remedy}`);
-  if (source === '-') return '/dev/stdin';
-  let isFolder: boolean;
-  try {
-    isFolder = statSync(resolve(io.cwd, source)).isDirectory();
-  } catch (error) {
-    throw new UmbrellaError(`${source}: cannot be read: ${fileProblem(error)}\n  ${remedy}`);
-  }
-  const found = isFolder ? findIn(source, io) : source;
-  if (found === undefined) throw new UmbrellaError(`${source}: holds no ${STACK_FILES[0]} or ${APP_FILE}\n  ${remedy}`);
-  return found;
-}
-
-function findIn(folder: string, io: Io): string | undefined {
-  const present = (names: readonly string[]): string[] =>
-    names.map((name) => join(folder, name)).filter((name) => existsSync(resolve(io.cwd, name)));
-  const files = present(STACK_FILES);
-  if (files.length > 1)
-    throw new UmbrellaError(`found ${files.join(' and ')}\n  Name one as SOURCE, or remove the other.`);
-  return files[0] ?? present([APP_FILE])[0];
 }
 
 async function fromApp(path: string, name: string): Promise<Source> {

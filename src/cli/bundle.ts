@@ -1,0 +1,33 @@
+/**
+ * Loading some 400 modules takes longer than synthesizing a stack. So the build also puts `synthesis.ts` and all that
+ * it needs into one file, and saves what V8 compiled from that.
+ */
+import { existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { Script } from 'node:vm';
+
+type Synthesis = typeof import('./synthesis');
+
+/** Where the bundle is, given the compiled `cli` folder. */
+export const bundleFile = (folder: string): string => join(folder, 'synthesis.bundle.js');
+
+/** Compiled code serves only the Node that made it. Any other compiles the bundle afresh. */
+export const cacheFile = (folder: string): string =>
+  join(folder, `synthesis.${process.version}-${process.platform}-${process.arch}.cache`);
+
+/** Runs the bundle in a folder. The script is what the build takes the cache from. */
+export function runBundle(folder: string): { readonly exports: Synthesis; readonly script: Script } {
+  const [filename, cache] = [bundleFile(folder), cacheFile(folder)];
+  const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
+  const source = `(function (module, require, __filename, __dirname) {${readFileSync(filename, 'utf8')}\n})`;
+  const script = new Script(source, { filename, cachedData });
+  const module = { exports: {} as Synthesis };
+  script.runInThisContext()(module, createRequire(filename), filename, folder);
+  return { exports: module.exports, script };
+}
+
+/** @param forApp an app must share its modules with the command, and the bundle has copies of its own. */
+export function loadSynthesis(forApp: boolean): Synthesis {
+  return forApp || !existsSync(bundleFile(__dirname)) ? require('./synthesis') : runBundle(__dirname).exports;
+}

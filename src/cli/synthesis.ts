@@ -1,0 +1,86 @@
+/** The work of `umbrella synth`, apart from its command line, so that it can be bundled: see `bundle.ts`. */
+import { resolve } from 'node:path';
+import { type Finding, UmbrellaError } from '../core/finding';
+import type { Plan } from '../core/plan';
+import type { OutputFile } from '../synth/formats';
+import type { Review } from '../synth/output/folder';
+import { writeFolder } from '../synth/output/write';
+import { formatNamed, render, verify } from '../synth/render';
+import { manifestStream } from '../synth/yaml';
+import { layout } from '../synth/yaml/layout';
+import { counted, type Io, printAll, printFindings } from './io';
+import { Progress } from './progress';
+import { loadFleet, loadSource } from './source';
+
+/** The flags of `umbrella synth`. */
+export interface Options {
+  readonly format: string;
+  readonly out: string;
+  readonly check?: boolean;
+  readonly fleet?: boolean;
+}
+
+export async function runSynth(sources: readonly string[], options: Options, io: Io): Promise<0 | 1> {
+  const progress = new Progress(io);
+  progress.watch();
+  const warn = (finding: Finding): void => {
+    progress.clear();
+    printFindings(io, [finding]);
+  };
+  try {
+    const source = await (options.fleet || sources.length > 1 ? loadFleet(sources, io) : loadSource(sources[0], io));
+    const { plans } = source;
+    const objects = counted(
+      plans.reduce((sum, plan) => sum + plan.objects.length, 0),
+      'object',
+    );
+    verify(plans, warn);
+    progress.clear();
+    if (options.out === '-') return await print(plans, io);
+
+    const format = formatNamed(options.format);
+    const files = progress.count(render(source, format, warn), (n) => `Rendering file ${n}`);
+    const { status, summary } = options.check
+      ? await check(files, options, io)
+      : write(files, options, io, format.reviewer?.()(options.out, warn));
+    progress.clear();
+    io.stderr.write(status === 0 ? `${options.out}: ${objects}, ${summary}\n` : `error: ${summary}\n`);
+    return status;
+  } finally {
+    progress.stop();
+  }
+}
+
+async function print(plans: readonly Plan[], io: Io): Promise<0> {
+  if (plans.length > 1) {
+    const names = plans.map(({ name }) => name).join(', ');
+    throw new UmbrellaError(
+      `--out - prints the objects of one cluster, and this is a fleet: ${names}\n  Give --out DIR.`,
+    );
+  }
+  function* chunks(): Generator<string> {
+    for (const { objects } of plans.flatMap(layout)) yield manifestStream(objects);
+  }
+  await printAll(io, chunks());
+  return 0;
+}
+
+interface Outcome {
+  readonly status: 0 | 1;
+  readonly summary: string;
+}
+
+function write(output: Iterable<OutputFile>, { out }: Options, io: Io, review?: Review): Outcome {
+  const { files, written, removed } = writeFolder(resolve(io.cwd, out), output, out, review);
+  const changes = [`${written.length} written`, ...(removed.length > 0 ? [`${removed.length} removed`] : [])];
+  return { status: 0, summary: `${counted(files.length, 'file')} (${changes.join(', ')})` };
+}
+
+async function check(output: Iterable<OutputFile>, { out }: Options, io: Io): Promise<Outcome> {
+  const { compareFolder } = require('../synth/output/compare') as typeof import('../synth/output/compare');
+  const { stale, diff } = compareFolder(resolve(io.cwd, out), output, out);
+  if (stale.length === 0) return { status: 0, summary: 'up to date' };
+  await printAll(io, [diff]);
+  const remedy = 'Run the same command without --check, and commit the result.';
+  return { status: 1, summary: `${out} is out of date in ${counted(stale.length, 'file')}\n  ${remedy}` };
+}

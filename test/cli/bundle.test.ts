@@ -1,0 +1,81 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+import { bundleFile, cacheFile } from '../../src/cli/bundle';
+import { FORMATS } from '../../src/synth/formats';
+import { readTree, scratch, umbrella } from '../support/cli';
+import { ROOT } from '../support/needs';
+
+const STACK = JSON.stringify({
+  gitops: { repoUrl: 'https://git.example.com/platform.git', path: 'prod' },
+  trustee: { tenants: Array.from({ length: 12 }, (_, index) => ({ name: `t${index}` })) },
+});
+
+let cli: string;
+beforeAll(() => {
+  const root = scratch({ 'package.json': readFileSync(join(ROOT, 'package.json')) });
+  const lib = join(root, 'lib');
+  symlinkSync(join(ROOT, 'node_modules'), join(root, 'node_modules'));
+  // In place of tsc, which takes ten times as long.
+  const entryPoints = ['src/**/*.ts', 'imports/*.ts'];
+  buildSync({ absWorkingDir: ROOT, entryPoints, outdir: lib, format: 'cjs', platform: 'node', logLevel: 'error' });
+  cpSync(join(ROOT, 'imports/crds'), join(lib, 'imports/crds'), { recursive: true });
+  execFileSync(process.execPath, ['--require', require.resolve('tsx/cjs'), join(ROOT, 'scripts/bundle.ts'), lib]);
+  cli = join(lib, 'src/cli');
+});
+
+/** Runs the built command, and says whether it loaded cdk8s from node_modules. */
+function built(cwd: string, ...argv: string[]) {
+  const probe = `process.on('exit', () => require('fs').writeFileSync('modules', Object.keys(require.cache).join()))`;
+  writeFileSync(join(cwd, 'probe.cjs'), probe);
+  const args = ['--require', './probe.cjs', join(cli, 'main.js'), ...argv];
+  const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd, encoding: 'utf8' });
+  return {
+    status,
+    stdout,
+    stderr,
+    bundled: !/node_modules.cdk8s.lib/.test(readFileSync(join(cwd, 'modules'), 'utf8')),
+  };
+}
+
+async function expectAsFromSource(stack: string, ...flags: string[]) {
+  const [ours, theirs] = [1, 2].map(() => scratch({ 'umbrella.yaml': stack, 'dist/keep': '' })) as [string, string];
+  const expected = await umbrella(['synth', ...flags], { cwd: theirs });
+  expect(built(ours, 'synth', ...flags)).toEqual({ ...expected, bundled: true });
+  expect(readTree(join(ours, 'dist'))).toEqual(readTree(join(theirs, 'dist')));
+  return expected.status;
+}
+
+test.each(Object.keys(FORMATS))('the bundle writes what the source does: %s', async (format) => {
+  expect(
+    await expectAsFromSource(format === 'olm' ? 'containerRegistry: r.example/a' : STACK, '--format', format),
+  ).toBe(0);
+});
+
+test('it reports mistakes and differences as the source does', async () => {
+  expect(await expectAsFromSource('namspace: a')).toBe(2);
+  expect(await expectAsFromSource('crds: { enabled: false }', '--check')).toBe(1);
+});
+
+test('an app runs outside the bundle, on the same modules as the command', () => {
+  const app = `const { App } = require('cdk8s');
+    const app = new App();
+    new (require('cdk8s-umbrella').KuadrantStack)(app, 'kuadrant');
+    app.synth();`;
+  const outcome = built(scratch({ 'app.cjs': app }), 'synth', 'app.cjs', '--format', 'helm');
+  expect(outcome).toMatchObject({ status: 0, bundled: false });
+});
+
+test("the bundle's packages come with their licences", () => {
+  const notices = readFileSync(`${bundleFile(cli)}.LICENSES.txt`, 'utf8');
+  for (const name of ['cdk8s', 'constructs', 'yaml']) expect(notices).toContain(`--- ${name}: LICENSE`);
+});
+
+test('it runs with a code cache that V8 refuses, and with none', async () => {
+  expect(readdirSync(cli).filter((name) => name.endsWith('.cache'))).toHaveLength(1);
+  writeFileSync(cacheFile(cli), 'from another V8'.repeat(10));
+  expect(await expectAsFromSource('{}')).toBe(0);
+  rmSync(cacheFile(cli));
+  expect(await expectAsFromSource('{}')).toBe(0);
+});
