@@ -47,7 +47,7 @@ export async function cleared(
   return state;
 }
 
-/** Whether another run has written since the survey was made. Every run records its intent first. */
+/** Whether another run may have changed what preflight saw. The survey is repeated under the lock in any case. */
 export async function overtaken(session: Session, state: Survey, waited: boolean): Promise<boolean> {
   const before = [state.inventory, ...state.others].filter(({ entries }) => entries.length > 0).map(encode);
   const now = (await readInventories(session)).filter(({ entries }) => entries.length > 0).map(encode);

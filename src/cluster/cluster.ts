@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { MANAGED_BY } from '../core/labels';
 import { displayName, groupOf, identityOf, type Manifest } from '../core/manifest';
 import { groupBy, inParallel } from './collections';
-import { listAt, type Live, MANAGER, textAt, type Type } from './objects';
+import { CRD, is, listAt, type Live, MANAGER, textAt, type Type } from './objects';
 import { ApiError, refused, type Request, type Transport } from './transport';
 
 /** How a kind is addressed. */
@@ -20,12 +20,15 @@ export interface ListOptions {
 
 /** From this many objects of a kind on, one list is cheaper than a request for each. */
 const LIST_FROM = 25;
+const METADATA_ONLY = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1';
 
 /** Reads and writes objects of any kind. */
 export class Cluster {
   /** Runs before each attempt at a write. The lock sets it, so that a run which has lost the lock stops. */
   beforeWrite?: () => Promise<void>;
   private readonly discovery = new Map<string, Promise<unknown>>();
+  /** CRDs come to a megabyte, and a run reads them several times. One is fetched again only when it has changed. */
+  private readonly crds = new Map<string, Live>();
 
   /** @param concurrency the most requests in flight for one batch of objects. */
   constructor(
@@ -60,7 +63,13 @@ export class Cluster {
   async get(object: Manifest): Promise<Live | undefined> {
     const resource = await this.served(object);
     if (!resource) return undefined;
-    return (await this.read(pathOf(resource, object), `read ${displayName(object)}`)) as Live | undefined;
+    const [path, action] = [pathOf(resource, object), `read ${displayName(object)}`];
+    const known = this.crds.get(path);
+    const version = known && textAt(await this.read(path, action, METADATA_ONLY), 'metadata', 'resourceVersion');
+    if (known && version === known.metadata.resourceVersion) return known;
+    const live = (await this.read(path, action)) as Live | undefined;
+    if (live && is(live, CRD)) this.crds.set(path, live);
+    return live;
   }
 
   /** Those of the objects that exist, by identity. */
@@ -85,9 +94,8 @@ export class Cluster {
 
   /** When each of the objects that exist was made, by name. It fetches only metadata, since CRDs are large. */
   async creationTimes(objects: readonly Manifest[]): Promise<Map<string, number>> {
-    const accept = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1';
     const times = await inParallel(objects, this.concurrency, async (object) => {
-      const found = await this.read(await this.path(object), `read ${displayName(object)}`, accept);
+      const found = await this.read(await this.path(object), `read ${displayName(object)}`, METADATA_ONLY);
       return [object.metadata.name, Date.parse(textAt(found, 'metadata', 'creationTimestamp') ?? '')] as const;
     });
     return new Map(times.filter(([, time]) => time));

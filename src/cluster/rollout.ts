@@ -2,7 +2,7 @@ import { mapSelector, matches } from '../checks/lib/selector';
 import { dig, displayName, type Manifest } from '../core/manifest';
 import { type Phase, phaseName } from '../core/phase';
 import { isDeepStrictEqual } from 'node:util';
-import { adopt } from './adopt';
+import { adopt, holdsSettings } from './adopt';
 import { groupBy, inParallel, runsOf } from './collections';
 import { lastKeys, removalOf } from './desired';
 import { otherWriters, subtract } from './fields';
@@ -46,12 +46,15 @@ export async function write(
   if (live?.metadata.deletionTimestamp) await untilGone(session, [live]);
   const existing = live?.metadata.deletionTimestamp ? undefined : live;
   const foreign = existing && (!isApplied(existing) || ownerOf(existing, inventory).type !== 'ours');
-  if (foreign) await adopt(cluster, manifest);
+  // A setting that was carried over, and is now stated, must become ours alone, or it could never leave the stack.
+  const shared =
+    existing && holdsSettings(existing) && otherWriters(existing).some(({ operation }) => operation === 'Update');
+  if (foreign || shared) await adopt(cluster, manifest);
   const emptied = lastKeys(manifest, existing);
   if (emptied.length > 0) await cluster.edit(manifest, () => removalOf(emptied));
   const result = await cluster.apply(manifest);
   const losers = existing && !foreign ? overridden(existing, result) : [];
-  const note = losers.length > 0 ? `, undoing a change by ${losers.join(', ')}` : '';
+  const note = losers.length > 0 ? `, taking fields back from ${losers.join(', ')}` : '';
   progress.done(`${foreign ? 'adopted' : existing ? 'updated' : 'created'} ${displayName(manifest)}${note}`);
 }
 

@@ -116,7 +116,7 @@ describeWith(CONTROL_PLANE, 'apply, diff and status', () => {
       '-    extra: x',
     ]);
     expect((await rig.must('apply', { limitador: { verbosity: 1 } })).stderr).toContain(
-      'undoing a change by kubectl-patch',
+      'taking fields back from kubectl-patch',
     );
     expect(await rig.get('Deployment', 'authorino-operator')).toMatchObject({
       metadata: { annotations: { team: 'a' } },

@@ -171,7 +171,8 @@ async function takeOver(
     old.leftovers.filter((each) => is(each, OPERATOR_CONDITION)),
   );
 
-  const current = withOldSubjects(await survey(session), old.moves);
+  const latest = old.olm.csvs.length > 0 ? await survey(session) : { ...state, inventory: recorded };
+  const current = withOldSubjects(latest, old.moves);
   const work = await pending(session, current);
   await guard(work);
   await converge(session, work, replacingHooks(session, current, old.moves));

@@ -199,11 +199,20 @@ export class Rig {
   ): Promise<string[]> {
     const writes: string[] = [];
     const killed = new UmbrellaError('killed');
+    // Preflight would have the API server accept the same manifests a hundred times, which is most of the cost.
+    const accepted = new Map<string, Response>();
     for (;;) {
-      let dead = false;
+      let [dead, locked] = [false, false];
       let writing: Promise<unknown> = Promise.resolve();
       const intercept: Intercept = async (request, send) => {
         if (dead) throw killed;
+        locked ||= isLock(request);
+        if (!locked && request.path.includes('dryRun')) {
+          const key = JSON.stringify(request.body);
+          const response = accepted.get(key) ?? (await send());
+          if (response.status < 300) accepted.set(key, response);
+          return response;
+        }
         if (!isWrite(request) || isLock(request)) return send();
         const turn = writing.then(async () => {
           if (dead) throw killed;
@@ -236,7 +245,7 @@ export class Rig {
     const all = (await Promise.all(kinds.split(' ').map((kind) => this.list(kind)))).flat();
     const ours = all.filter(
       ({ metadata }) =>
-        !/^(kube-|system:)/.test(metadata.name) &&
+        !/^(kube-|system:|kubernetes$)/.test(metadata.name) &&
         !metadata.namespace?.startsWith('kube-') &&
         !metadata.labels?.['kubernetes.io/bootstrapping'],
     );
