@@ -69,7 +69,9 @@ export function lastKeys(manifest: Manifest, live: Live | undefined): Path[] {
     if (!isRecord(map) || !shared(path)) return [];
     const keys = Object.keys(map).map((key) => [...path, key]);
     const leaving = keys.every((key) => below(ours, ...key) && !shared(key) && dig(manifest, ...key) === undefined);
-    return leaving ? keys : keys.flatMap(visit);
+    if (!leaving || keys.length === 0) return keys.flatMap(visit);
+    // The map goes whole where it can, since one of its keys may be required, as `tracing.endpoint` is.
+    return dig(manifest, ...path) === undefined ? [path] : keys;
   };
   return visit(['spec']);
 }

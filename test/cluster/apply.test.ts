@@ -131,14 +131,16 @@ describeWith(CONTROL_PLANE, 'apply, diff and status', () => {
   });
 
   test('the last key of a map that the operator also claims can leave the stack', async () => {
-    await rig.must('apply', { authorino: { metrics: { deep: true } } });
-    const echo = { apiVersion: 'operator.authorino.kuadrant.io/v1beta1', kind: 'Authorino', spec: { metrics: {} } };
+    await rig.must('apply', { authorino: { metrics: { deep: true }, tracing: { endpoint: 'rpc://a:1' } } });
+    const spec = { metrics: {}, tracing: {} };
+    const echo = { apiVersion: 'operator.authorino.kuadrant.io/v1beta1', kind: 'Authorino', spec };
     const path = `${pathOf('Authorino', NS, 'authorino')}?fieldManager=kuadrant-operator`;
     expect((await rig.cp.request('PATCH', path, echo, { contentType: 'application/apply-patch+yaml' })).status).toBe(
       200,
     );
     await rig.must('apply', {});
-    expect((await rig.get('Authorino', 'authorino')).spec.metrics).toEqual({});
+    const { metrics, tracing } = (await rig.get('Authorino', 'authorino')).spec;
+    expect([metrics, tracing]).toEqual([undefined, undefined]);
     expect(await writesDuring(() => rig.must('apply', {}))).toEqual([]);
   });
 
