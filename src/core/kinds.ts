@@ -3,7 +3,17 @@ import { Phase } from './phase';
 
 type Typed = Pick<Manifest, 'apiVersion' | 'kind'>;
 
-const keyOf = ({ apiVersion, kind }: Typed): string => `${groupOf(apiVersion)}/${kind}`;
+const knownKeys = new Map<string, Map<string, string>>();
+
+/** The same string for the same type, since a new one would have to be hashed for every look-up. */
+function keyOf({ apiVersion, kind }: Typed): string {
+  let kinds = knownKeys.get(apiVersion);
+  if (!kinds) knownKeys.set(apiVersion, (kinds = new Map()));
+  let key = kinds.get(kind);
+  if (!key) kinds.set(kind, (key = `${groupOf(apiVersion)}/${kind}`));
+  return key;
+}
+
 const inGroup = (group: string, kinds: string): string[] => kinds.split(' ').map((kind) => `${group}/${kind}`);
 const RBAC = 'rbac.authorization.k8s.io';
 

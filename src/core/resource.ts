@@ -97,15 +97,18 @@ export class Resource extends ApiObject {
 
   #metadata(): Record<string, unknown> {
     const state = this.metadata as unknown as MetadataState;
-    return {
-      ...state._additionalAttributes,
-      name: this.name,
-      namespace: isClusterScoped(this) ? undefined : this.metadata.namespace,
-      labels: unlessBlank(state.labels),
+    const metadata = {
       annotations: unlessBlank(state.annotations),
       finalizers: unlessBlank(state.finalizers),
+      labels: unlessBlank(state.labels),
+      name: this.name,
+      namespace: isClusterScoped(this) ? undefined : this.metadata.namespace,
       ownerReferences: unlessBlank(state.ownerReferences),
     };
+    // Not a spread, which is slow when keys are added after it.
+    const others = state._additionalAttributes as Record<string, unknown>;
+    for (const key in others) if (!Object.hasOwn(metadata, key)) setOwn(metadata, key, others[key]);
+    return metadata;
   }
 }
 
