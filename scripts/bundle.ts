@@ -1,9 +1,9 @@
-// The second half of `npm run build`: makes the bundle and the code cache that src/cli/bundle.ts loads.
+// The second half of `npm run build`: shortens the command's start. src/cli/bundle.ts says how.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, posix, resolve } from 'node:path';
-import { build, type Plugin } from 'esbuild';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { bundleFile } from '../src/cli/bundle';
 
 const ROOT = resolve(__dirname, '..');
@@ -32,30 +32,41 @@ const leaveOut: Plugin = {
   },
 };
 
-async function bundle(): Promise<void> {
+/** Only what `--help` needs goes into main.js. Each command is still loaded when it is called. */
+const leaveCommands: Plugin = {
+  name: 'leave-commands',
+  setup({ onResolve }) {
+    onResolve({ filter: /^\.\// }, ({ path, resolveDir }) =>
+      resolveDir === join(ROOT, 'src/cli/commands')
+        ? { path: `./commands/${path.slice(2)}`, external: true }
+        : undefined,
+    );
+  },
+};
+
+async function bundle(entry: string, outfile: string, options: BuildOptions): Promise<void> {
   const { metafile } = await build({
     absWorkingDir: ROOT,
-    entryPoints: ['src/cli/synthesis.ts'],
-    outfile: bundleFile(CLI),
+    entryPoints: [entry],
+    outfile,
     bundle: true,
-    metafile: true,
     platform: 'node',
     target: 'node20',
     minifyWhitespace: true,
     legalComments: 'none',
-    // cdk8s carries a second copy, for what the command never calls.
-    alias: { yaml: require.resolve('yaml') },
-    // Few runs need these.
-    external: ['diff', 're2js'],
-    plugins: [leaveOut],
     logLevel: 'error',
+    ...options,
+    metafile: true,
   });
-  // They parse quicker without their indents.
+  writeFileSync(`${outfile}.LICENSES.txt`, notices(Object.keys(metafile.inputs)));
+}
+
+/** They parse quicker without their indents. */
+function compactCrds(): void {
   for (const name of readdirSync(join(LIB, 'imports/crds'))) {
     const file = join(LIB, 'imports/crds', name);
     writeFileSync(file, JSON.stringify(JSON.parse(readFileSync(file, 'utf8'))));
   }
-  writeFileSync(`${bundleFile(CLI)}.LICENSES.txt`, notices(Object.keys(metafile.inputs)));
 }
 
 /** V8 compiles a function when it is first called, so the cache is taken after a run, and in a Node with no flags. */
@@ -75,4 +86,17 @@ function cache(): void {
   if (status !== 0) throw new Error(`The bundle does not run:\n${stderr}`);
 }
 
-void bundle().then(cache);
+async function main(): Promise<void> {
+  await bundle('src/cli/main.ts', join(CLI, 'main.js'), { plugins: [leaveCommands] });
+  await bundle('src/cli/synthesis.ts', bundleFile(CLI), {
+    // cdk8s carries a second copy, for what the command never calls.
+    alias: { yaml: require.resolve('yaml') },
+    // Few runs need these.
+    external: ['diff', 're2js'],
+    plugins: [leaveOut],
+  });
+  compactCrds();
+  cache();
+}
+
+void main();

@@ -58,6 +58,11 @@ test('it reports mistakes and differences as the source does', async () => {
   expect(await expectAsFromSource('crds: { enabled: false }', '--check')).toBe(1);
 });
 
+test.each(['--help', 'synth --help', 'synth --format xml', 'apply --timeout soon', 'check --output no -', 'images'])(
+  'the built command answers `umbrella %s` as the source does',
+  async (line) => expect(built(scratch(), ...line.split(' '))).toMatchObject({ ...(await umbrella(line.split(' '))) }),
+);
+
 test('an app runs outside the bundle, on the same modules as the command', () => {
   const app = `const { App } = require('cdk8s');
     const app = new App();
