@@ -29,6 +29,9 @@ const VALUES: Record<string, readonly unknown[]> = {
     [{ name: 'a', keys: ['x'], namespace: 't0' }],
   ],
   referenceValues: [{ mr_td: [AWKWARD], snp_bootloader: [0, 3] }, {}, { svn: false }, { 'a/b': 1 }],
+  'resourcePolicy.rego': [`package policy\n# ${AWKWARD}`, '', 'package policy\n', 'package other'],
+  'attestationPolicy.rego': ['package policy\n', '', 'package policy\n# b', 'no package'],
+  'attestationPolicy.deviceRego': ['', 'package policy\n'],
   'access.users': [[AWKWARD], []],
   'access.groups': [['team'], [], ['a', 'b'], ['system:authenticated']],
   'access.serviceAccounts': [[{ name: 'ci' }], [], [{ name: 'ci', namespace: 'tools' }]],
@@ -42,7 +45,7 @@ const pathsOf = (tree: object): string[] =>
   Object.entries(tree).flatMap(([key, inner]) => (inner === true ? key : pathsOf(inner).map((at) => `${key}.${at}`)));
 
 test('every varying option is tried', () => {
-  expect(['name', ...Object.keys(VALUES)].sort()).toEqual(pathsOf(repeated!.varying).sort());
+  expect(['name', ...Object.keys(VALUES)].sort()).toEqual(pathsOf(repeated!.varying({ name: 'a' })).sort());
 });
 
 function entry(name: string, paths: readonly string[], choose: (index: number) => number): object {
@@ -104,7 +107,7 @@ test('a stencil gives the bytes, traits, warnings and errors of a plain renderin
         expect(fast).toEqual(withoutStencils(() => outcome(options)));
       },
     ),
-    { seed: 20_260_103, numRuns: 150 },
+    { seed: 20_260_103, numRuns: 200 },
   );
   expect(filled).toBeGreaterThan(30);
 });

@@ -42,7 +42,8 @@ export interface Definition<Options> {
   readonly render: (context: Context<Options>) => Rendering;
   /** Set on a component that a stack holds thousands of, and that does not follow Kuadrant. See `stencil.ts`. */
   readonly repeated?: {
-    readonly varying: Varying;
+    /** May look only at options that it does not list. */
+    readonly varying: (options: Options) => Varying;
     /** The one key that `render` claims. */
     readonly claims: (options: Options) => string;
   };

@@ -70,8 +70,8 @@ export function fromStencil(
   claim: (key: string) => boolean,
 ): Rendering | undefined {
   if (!definition.repeated) return undefined;
-  const { varying, claims } = definition.repeated;
-  if (!claim(claims(member.options as never))) return undefined;
+  if (!claim(definition.repeated.claims(member.options as never))) return undefined;
+  const varying = definition.repeated.varying(member.options as never);
 
   let known = stencils.get(member.stack);
   if (!known) stencils.set(member.stack, (known = new Map()));

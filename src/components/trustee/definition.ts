@@ -58,11 +58,21 @@ const VARYING: Varying = {
   service: { annotations: true },
 };
 
+/** Under the operator, the policy decides which keys there are, and `describe` must know that. */
+const VARYING_DIRECT: Varying = {
+  ...VARYING,
+  resourcePolicy: { rego: true },
+  attestationPolicy: { rego: true, deviceRego: true },
+};
+
 export const trusteeTenant: Definition<TrusteeTenantOptions> = {
   name: 'trustee-tenant',
   schema: trusteeTenantSchema,
   standalone: standaloneTenant,
-  repeated: { varying: VARYING, claims: ({ name }) => claimOf(name) },
+  repeated: {
+    varying: ({ mode }) => (mode === 'operator' ? VARYING : VARYING_DIRECT),
+    claims: ({ name }) => claimOf(name),
+  },
   render(context) {
     const tenant = new Tenant(context);
     const { name, options } = tenant;

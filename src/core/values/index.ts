@@ -105,8 +105,12 @@ export function text(literals: TemplateStringsArray, ...parts: Opt<Scalar>[]): V
   if (!parts.some(isExpr)) {
     return literals.reduce((joined, literal, index) => `${joined}${parts[index - 1] ?? ''}${literal}`);
   }
-  const all = literals.flatMap((literal, index) => [literal, parts[index]]);
-  return apply('text', ...all.filter((part) => part !== '' && part !== undefined));
+  const all: Opt<Scalar>[] = [];
+  for (let index = 0; index < literals.length; index++) {
+    if (literals[index] !== '') all.push(literals[index]);
+    if (parts[index] !== '' && parts[index] !== undefined) all.push(parts[index]);
+  }
+  return apply('text', ...all);
 }
 
 export function join(items: List<Scalar>, separator: string): Val<string> {
