@@ -2,6 +2,7 @@ import { fieldName, type Finding, OptionsError } from './finding';
 import { isRecord, type Manifest } from './manifest';
 import { readYaml, type YamlDocument } from './yaml-document';
 import { documentParts, type Part, splitList } from './yaml-parts';
+import { readSimpleYaml } from './yaml-simple';
 
 type Path = readonly (string | number)[];
 
@@ -17,6 +18,8 @@ export interface LocatedManifest {
 export interface ReadManifestsOptions {
   /** Takes each document that is not a Kubernetes object, with the reason. @default such a document is an error */
   readonly onOther?: (value: unknown, finding: Finding) => void;
+  /** Takes the fault of each document that cannot be parsed, and reading goes on. @default that is an error */
+  readonly onUnreadable?: (finding: Finding) => void;
   /** Refuse an object that has only `generateName`, which cannot be applied twice. @default false */
   readonly requireNames?: boolean;
 }
@@ -40,7 +43,8 @@ export function readManifests(text: string, file: string, options: ReadManifests
       }
     } catch (error) {
       if (!(error instanceof OptionsError)) throw error;
-      findings.push(...error.findings);
+      if (options.onUnreadable) for (const finding of error.findings) options.onUnreadable(finding);
+      else findings.push(...error.findings);
     }
     if (findings.length >= MAX_FINDINGS) break;
   }
@@ -49,6 +53,8 @@ export function readManifests(text: string, file: string, options: ReadManifests
 }
 
 const MAX_FINDINGS = 20;
+const DEEP_INDENT = ' '.repeat(80);
+const MOST_REPARSED = 2_000_000;
 const LONG_DOCUMENT = 100_000;
 
 type Entry = LocatedManifest | { readonly value: unknown; readonly finding: Finding };
@@ -62,13 +68,47 @@ function unnamed({ location }: LocatedManifest): Finding {
   return { check: 'options', severity: 'error', location, field: 'metadata', message, remedy };
 }
 
-function parse(file: string, { text, line }: Part): YamlDocument[] {
-  return [...readYaml(text, { file, firstLine: line, asKubectl: true })];
+/**
+ * kubectl lets brackets and quotes go on at any indentation, which YAML forbids. Spaces at the start of such a line mean
+ * nothing, so they are added where the parser asks for them. If that does not help, the first fault is the real one.
+ */
+function parse(file: string, part: Part): YamlDocument[] {
+  let { text } = part;
+  let first: OptionsError | undefined;
+  for (let last = 0, work = 0; ; work += text.length) {
+    try {
+      return [...readYaml(text, { file, firstLine: part.line, asKubectl: true })];
+    } catch (error) {
+      if (!(error instanceof OptionsError)) throw error;
+      first ??= error;
+      const { message = '', location } = error.findings[0] ?? {};
+      const after = /Missing closing ["']quote/.test(message);
+      if (!after && !message.includes('must be sufficiently indented')) throw first;
+      const lines = text.split('\n');
+      let at = Math.max((location?.line ?? 0) - part.line + (after ? 1 : 0), last + 1);
+      while (lines[at]?.trim() === '') at++;
+      if (at >= lines.length || work > MOST_REPARSED) throw first;
+      last = at;
+      text = lines.with(at, DEEP_INDENT + lines[at]).join('\n');
+    }
+  }
+}
+
+/** As `parse`, but with no syntax tree where the text is simple and no line below the top is asked for. */
+function quickly(file: string, part: Part): Pick<YamlDocument, 'value' | 'lineOf'>[] {
+  const simple = readSimpleYaml(part.text);
+  if (!simple) return parse(file, part);
+  const { value, line } = simple;
+  // An item that was cut from a List starts on the line of its dash.
+  const isTop = (path: Path): boolean =>
+    path.length === 0 || (path.length === 1 && path[0] === 0 && Array.isArray(value));
+  const below = lineFinder(file, part, 0, []);
+  return [{ value, lineOf: (path = []) => (isTop(path) ? part.line + line : below(path)) }];
 }
 
 /** @param outer the List whose items the part holds, if it was cut from one. */
 function entries(file: string, part: Part, outer?: Manifest): Entry[] {
-  return parse(file, part).flatMap((document, index) => {
+  return quickly(file, part).flatMap((document, index) => {
     const visit = (value: unknown, path: Path, list?: Manifest): Entry[] => {
       if (Array.isArray(value) && path.length === 0 && (outer || value.every(isRecord))) {
         return value.flatMap((item, at) => visit(item, [at], outer));
@@ -131,7 +171,8 @@ function completed(value: unknown, list: Manifest | undefined): unknown {
 
 function faultOf(value: unknown): { path: Path; message: string } | undefined {
   if (!isRecord(value)) {
-    return { path: [], message: `expected a Kubernetes object, but found ${Array.isArray(value) ? 'a list' : 'text'}` };
+    const found = Array.isArray(value) ? 'a list' : typeof value === 'string' ? 'text' : String(value);
+    return { path: [], message: `expected a Kubernetes object, but found ${found}` };
   }
   const metadata = isRecord(value.metadata) ? value.metadata : {};
   const fields: [Path, unknown][] = [

@@ -1,9 +1,20 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { UmbrellaError } from './finding';
+import { type Finding, UmbrellaError } from './finding';
 
 const MIB = 1024 * 1024;
 /** The most that is read from one file, unless the caller sets less. */
 export const MAX_TEXT_BYTES = 256 * MIB;
+
+/** Bytes that are not text in an encoding that is supported. */
+export class EncodingError extends UmbrellaError {
+  readonly finding: Finding;
+
+  constructor(file: string, line: number | undefined, message: string) {
+    const remedy = 'Save the file as UTF-8.';
+    super(`${file}${line ? `:${line}` : ''}: ${message}\n  ${remedy}`);
+    this.finding = { check: 'options', severity: 'error', location: { file, line }, message, remedy };
+  }
+}
 
 /**
  * Bytes as people save them (UTF-8 or UTF-16, with or without a byte order mark, any line ending) as text with `\n`.
@@ -12,7 +23,7 @@ export const MAX_TEXT_BYTES = 256 * MIB;
 export function decodeText(bytes: Uint8Array, file: string): string {
   const encoding = encodingOf(bytes);
   const refuse = (line: number | undefined, cause: string): never => {
-    throw new UmbrellaError(`${file}${line ? `:${line}` : ''}: ${cause}\n  Save the file as UTF-8.`);
+    throw new EncodingError(file, line, cause);
   };
   if (encoding === 'utf-32') return refuse(undefined, 'UTF-32 is not supported');
   const lineOf = (text: string, char: string): number => text.slice(0, text.indexOf(char)).split('\n').length;

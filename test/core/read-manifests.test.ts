@@ -13,7 +13,20 @@ const read = (text: string) => readManifests(text, 'in.yaml');
 const places = (text: string) =>
   read(text).map(({ manifest, location }) => `${manifest.metadata.name}:${location.line}`);
 
+const OUTDENTED: [string, unknown][] = [
+  ['spec:\n  args: [\n  "a",\n\n  b, { c:\n1 }\n]\n', { args: ['a', 'b', { c: 1 }] }],
+  ['spec: {\n"a": 1,\n"b": [\n2]\n}\n', { a: 1, b: [2] }],
+  ['spec:\n  when: "a &&\n  b\n\nc"\n  more: |\n    d\n', { when: 'a && b\nc', more: 'd\n' }],
+  ["spec:\n- rule: '{\n  x\n}'\n", [{ rule: '{ x }' }]],
+];
+
 describe('readManifests', () => {
+  test.each(OUTDENTED)('lets brackets and quotes go on with too little indentation: %j', (text, spec) => {
+    const [first] = read(yaml('a', `${text}last: 1\n`));
+    expect(first?.manifest).toEqual({ ...object('a'), spec, last: 1 });
+    expect(first?.lineOf(['last'])).toBe(4 + text.split('\n').length);
+  });
+
   test.each([
     ['nothing', '# nothing\n---\n---\n', []],
     ['a stream', `---\n# Source: a\n${yaml('a')}--- # next\n\n---\n${yaml('b')}...\n`, ['a:3', 'b:10']],
@@ -82,6 +95,8 @@ describe('readManifests', () => {
     ['kind: A\nmetadata: { name: a }', 'in.yaml:1: apiVersion: is missing'],
     [yaml('no'), 'in.yaml:4: metadata.name: must be text, but reads as false'],
     [yaml('a', 'size: .inf'), 'in.yaml:5: .inf is not a number that JSON can hold'],
+    [yaml('a', 'spec:\n  a: "open\n  b: "c"\n'), 'in.yaml:6: not valid YAML or JSON: Missing closing "quote'],
+    [yaml('a', 'spec:\n  a: [x\n  b: c\n  d: e\n'), 'in.yaml:7: not valid YAML or JSON: Flow sequence'],
     ['just words', 'in.yaml:1: expected a Kubernetes object'],
     [yaml('a', 'data:\n\tk: v'), /in.yaml:6: not valid YAML.*\n {2}Indent with spaces/],
     [yaml('{{ .Release.Name }}'), /in.yaml:4: a key must be text.*\n.*render it first/],
@@ -102,6 +117,10 @@ describe('readManifests', () => {
 });
 
 describeWith(['kubectl'], 'readManifests and kubectl', () => {
+  test.each(OUTDENTED)('kubectl reads %j so too', (text, spec) => {
+    expect(readByKubectl(toYaml(PROBE) + text).spec).toEqual(spec);
+  });
+
   test('both read plain scalars, keys, tags and merges alike', () => {
     const numberLike = fc.string({ unit: fc.constantFrom(...'00011789._-+eExXoObBf'), minLength: 1, maxLength: 5 });
     const words =
