@@ -51,6 +51,12 @@ export function runChecks(objects: readonly Subject[], surroundings: Surrounding
         if (!subject?.manifest || typeof problem?.message !== 'string') {
           throw new Error('report takes one of the objects of the input, and { message }');
         }
+        if (problem.severity !== undefined && problem.severity !== 'error' && problem.severity !== 'warning') {
+          throw new Error('a severity is "error" or "warning"');
+        }
+        if (problem.field !== undefined && !Array.isArray(problem.field)) {
+          throw new Error("a field is a list of keys, such as ['spec', 'replicas']");
+        }
         append(problems, subject, [check, problem]);
       });
       if (result instanceof Promise) {

@@ -83,7 +83,63 @@ const enforcing = (level: string) =>
   flow('v1', 'Namespace', `shop, labels: { pod-security.kubernetes.io/enforce: ${level} }`);
 const podIn = (spec: string) => flow('v1', 'Pod', 'p, namespace: shop', `spec: { ${spec} }`);
 
+const bundle = (account = 'operator') =>
+  flow(
+    'operators.coreos.com/v1alpha1',
+    'ClusterServiceVersion',
+    'op.v1, namespace: placeholder',
+    `spec: { install: { spec: { permissions: [{ serviceAccountName: operator }], deployments: [${['a', 'b'].map(
+      (name) =>
+        `{ name: ${name}, spec: { selector: { matchLabels: { app: ${name} } }, template: { metadata: { labels: { app: ${name}, tier: web } }, ` +
+        `spec: { serviceAccountName: ${account}, containers: [{ image: ${name} }] } } } }`,
+    )}] } } }`,
+  );
+const hook = (event: string) => flow('v1', 'ServiceAccount', `a, annotations: { helm.sh/hook: ${event} }`);
+const expression = (term: string) => budget(`matchExpressions: [{ key: app, ${term} }]`);
+
 const CASES: Record<string, [name: string, findings: number, ...documents: string[]][]> = {
+  'unknown-api': [
+    ['a mistyped kind', 1, flow('apps/v1', 'Deploymnet', 'a')],
+    ['a mistyped kind of a growing group', 1, flow('networking.k8s.io/v1', 'Ingres', 'a')],
+    ['a version that never was', 1, flow('apps/v2', 'Deployment', 'a')],
+    ['a group with no version', 1, flow('kuadrant.io', 'AuthPolicy', 'a')],
+    ['a removed version, which another check reports', 0, flow('extensions/v1beta1', 'Ingress', 'a')],
+    [
+      'newer and rarer kinds',
+      0,
+      flow('admissionregistration.k8s.io/v1', 'ValidatingAdmissionPolicyBinding', 'a'),
+      flow('storage.k8s.io/v1beta1', 'VolumeAttributesClass', 'a'),
+      flow('events.k8s.io/v1', 'Event', 'a'),
+      flow('coordination.k8s.io/v1', 'Lease', 'a'),
+      flow('autoscaling/v1', 'HorizontalPodAutoscaler', 'a'),
+    ],
+  ],
+  'invalid-selector': [
+    ['a Deployment with none', 1, flow('apps/v1', 'Deployment', 'a', 'spec: { template: {} }')],
+    ['a Job with none', 0, flow('batch/v1', 'Job', 'a', 'spec: { template: {} }')],
+    ['labels with no matchLabels', 1, budget('app: a')],
+    ['a number', 1, service('a', 'selector: { version: 2 }')],
+    ['an unknown operator', 1, expression('operator: in, values: [a]')],
+    ['In with no values', 1, expression('operator: In')],
+    ['Exists with values', 1, expression('operator: Exists, values: [a]')],
+    ['Exists', 0, expression('operator: Exists')],
+  ],
+  'missing-service-account': [
+    ['one that OLM creates', 0, bundle()],
+    ['one that a bundle lacks', 2, bundle('other')],
+  ],
+  'missing-service': [
+    [
+      'a conversion webhook',
+      1,
+      flow(
+        'apiextensions.k8s.io/v1',
+        'CustomResourceDefinition',
+        'a',
+        'spec: { conversion: { webhook: { clientConfig: { service: { name: a, namespace: x } } } } }',
+      ),
+    ],
+  ],
   'selector-overlap': [
     [
       'a budget with matchExpressions',
@@ -97,9 +153,29 @@ const CASES: Record<string, [name: string, findings: number, ...documents: strin
       ...two,
       budget('matchExpressions: [{ key: app, operator: NotIn, values: [b] }]'),
     ],
+    ['a Service over two Deployments of a bundle', 1, bundle(), web],
+    [
+      'a Service with a namespace over pods with none',
+      1,
+      ...two,
+      service('web, namespace: x', 'selector: { tier: web }'),
+    ],
+    [
+      'one Deployment with a namespace and one with none',
+      1,
+      two[0]!,
+      deployment('b, namespace: x', 'app: b, tier: web'),
+      web,
+    ],
     ['an empty budget selector', 1, ...two, budget('')],
     ["a workload's own selector", 1, two[0]!, deployment('c', 'tier: web')],
-    ['another namespace', 0, two[0]!, deployment('b, namespace: other', 'tier: web'), web],
+    [
+      'another namespace',
+      0,
+      deployment('a, namespace: x', 'tier: web'),
+      deployment('b, namespace: other', 'tier: web'),
+      web,
+    ],
     ['a monitor over the Services of two workloads', 1, ...two, scraped('a', 'a'), scraped('b', 'b'), monitor('')],
     ['a monitor over two Services of one workload', 0, ...two, scraped('a', 'a'), scraped('b', 'a'), monitor('')],
     [
@@ -136,6 +212,20 @@ const CASES: Record<string, [name: string, findings: number, ...documents: strin
   ],
   'selector-matches-none': [
     ['a workload that misses its own template', 1, deployment('a', 'app: a', 'matchLabels: { app: b }')],
+    ["a bundle's Deployment", 0, bundle(), service('a', 'selector: { app: a }')],
+    [
+      'one pod of a StatefulSet',
+      0,
+      two[0]!,
+      service('a', 'selector: { app: a, statefulset.kubernetes.io/pod-name: a-0 }'),
+    ],
+    [
+      'a monitor over a Service with no namespace',
+      0,
+      two[0]!,
+      scraped('a', 'a'),
+      monitor('namespaceSelector: { matchNames: [z] }'),
+    ],
     ['a Service with no selector', 0, service('a', 'ports: []')],
     [
       'a monitor in the wrong namespace',
@@ -166,6 +256,14 @@ const CASES: Record<string, [name: string, findings: number, ...documents: strin
       flow('v1', 'Namespace', 'a, namespace: x'),
       flow('v1', 'Namespace', 'a'),
     ],
+    [
+      "a chart's hooks beside the lasting object",
+      0,
+      flow('v1', 'ServiceAccount', 'a'),
+      hook('pre-install'),
+      hook('post-delete'),
+    ],
+    ['two hooks for one event', 1, hook('pre-install'), hook('pre-install')],
     ['generated names', 0, ...Array(2).fill('{ apiVersion: batch/v1, kind: Job, metadata: { generateName: a- } }\n')],
   ],
   'missing-target': [
@@ -270,6 +368,7 @@ const CASES: Record<string, [name: string, findings: number, ...documents: strin
   ],
   'floating-image-tag': [
     ['latest', 1, image('a:latest')],
+    ["a bundle's two images, once each", 2, bundle()],
     ['a word', 1, image('a:alpine')],
     ['a digest', 0, image('a:latest@sha256:00')],
     ['a related image', 1, pod('containers: [{ image: a:1, env: [{ name: RELATED_IMAGE_B, value: b:main }] }]')],
@@ -295,4 +394,22 @@ describe.each(Object.keys(CASES))('%s', (id) => {
       expect(findings.filter(({ check }) => check === id)).toHaveLength(count);
     },
   );
+});
+
+test('an overlap that depends on where an object lands is a warning', () => {
+  const text = stream(...two, service('web, namespace: x', 'selector: { tier: web }'));
+  expect(
+    runChecks(readManifests(text, 'app.yaml')).findings.filter(({ check }) => check === 'selector-overlap'),
+  ).toMatchObject([{ severity: 'warning', message: expect.stringContaining('if they are applied to one namespace') }]);
+});
+
+test.each([
+  [{ severity: 'fatal' }, 'a severity is'],
+  [{ field: 'spec.replicas' }, 'a field is a list'],
+])("a user's check that reports %j is an error", (problem, cause) => {
+  const run = (input: any, report: any) => report(input.objects[0], { message: 'm', ...problem });
+  const checks = [{ id: 'own', severity: 'error' as const, summary: 's', reason: 'r', remedy: 'r', run }];
+  expect(runChecks(readManifests(secret('a'), 'app.yaml'), { checks }).findings).toMatchObject([
+    { check: 'own', severity: 'error', message: expect.stringContaining(cause) },
+  ]);
 });

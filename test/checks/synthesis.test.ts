@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { App, Chart } from 'cdk8s';
+import { ApiObject, App, Chart } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-28';
 import {
   addCheck,
@@ -152,6 +152,14 @@ describe('exemptions', () => {
       status: 2,
       stderr: expect.stringContaining('reason'),
     });
+  });
+
+  test('a selector in a namespace where the stack has no pods is only a warning', () => {
+    const spec = { selector: { app: 'theirs' } };
+    const metadata = { name: 'theirs', namespace: 'mesh' };
+    expect(
+      summary((chart) => new ApiObject(chart, 'theirs', { apiVersion: 'v1', kind: 'Service', metadata, spec })),
+    ).toEqual(['warning selector-matches-none']);
   });
 
   test('a mistyped id in the options is reported', () => {

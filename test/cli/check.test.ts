@@ -61,6 +61,46 @@ test('a broken file does not hide the findings of the others', async () => {
   expect(errors.map(({ check }) => check)).toEqual(['unreadable-input', 'schema-violation']);
 });
 
+test('a file in a legacy code page is a finding like any other', async () => {
+  const stdin = Buffer.from(`${BAD}# Jos\xe9\n`, 'latin1');
+  expect(await errorsOf(['-'], { stdin })).toMatchObject([
+    { check: 'unreadable-input', location: { file: '<stdin>', line: 7 } },
+  ]);
+});
+
+test('nor does a broken document hide those of its file', async () => {
+  expect(await errorsOf(['-'], { stdin: stream('a: b: c\n', BAD) })).toMatchObject([
+    { check: 'unreadable-input', location: { line: 1 } },
+    { check: 'schema-violation', location: { line: 8 } },
+  ]);
+});
+
+test('a stray --- that cuts an object in two is an error in a folder too', async () => {
+  const cwd = scratch({ 'a.yaml': deployment('a', 'app: a').replace('spec:', '---\nspec:') });
+  expect(await errorsOf(['.'], { cwd })).toMatchObject([
+    { check: 'unreadable-input', location: { file: 'a.yaml', line: 5 } },
+  ]);
+});
+
+test("other tools' files in a folder are passed over, but not an object that lost its metadata", async () => {
+  const patch = 'apiVersion: apps/v1\nkind: Deployment\nmetadata: { name: a }\nspec: { replicas: 2, template: {} }\n';
+  const cwd = scratch({
+    'base/a.yaml': deployment('a', 'app: a'),
+    'prod/kustomization.yaml':
+      'resources: [../base]\npatches: [{ path: a/more.yaml }]\npatchesStrategicMerge: [b.yaml]\n',
+    'prod/a/more.yaml': patch,
+    'prod/b.yaml': patch,
+    'prod/patches/spare.yaml': patch,
+    'prod/values.yaml':
+      'apiVersion: v1\nkind: Values\nmetadata: { name: a, annotations: { config.kubernetes.io/local-config: "true" } }\n',
+    'kind.yaml': 'apiVersion: kind.x-k8s.io/v1alpha4\nkind: Cluster\nnodes: []\n',
+    'tsconfig.json': '{\n  // strict: yes\n  "a": 1 "b": 2 }',
+    'lost.yaml': 'apiVersion: v1\nkind: ConfigMap\ndata: {}\n',
+  });
+  expect(await errorsOf(['.'], { cwd })).toMatchObject([{ location: { file: 'lost.yaml' }, field: 'metadata.name' }]);
+  expect(await errorsOf(['kind.yaml'], { cwd })).toMatchObject([{ check: 'unreadable-input' }]);
+});
+
 test.each([
   [[], 'missing required argument'],
   [['nowhere.yaml'], 'nowhere.yaml: cannot be read'],

@@ -3,7 +3,7 @@ import { dig, type GroupKind } from '../../core/manifest';
 import type { Inventory } from '../inventory';
 import { isExternal } from './external';
 import { type Fields, fields, namespaceOf, once, qualified, records, specOf, text } from './fields';
-import { extensions, GATEWAY, gatewayApi, kuadrant, mcp, ROUTES, SERVICE, WEBHOOKS } from './kinds';
+import { CRD, extensions, GATEWAY, gatewayApi, kuadrant, mcp, ROUTES, SERVICE, WEBHOOKS } from './kinds';
 
 /** One object's mention of another. */
 export interface Reference extends GroupKind {
@@ -87,15 +87,22 @@ export const backends = once((input: Inventory) =>
     .filter(({ group, kind }) => group === '' && kind === 'Service'),
 );
 
-export const webhookServices = once((input: Inventory) =>
-  input
+/** The Services that the API server calls: for admission, for conversion, and for an aggregated API. */
+export const webhookServices = once((input: Inventory) => [
+  ...input
     .ofKinds(WEBHOOKS)
     .flatMap((from) =>
       records(from.manifest.webhooks).flatMap((_hook, index) =>
         reference(from, ['webhooks', index, 'clientConfig', 'service'], SERVICE),
       ),
     ),
-);
+  ...input
+    .ofKind(CRD)
+    .flatMap((from) => reference(from, ['spec', 'conversion', 'webhook', 'clientConfig', 'service'], SERVICE)),
+  ...input
+    .ofKind({ group: 'apiregistration.k8s.io', kind: 'APIService' })
+    .flatMap((from) => reference(from, ['spec', 'service'], SERVICE)),
+]);
 
 /** The ports of the Services that operators make at run time, by namespace and name. */
 export const operandServices = once(

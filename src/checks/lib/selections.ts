@@ -1,11 +1,19 @@
 import type { FieldPath, Subject } from '../../core/check';
-import type { GroupKind } from '../../core/manifest';
+import { dig, type GroupKind } from '../../core/manifest';
 import type { Inventory } from '../inventory';
 import { fields, items, labelsOf, namespaceOf, once, specOf } from './fields';
-import { monitoring, SERVICE } from './kinds';
+import { BUDGET, monitoring, NETWORK_POLICY, SERVICE } from './kinds';
 import { type Labelled, LabelIndex } from './label-index';
 import { labelSelector, mapSelector, type Selector } from './selector';
-import { operandPods, podIndex, type Pods, writtenPods, type WrittenPods } from './workloads';
+import {
+  hasMapSelector,
+  operandPods,
+  podIndex,
+  type Pods,
+  selectorField,
+  writtenPods,
+  type WrittenPods,
+} from './workloads';
 
 /** A selector in the input, and what it reaches. */
 export interface Selection {
@@ -29,9 +37,6 @@ export interface Backed extends Labelled {
 }
 
 const SELECTOR = ['spec', 'selector'];
-const BUDGET: GroupKind = { group: 'policy', kind: 'PodDisruptionBudget' };
-const NETWORK_POLICY: GroupKind = { group: 'networking.k8s.io', kind: 'NetworkPolicy' };
-const MAP_SELECTORS = new Set(['ReplicationController', 'DeploymentConfig']);
 
 /** The Services that select pods. */
 export const serviceSelections = once((input: Inventory): ReadonlyMap<Subject, Selection> => {
@@ -46,7 +51,7 @@ export const serviceSelections = once((input: Inventory): ReadonlyMap<Subject, S
   return selections;
 });
 
-const serviceIndex = once(
+export const serviceIndex = once(
   (input: Inventory) =>
     new LabelIndex<Backed>([
       ...input.ofKind(SERVICE).map((subject) => ({
@@ -67,7 +72,7 @@ const podsBehind = once((services: readonly Backed[]) => [...new Set(services.ma
 function monitored<T extends Labelled>(index: LabelIndex<T>, monitor: Subject, selector: Selector): readonly T[] {
   const { any, matchNames } = fields(specOf(monitor).namespaceSelector);
   if (any === true) return index.select(selector);
-  const namespaces = items(matchNames).map(String);
+  const namespaces = [...new Set(items(matchNames).map(String))];
   if (namespaces.length > 1) return namespaces.flatMap((namespace) => index.select(selector, namespace));
   return index.select(selector, namespaces[0] ?? namespaceOf(monitor));
 }
@@ -78,10 +83,13 @@ export const selections = once((input: Inventory): readonly Selection[] => {
   const index = podIndex(input);
   for (const own of writtenPods(input)) {
     const { subject, namespace, derived } = own;
-    const written = specOf(subject).selector;
+    const field = selectorField(own);
+    const written = dig(subject.manifest, ...field);
     if (derived || written == null) continue;
-    const selector = MAP_SELECTORS.has(subject.manifest.kind) ? mapSelector(written) : labelSelector(written);
-    if (selector) all.push({ subject, field: SELECTOR, selector, own, pods: index.select(selector, namespace) });
+    const selector = hasMapSelector(own) ? mapSelector(written) : labelSelector(written);
+    // An empty map stands for the template's labels.
+    if (selector?.length === 0 && hasMapSelector(own)) continue;
+    if (selector) all.push({ subject, field, selector, own, pods: index.select(selector, namespace) });
   }
   const each = (kind: GroupKind, key: string, reach: (subject: Subject, selector: Selector) => Reach): void => {
     for (const subject of input.ofKind(kind)) {

@@ -2,8 +2,19 @@ import type { FieldPath, Subject } from '../../core/check';
 import { dig, displayName, type GroupKind, groupOf, isRecord } from '../../core/manifest';
 import type { Operand } from '../../core/plan';
 import type { Inventory } from '../inventory';
-import { annotationsOf, type Fields, fields, labelsOf, namespaceOf, once, qualified, records, text } from './fields';
-import { apps, core } from './kinds';
+import {
+  annotationsOf,
+  type Fields,
+  fields,
+  isLive,
+  labelsOf,
+  namespaceOf,
+  once,
+  qualified,
+  records,
+  text,
+} from './fields';
+import { apps, core, CSV } from './kinds';
 import { type Labelled, LabelIndex } from './label-index';
 
 const TEMPLATE = ['spec', 'template'];
@@ -85,8 +96,34 @@ export const writtenPods = once((input: Inventory): readonly WrittenPods[] => {
       });
     }
   }
-  return all;
+  return [...all, ...input.ofKind(CSV).flatMap(bundledPods)];
 });
+
+const BUNDLED = ['spec', 'install', 'spec', 'deployments'];
+
+/** The Deployments that OLM makes from a bundle. They land where it is installed, as its other objects do. */
+function bundledPods(subject: Subject): WrittenPods[] {
+  // On a cluster they exist themselves, and the CSV is copied into every namespace.
+  if (isLive(subject)) return [];
+  const namespace = namespaceOf(subject) === 'placeholder' ? '' : namespaceOf(subject);
+  return records(dig(subject.manifest, ...BUNDLED)).flatMap((deployment, index) => {
+    const template = dig(deployment, ...TEMPLATE);
+    if (!isRecord(template)) return [];
+    const workload = `Deployment ${qualified(namespace, String(deployment.name))}`;
+    const [labels, spec, path] = [labelsOf(template), fields(template.spec), [...BUNDLED, index, ...TEMPLATE]];
+    return [{ subject, workload, namespace, labels, spec, template, path, derived: false }];
+  });
+}
+
+const SELECTOR = ['spec', 'selector'];
+
+/** Where a workload's selector is: beside its template. */
+export const selectorField = ({ path }: WrittenPods): FieldPath =>
+  path.length > TEMPLATE.length ? [...path.slice(0, -1), 'selector'] : SELECTOR;
+
+/** Whether its selector is a plain map, as a Service's is. */
+export const hasMapSelector = ({ subject: { manifest } }: WrittenPods): boolean =>
+  manifest.kind === 'ReplicationController' || manifest.kind === 'DeploymentConfig';
 
 /** The pods that checks of a pod's own fields read: a derived one only where nothing else stands for its workload. */
 export const distinctPods = once((input: Inventory): readonly WrittenPods[] => {
@@ -110,7 +147,7 @@ export const operandPods = once((input: Inventory): readonly Pods[] =>
 
 /** `helm template` prints a chart's test pods, which carry the chart's labels and are not installed. */
 function isHelmTest(subject: Subject): boolean {
-  return /^test(-success)?$/.test(text(annotationsOf(subject)['helm.sh/hook']) ?? '');
+  return /^\s*test(-success|-failure)?\s*$/.test(text(annotationsOf(subject)['helm.sh/hook']) ?? '');
 }
 
 export const podIndex = once(

@@ -1,6 +1,6 @@
 import type { Subject } from '../../core/check';
 import { isClusterScoped } from '../../core/kinds';
-import { mention, namespaceOf } from '../lib/fields';
+import { annotationsOf, mention, namespaceOf, text } from '../lib/fields';
 import type { Rule } from '../rule';
 
 export const duplicateObject: Rule = {
@@ -18,7 +18,9 @@ export const duplicateObject: Rule = {
       for (const subject of subjects) {
         const { name, generateName } = subject.manifest.metadata;
         if (!name || name === generateName) continue;
-        const namespace = global ? '' : namespaceOf(subject);
+        // A chart may hold a hook beside the lasting object of its name, or one for each event.
+        const hook = input.plan ? undefined : text(annotationsOf(subject)['helm.sh/hook']);
+        const namespace = (global ? '' : namespaceOf(subject)) + (hook ? `/${hook}` : '');
         let namespaces = names.get(name);
         if (!namespaces) names.set(name, (namespaces = new Map()));
         const first = namespaces.get(namespace);

@@ -1,7 +1,6 @@
 import type { FieldPath, Subject } from '../../core/check';
-import { dig } from '../../core/manifest';
-import { type Fields, fields, records, specOf, text } from '../lib/fields';
-import { AUTHORINO, CSV, LIMITADOR } from '../lib/kinds';
+import { type Fields, records, specOf, text } from '../lib/fields';
+import { AUTHORINO, LIMITADOR } from '../lib/kinds';
 import { distinctPods, eachContainer } from '../lib/workloads';
 import type { Rule } from '../rule';
 
@@ -39,12 +38,6 @@ export const floatingImageTag: Rule = {
       const { image, version } = specOf(subject);
       look(subject, image, () => ['spec', 'image']);
       if (!image && text(version)) look(subject, `limitador:${String(version)}`, () => ['spec', 'version']);
-    }
-    for (const csv of input.ofKind(CSV)) {
-      const list = ['spec', 'install', 'spec', 'deployments'];
-      records(dig(csv.manifest, ...list)).forEach((deployment, index) =>
-        lookInPod(csv, fields(dig(deployment, 'spec', 'template', 'spec')), [...list, index, 'spec', 'template']),
-      );
     }
   },
 };

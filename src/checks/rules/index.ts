@@ -9,6 +9,7 @@ import { gatewayApiField } from './gateway-api-field';
 import { invalidExemption } from './invalid-exemption';
 import { invalidExpression } from './invalid-expression';
 import { invalidMetadata } from './invalid-metadata';
+import { invalidSelector } from './invalid-selector';
 import { missingGateway } from './missing-gateway';
 import { missingListener } from './missing-listener';
 import { missingPort } from './missing-port';
@@ -28,6 +29,7 @@ import { schemaViolation } from './schema-violation';
 import { secretInWrongNamespace } from './secret-in-wrong-namespace';
 import { selectorMatchesNone } from './selector-matches-none';
 import { selectorOverlap } from './selector-overlap';
+import { unknownApi } from './unknown-api';
 import { unknownKind } from './unknown-kind';
 import { unreadableInput } from './unreadable-input';
 
@@ -38,11 +40,12 @@ export const TOPICS: Readonly<Record<string, readonly Rule[]>> = {
     schemaViolation,
     invalidMetadata,
     removedApi,
+    unknownApi,
     ruleNotEvaluated,
     unknownKind,
     gatewayApiField,
   ],
-  Selectors: [selectorOverlap, selectorMatchesNone, authorinoScopeOverlap],
+  Selectors: [invalidSelector, selectorOverlap, selectorMatchesNone, authorinoScopeOverlap],
   'Order and retention': [duplicateObject, resourceBeforeCrd, resourceBeforeNamespace, crdNotKept, crdTooBig],
   References: [
     missingTarget,

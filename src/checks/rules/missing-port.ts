@@ -39,7 +39,7 @@ export const missingPort: Rule = {
   remedy: 'Name a port that exists, or add it.',
   run(input, report) {
     for (const reference of [...backends(input), ...webhookServices(input)]) {
-      const port = reference.written.port ?? (reference.field[0] === 'webhooks' ? 443 : undefined);
+      const port = reference.written.port ?? (reference.field.at(-1) === 'service' ? 443 : undefined);
       const service = resolve(input, reference);
       if (port === undefined || (service && specOf(service).type === 'ExternalName')) continue;
       const ports = service

@@ -1,3 +1,4 @@
+import type { Manifest } from '../../core/manifest';
 import type { Rule } from '../rule';
 
 const GRADUATED =
@@ -19,6 +20,8 @@ const REMOVED = new Map<string, string>([
 const NEWER =
   /AdmissionPolicy|^(ClusterTrustBundle|PodCertificateRequest|LeaseCandidate|IPAddress|ServiceCIDR|VolumeAttributesClass)$/;
 
+export const isRemoved = ({ apiVersion, kind }: Manifest): boolean => REMOVED.has(apiVersion) && !NEWER.test(kind);
+
 export const removedApi: Rule = {
   id: 'removed-api',
   severity: 'error',
@@ -27,9 +30,9 @@ export const removedApi: Rule = {
   remedy: 'Move to the current version of the API.',
   run(input, report) {
     for (const subject of input.objects) {
+      if (!isRemoved(subject.manifest)) continue;
       const { apiVersion, kind } = subject.manifest;
       const successor = REMOVED.get(apiVersion);
-      if (!successor || NEWER.test(kind)) continue;
       const remedy = kind === 'PodSecurityPolicy' ? 'Use Pod Security labels on the namespace.' : `Use ${successor}.`;
       report(subject, { field: ['apiVersion'], message: `${apiVersion} is no longer served`, remedy });
     }

@@ -1,20 +1,23 @@
 import { externalsOf } from '../lib/external';
-import { namespaceOf } from '../lib/fields';
-import { selections } from '../lib/selections';
+import { namespaceOf, specOf } from '../lib/fields';
+import { selections, serviceIndex } from '../lib/selections';
 import { formatSelector, matches } from '../lib/selector';
 import { podIndex } from '../lib/workloads';
 import type { Rule } from '../rule';
 
 /** Gateway controllers put these on the pods that they make for a Gateway, which no manifest shows. */
 const GATEWAY_LABELS = /^(gateway\.networking\.k8s\.io|istio\.io)\/gateway-name$|^gateway\.envoyproxy\.io\/owning-/;
+/** Workloads' controllers add these to the labels of the template. */
+const ADDED_LABELS =
+  /^(statefulset\.kubernetes\.io\/pod-name|apps\.kubernetes\.io\/pod-index|(batch\.kubernetes\.io\/)?job-(name|completion-index)|(rollouts-)?pod-template-hash|controller-revision-hash)$/;
 const SELECTABLE = new Set(['Deployment', 'StatefulSet', 'DaemonSet', 'Pod', 'Service']);
 
 export const selectorMatchesNone: Rule = {
   id: 'selector-matches-none',
   severity: 'error',
   severityNote:
-    'A warning under `umbrella check`, where the pods may lie outside the input. A workload that does not select its ' +
-    'own template is always an error.',
+    'A warning where the pods may lie outside the input: under `umbrella check`, in a namespace where the stack has no ' +
+    'pods, and on a monitor with a `namespaceSelector`. A workload that does not select its own template is always an error.',
   summary: 'A Service, workload, disruption budget, network policy or monitor selects nothing.',
   reason: 'The cluster accepts it, and it then serves, protects or scrapes no pod.',
   remedy: 'Correct the labels or the namespace. If the pods are made elsewhere, exempt this object and say so.',
@@ -37,12 +40,22 @@ export const selectorMatchesNone: Rule = {
       const namespace = namespaceOf(subject);
       const elsewhere = services === undefined ? podIndex(input).select(selector) : [];
       if (elsewhere.length > 0 && (!namespace || podIndex(input).select(selector, '').length > 0)) continue;
+      if (services && serviceIndex(input).select(selector, '').length > 0) continue;
+      if (services && !namespace && !specOf(subject).namespaceSelector && serviceIndex(input).select(selector)[0])
+        continue;
 
+      const written = selector.filter(({ key }) => !ADDED_LABELS.test(key));
+      if (!services && written.length < selector.length && podIndex(input).select(written, namespace)[0]) continue;
+
+      // Where the stack has no pod at all, the selector can only be meant for something outside it.
+      const outside =
+        specOf(subject).namespaceSelector != null ||
+        (!elsewhere[0] && namespace !== '' && !podIndex(input).select([], namespace)[0]);
       const sought = services === undefined ? 'pod' : 'Service';
       const hint = elsewhere[0] ? `; ${elsewhere[0].workload} matches, but in another namespace` : '';
       report(subject, {
         field,
-        severity: input.plan ? 'error' : 'warning',
+        severity: input.plan && !outside ? 'error' : 'warning',
         message: `${formatSelector(selector)} matches no ${sought} in the ${input.plan ? 'stack' : 'input'}${hint}`,
       });
     }

@@ -1,8 +1,8 @@
 import { exemption } from '../exemptions';
-import { append, mention, once } from '../lib/fields';
+import { append, mention, namespaceOf, once } from '../lib/fields';
 import { selections } from '../lib/selections';
-import { formatSelector } from '../lib/selector';
-import type { Pods } from '../lib/workloads';
+import { formatSelector, type Selector } from '../lib/selector';
+import { podIndex, type Pods } from '../lib/workloads';
 import type { Rule } from '../rule';
 
 const ID = 'selector-overlap';
@@ -16,6 +16,7 @@ function describe({ subject, workload, operand }: Pods): string {
 export const selectorOverlap: Rule = {
   id: ID,
   severity: 'error',
+  severityNote: 'A warning where the overlap depends on the namespace that an object with none is applied to.',
   summary: 'A Service, workload, disruption budget or monitor selects the pods of a second workload in one namespace.',
   reason:
     'Traffic, webhook calls and `kubectl logs` reach the wrong pod, and budgets and autoscalers count pods that are ' +
@@ -35,9 +36,26 @@ export const selectorOverlap: Rule = {
       return [...namespaces.values()].sort((a, b) => b.length - a.length)[0] ?? [];
     });
 
-    for (const { subject, field, selector, pods, own, shared } of selections(input)) {
-      if (shared || pods.length < 2) continue;
-      const workloads = workloadsByNamespace(pods);
+    // Charts often leave the namespace out of some objects, which then land beside the others.
+    const index = podIndex(input);
+    const namespaces = new Set(index.all.map(({ namespace }) => namespace));
+    const [only, ...others] = [...namespaces].filter(Boolean);
+    const beside = once((named: readonly Pods[]) =>
+      once((bare: readonly Pods[]) => [...workloadsByNamespace(named), ...workloadsByNamespace(bare)]),
+    );
+    const ifTogether = (selector: Selector, namespace: string): readonly Pods[] => {
+      const home = namespace || (others.length === 0 ? only : undefined);
+      if (!home || (namespace && !namespaces.has(''))) return [];
+      return beside(index.select(selector, home))(index.select(selector, ''));
+    };
+
+    for (const { subject, field, selector, pods, services, own, shared } of selections(input)) {
+      if (shared) continue;
+      const certain = pods.length > 1 && workloadsByNamespace(pods).length > 1;
+      if (!certain && (services || subject.manifest.kind === 'PodMonitor')) continue;
+      const workloads = certain
+        ? workloadsByNamespace(pods)
+        : ifTogether(selector, own?.namespace ?? namespaceOf(subject));
       if (workloads.length < 2) continue;
       const named = workloads.slice(0, MOST_NAMED + 1).filter(({ workload }) => workload !== own?.workload);
       const more = workloads.length - (own ? 1 : 0) - MOST_NAMED;
@@ -45,9 +63,12 @@ export const selectorOverlap: Rule = {
       const written = formatSelector(selector) || 'the empty selector';
       report(subject, {
         field,
-        message: own
-          ? `${written} also selects the pods of ${list}`
-          : `${written} reaches ${workloads.length} workloads: ${list}`,
+        severity: certain ? 'error' : 'warning',
+        message:
+          (own
+            ? `${written} also selects the pods of ${list}`
+            : `${written} reaches ${workloads.length} workloads: ${list}`) +
+          (certain ? '' : ', if they are applied to one namespace'),
       });
     }
   },

@@ -92,6 +92,16 @@ export const EXAMPLES: Readonly<Record<string, Example>> = {
     mend: ['v1beta1', 'v1'],
     says: 'no longer served',
   },
+  'unknown-api': {
+    failing: object('v1', 'Deployment', 'api'),
+    mend: ['v1', 'apps/v1'],
+    says: 'v1 has no kind Deployment',
+  },
+  'invalid-selector': {
+    failing: service('api', 'selector: { matchLabels: { app: api } }'),
+    mend: ['{ matchLabels: { app: api } }', '{ app: api }'],
+    says: 'takes labels alone',
+  },
   'rule-not-evaluated': {
     failing: stream(crd('x-kubernetes-validations: [{ rule: self.kind.rot13() != "" }]'), widget),
     mend: ['rot13', 'trim'],
