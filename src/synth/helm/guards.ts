@@ -88,11 +88,21 @@ export function comparisonOf({ schema }: Option): 'value' | 'names' | 'checksum'
   return holdsPaths(schema) ? 'names' : holdsObjects(schema) ? 'checksum' : 'value';
 }
 
+/** Each tenant is a release of its own, so a chart that was made beside tenants neither records nor compares them. */
+const [SECTION, TENANTS] = ['trustee', 'tenants'];
+const hasTenants = (given: Values['given']): boolean => dig(given, SECTION, TENANTS, 0) !== undefined;
+
+function lessTenants(given: Values['given']): object {
+  if (!hasTenants(given)) return given;
+  const { [TENANTS]: _, ...rest } = dig(given, SECTION) as Record<string, unknown>;
+  return { ...given, [SECTION]: v.unlessEmpty(rest) };
+}
+
 /** The values that each fixed option may be given: the one that the chart was made with, in each spelling. */
 export function fixedFile({ options, given }: Values): string {
   const accepted = (option: Option): unknown => {
     const { schema, path } = option;
-    const value = dig(given, ...path);
+    const value = dig(lessTenants(given), ...path);
     const empty = { object: {}, array: [] }[schema.type as 'object'];
     const note = /Only with .*/.exec(schema.description ?? '')?.[0];
     if (value === undefined)
@@ -117,7 +127,7 @@ export function fixedFile({ options, given }: Values): string {
 
 const sentence = ({ path, message, remedy }: Rule): string => `${fieldName(path)}: ${message}. ${remedy}`.trim();
 
-export function validation(scope: Scope, { values: { options, rules }, followsRelease }: Chart): string {
+export function validation(scope: Scope, { values: { options, rules, given }, followsRelease }: Chart): string {
   const report = (message: string): string => action(`$problems = append $problems ${message}`);
   const errors = rules.filter(({ severity }) => severity === 'error');
   const tests = errors.flatMap((rule) => {
@@ -140,6 +150,7 @@ export function validation(scope: Scope, { values: { options, rules }, followsRe
     action('$problems := list'),
     '',
     action('$values := toJson .Values | fromJson'),
+    ...(hasTenants(given) ? [action(`$_ := unset ($values.${SECTION} | default dict) "${TENANTS}"`)] : []),
     action(`range $key, $accepted := .Files.Get "${FIXED_FILE}" | fromYaml`),
     action('$value := $values'),
     '{{- range splitList "." $key }}{{ $value = index ($value | default dict) . }}{{ end }}',
@@ -165,8 +176,16 @@ export function validation(scope: Scope, { values: { options, rules }, followsRe
   ].join('\n')}\n`;
 }
 
-export function warnings(scope: Scope, { rules }: Values): string[] {
-  return rules
+const TENANTS_IGNORED: Rule = {
+  severity: 'warning',
+  condition: v.isSet(new v.Expr('get', [new v.Expr('ref', [SECTION]), TENANTS])),
+  path: [SECTION, TENANTS],
+  message: 'makes nothing in this chart',
+  remedy: 'Each tenant is a release of the tenant chart.',
+};
+
+export function warnings(scope: Scope, { rules, given }: Values): string[] {
+  return [...rules, ...(hasTenants(given) ? [TENANTS_IGNORED] : [])]
     .filter(({ severity }) => severity === 'warning')
     .flatMap((rule) =>
       branch(scope.about(`warn.${rule.path.join('.')}`), '', rule.condition, () => [

@@ -13,8 +13,8 @@ async function synth(format: string, tenants: readonly object[]) {
   return readTree(join(cwd, 'out'));
 }
 
-/** Lists of files and releases, and a chart's record of the options that it was made with. */
-const INDEX = /(^|\/)(kustomization\.yaml|helmfile\.yaml|fixed\.yaml|\.umbrella[^/]*)$/;
+/** Lists of files and releases. */
+const INDEX = /(^|\/)(kustomization\.yaml|helmfile\.yaml|\.umbrella[^/]*)$/;
 
 test.each(['yaml', 'kustomize', 'argocd', 'flux', 'helm'])(
   'as %s, a tenant touches only its own files',

@@ -81,7 +81,7 @@ describe('the files', () => {
   test('another tenant adds its values file, and changes no template', () => {
     const tenants = [...WITH_TENANTS.trustee.tenants, { name: 'c'.repeat(63) }];
     const more = filesOf({ trustee: { ...WITH_TENANTS.trustee, tenants } });
-    const changed = Object.keys(more).filter((path) => more[path] !== files[path] && !path.endsWith('/fixed.yaml'));
+    const changed = Object.keys(more).filter((path) => more[path] !== files[path]);
     expect(changed).toEqual([`tenants/${'c'.repeat(63)}.yaml`, 'helmfile.yaml']);
     expect(parse(more['helmfile.yaml']!).releases.at(-1).name).toHaveLength(53);
   });
@@ -170,9 +170,9 @@ describeWith(HELMS, 'the charts', () => {
       expect(await template(helm, join(cwd, 'out/kuadrant-instance'), stack)).toHaveLength(4);
       expect(readFileSync(join(cwd, 'out/kuadrant/fixed.yaml'), 'utf8')).not.toContain(cwd);
       const other = { ...stack, trustee: { tenants: [{ name: 'a' }] } };
-      expect(await refusal(other, join(cwd, 'out/kuadrant'))).toContain(
-        'trustee.tenants: can only be set at synthesis',
-      );
+      expect(await refusal(other)).toContain('trustee: can only be set at synthesis');
+      const alone = chartsOf({ ...NO_CRDS, trustee: { tenants: [{ name: 'b' }] } });
+      expect(await template(helm, join(alone, 'kuadrant-instance'), { trustee: other.trustee })).toHaveLength(3);
     });
 
     test("pass any text of the user's through unchanged", async () => {
