@@ -228,6 +228,7 @@ allow if {
     const options = {
       ...PERMISSIVE,
       replicas: 2,
+      logLevel: 'debug',
       sessionStore: { type: 'Redis', urlSecretRef: { name: 'redis', key: 'url' } },
     } as const;
     const url = [secret('redis', { url: `redis://:pw@127.0.0.1:${port}/3\n` })];
@@ -236,6 +237,7 @@ allow if {
     expect(await second.get(RESOURCE, await first.token())).toBe(VALUE);
     const redis = connect(port, '127.0.0.1').end('AUTH pw\r\nSELECT 3\r\nKEYS *\r\nQUIT\r\n');
     expect((await redis.toArray()).join('')).toMatch(/^kbs_protocol_session:/m);
+    expect(first.pod.log()).toMatch(/DEBUG.*kbs::/);
     expect(first.pod.log()).not.toContain(':pw@');
   });
 });

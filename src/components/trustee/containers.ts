@@ -24,10 +24,13 @@ function proxyVariables({ options }: Tenant): v.Opt<object>[] {
 }
 
 function environment(tenant: Tenant): (own: v.Opt<object>[]) => v.Opt<object[]> {
-  const { options, postgres } = tenant;
+  const { options, postgres, redis } = tenant;
   const level = options.value('logLevel');
   // At info, the Postgres client logs its URL with the password, and the tenant can read the log.
-  const filter = v.when(postgres, v.text`${v.orElse(level, 'info')},key_value_storage::postgres=warn`, level);
+  const quiet = v.text`${v.orElse(level, 'info')},key_value_storage::postgres=warn`;
+  // At debug, the key broker's main program logs its configuration, with Redis's URL. Its modules do not.
+  const dumps = v.and(redis, v.eq(level, 'debug'));
+  const filter = v.when(postgres, quiet, v.when(dumps, 'debug,kbs=info,kbs::=debug', level));
   const shared = [v.when(v.isSet(filter), { name: 'RUST_LOG', value: filter }), ...proxyVariables(tenant)];
   return (own) => v.unlessEmpty(v.override([...shared, ...own], options.value('env')));
 }

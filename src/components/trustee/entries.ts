@@ -2,11 +2,12 @@
 import type { IConstruct } from 'constructs';
 import type { StackOptions } from '../../../imports/options';
 import { OptionsError } from '../../core/finding';
-import { dig, isRecord, setOwn } from '../../core/manifest';
+import { dig } from '../../core/manifest';
 import { DEFAULT_NAMESPACE, MAX_TENANTS, sharedSchema, trusteeTenantSchema } from '../../options/schema';
 import { type Cluster, clusterOf, stackOptionsIn } from '../base/cluster';
 import { Member, validated } from '../base/member';
 import { addedOperator } from '../trustee-operator/standalone';
+import { withDefaults } from './defaults';
 
 type Options = Member['options'];
 
@@ -20,17 +21,9 @@ export const SHARED_KEYS = [
   'highAvailability',
 ] as const;
 
-/** As Helm merges values: maps by key, and anything else whole. */
-function mergeOver(base: unknown, own: unknown): unknown {
-  if (!isRecord(base) || !isRecord(own)) return own;
-  const merged = { ...base };
-  for (const [key, value] of Object.entries(own)) setOwn(merged, key, mergeOver(dig(base, key), value));
-  return merged;
-}
-
 export function tenantMember(stack: StackOptions, index: number): Member {
   const { defaults, tenants = [] } = stack.trustee ?? {};
-  return new Member(stack, ['trustee', 'tenants', index], mergeOver(defaults, tenants[index]) as Options);
+  return new Member(stack, ['trustee', 'tenants', index], withDefaults(defaults, tenants[index]));
 }
 
 const sharedOf = (options: object | undefined): Options =>
@@ -100,5 +93,5 @@ export function standaloneTenant(tenant: IConstruct, props: object): Member {
   const operator = addedOperator(cluster);
   const defaults = { ...(operator && { operator }), ...inherited?.trustee?.defaults };
   const stack = { namespace, resourceNamespace, trustee, ...sharedOf(inherited), ...sharedOf(own) };
-  return new Member(interned(cluster, stack), [], mergeOver(defaults, own) as Options, warnings);
+  return new Member(interned(cluster, stack), [], withDefaults(defaults, own), warnings);
 }

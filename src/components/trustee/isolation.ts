@@ -1,7 +1,7 @@
 /** The rules that keep a tenant in its own namespace, and its people away from its keys. */
 import * as v from '../../core/values';
 import { DEFAULT_NAMESPACE } from '../../options/schema';
-import { HTTPS_KEY, HTTPS_ROOT, TOKEN_KEY, TOKEN_ROOT } from './names';
+import { HTTPS_KEY, HTTPS_ROOT, OPERATOR_KEYS, TOKEN_KEY, TOKEN_ROOT } from './names';
 import { shown, type Tenant } from './tenant';
 
 export const SYSTEM_NAMESPACE = '^(default|kube-.*|openshift|openshift-.*|cert-manager)$';
@@ -79,6 +79,22 @@ function checkReferences(tenant: Tenant, referenced: v.Opt<Reference>[]): void {
   refuseEach(tenant, 'snp.vceks', options.section('snp').value('vceks'), (ref) => foreign('Secret', ref), remedy);
 }
 
+/** A root's key stays out of every pod, and no other setting may send a key to a log or to another service. */
+function checkKeyReuse({ options, https, signer }: Tenant, referenced: v.Opt<Reference>[]): void {
+  for (const [index, [section, key, kind]] of REFERENCES.entries()) {
+    if (kind !== 'Secret' || referenced[index] === undefined) continue;
+    const name = v.get(referenced[index], 'name');
+    const roots = [v.when(https.ownIssuer, HTTPS_ROOT), v.when(signer.ownIssuer, TOKEN_ROOT)];
+    const pairs = key === 'secretRef' ? [] : [v.when(https.used, https.secret), v.when(signer.used, signer.secret)];
+    options.refuse(
+      v.and(v.isSet(name), v.includes([...roots, ...pairs], name)),
+      `${section}.${key}`,
+      `names ${shown(name, 'a Secret')}, which holds a private key that has another use`,
+      'Give it a Secret of its own.',
+    );
+  }
+}
+
 function checkKeys(tenant: Tenant, referenced: v.Opt<Reference>[]): void {
   const { options, stack, https, signer } = tenant;
   const [server, token] = [options.section('https'), options.section('tokenSigner')];
@@ -105,13 +121,16 @@ function checkKeys(tenant: Tenant, referenced: v.Opt<Reference>[]): void {
     'Give each its own.',
   );
 
+  checkKeyReuse(tenant, referenced);
+
   const secrets = options.value('secrets');
   if (secrets === undefined) return;
   const credentials = REFERENCES.map(([, , kind], index) =>
     v.when(kind === 'Secret', v.get(referenced[index], 'name')),
   );
   const guarded = v.concat<string>(
-    [HTTPS_KEY, HTTPS_ROOT, TOKEN_KEY, TOKEN_ROOT, ...credentials],
+    [HTTPS_KEY, HTTPS_ROOT, TOKEN_KEY, TOKEN_ROOT, ...OPERATOR_KEYS, ...credentials],
+    v.each(options.value('env'), (variable) => v.get(v.get(v.get(variable, 'valueFrom'), 'secretKeyRef'), 'name')),
     v.each(options.section('snp').value('vceks'), (vcek) => v.get(vcek, 'name')),
     stack.value('imagePullSecrets'),
   );

@@ -13,6 +13,10 @@ export const HTTPS_ROOT = 'trustee-https-root';
 export const HTTPS_KEY = 'trustee-https';
 export const TOKEN_ROOT = 'trustee-token-root';
 export const TOKEN_KEY = 'trustee-token-signer';
+/** trustee-operator's copies of those keys and its admin key, which outlast a change of `mode`. */
+export const OPERATOR_KEYS = ['https-key', 'https-cert', 'attestation-key', 'attestation-cert', 'auth'].map(
+  (part) => `${INSTANCE}-${part}-secret`,
+);
 
 export const KBS_PORT = 8080;
 /** These two take writes with no authentication, so they stay on loopback. */

@@ -73,6 +73,19 @@ export function sizesOf({ options, microservices }: Tenant): Sizes {
   };
 }
 
+/** The total of the largest pod that the defaults make, in `UNIT`s. */
+export const largestDefault = (side: Side, measure: Measure): number => LARGEST[side][measure];
+
+const sum = (side: Side, measure: Measure): number =>
+  Object.values(DEFAULTS).reduce(
+    (total, each) => total + (v.quantity(each[side][measure], UNIT[measure]) as number),
+    0,
+  );
+const LARGEST = {
+  requests: { cpu: sum('requests', 'cpu'), memory: sum('requests', 'memory') },
+  limits: { cpu: sum('limits', 'cpu'), memory: sum('limits', 'memory') },
+};
+
 /** One pod's total, in `UNIT`s. */
 export function podTotal(sizes: Sizes, side: Side, measure: Measure): v.Val<number> {
   const of = ({ when, amounts }: Sized): v.Opt<number> =>

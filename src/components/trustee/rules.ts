@@ -1,11 +1,16 @@
 /** Options that contradict each other, and the warnings about each choice that is weaker than the default. */
 import * as v from '../../core/values';
 import { refuseEach } from './isolation';
+import { warnOfMistakes, warnOfOpenings } from './risks';
 import { given, shown, type Tenant } from './tenant';
 import { resourceFile } from './volumes';
 
 const ONE = 'Keep one of them.';
 const PACKAGE = '(^|\\n)[ \\t]*package[ \\t]+policy([ \\t\\r\\n#;]|$)';
+const CERTIFICATE_NAMES = [
+  ['dnsNames', '^(\\*\\.)?([A-Za-z0-9_-]+\\.)*[A-Za-z0-9_-]*[A-Za-z_-][A-Za-z0-9_-]*$', 'a DNS name in ASCII'],
+  ['ipAddresses', '^([0-9]{1,3}(\\.[0-9]{1,3}){3}|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*)$', 'an IP address'],
+] as const;
 
 function checkPolicies(tenant: Tenant): void {
   const { options } = tenant;
@@ -25,7 +30,7 @@ function checkPolicies(tenant: Tenant): void {
       v.and(own, v.not(custom)),
       `${key}.type`,
       'names a ready-made policy, beside one of your own',
-      'Set type to Custom to use yours, or rego to "" to drop one from trustee.defaults.',
+      'Set type to Custom to use yours, or remove yours. In Helm values, set it to null.',
     );
     checkPackage(`${key}.rego`, rego);
   }
@@ -109,6 +114,15 @@ function checkExclusive(tenant: Tenant): void {
     'needs tokenSigner.secretRef',
     'Set that too, or remove it.',
   );
+  for (const [key, pattern, what] of CERTIFICATE_NAMES) {
+    refuseEach(
+      tenant,
+      `https.${key}`,
+      https.value(key),
+      (entry) => [v.not(v.matches(entry, pattern)), `is not ${what}`],
+      'Leave out any scheme, port or path. Names go in dnsNames, and addresses in ipAddresses.',
+    );
+  }
   const named = v.or(given(https.value('dnsNames')), given(https.value('ipAddresses')));
   https.refuse(
     v.and(tenant.https.issued, v.eq(https.value('serviceNames'), false), v.not(named)),
@@ -279,4 +293,6 @@ export function checkRules(tenant: Tenant): void {
   checkExclusive(tenant);
   checkTrustAuthority(tenant);
   warnOfWeakness(tenant);
+  warnOfOpenings(tenant);
+  warnOfMistakes(tenant);
 }

@@ -5,7 +5,7 @@ import { selectorLabels } from '../../core/labels';
 import { Phase } from '../../core/phase';
 import * as v from '../../core/values';
 import { INSTANCE, KBS_PORT, POD_LABELS } from './names';
-import { above, type Measure, MEASURES, podTotal, SIDES, type Sizes, UNIT } from './resources';
+import { above, largestDefault, type Measure, MEASURES, podTotal, SIDES, type Sizes, UNIT } from './resources';
 import { shown, type Tenant } from './tenant';
 
 const LARGER = { cpu: ['', 1000], memory: ['Gi', 1024] } as const;
@@ -57,7 +57,12 @@ function quota({ options, objects, replicas, guest }: Tenant, sizes: Sizes): Par
   for (const side of SIDES) {
     for (const measure of MEASURES) {
       const total = podTotal(sizes, side, measure);
-      ours[`${side}.${measure}`] = canonical(v.mul(total, pods), measure);
+      // The old pods may be larger, and none stops until a new one is ready. A quota for the new size alone would
+      // stall for good the rollout that lowers resources or leaves microservices.
+      const largest = largestDefault(side, measure);
+      const old = v.when(v.gt(total, largest), total, largest);
+      const room = v.add(v.mul(old, replicas), v.mul(total, v.add(replicas, 1)));
+      ours[`${side}.${measure}`] = canonical(v.named(`trustee.quota.${side}.${measure}`, room), measure);
       needs(`${side}.${measure}`, total, UNIT[measure]);
       if (side === 'requests') needs(measure, total, UNIT[measure]);
     }

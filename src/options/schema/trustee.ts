@@ -157,7 +157,7 @@ const space = {
     {
       enabled: boolean('Emit it.', { default: true }),
       hard: map('Limits that replace or join ours, such as `limits.cpu`.', quantity, {
-        'x-default': 'pods, CPU and memory for twice the replicas, and one pod more',
+        'x-default': 'pods, CPU and memory for the old and the new pods of a rollout, and one more',
       }),
     },
     { title: 'TenantQuotaOptions' },
@@ -250,9 +250,13 @@ export const trusteeSchema = object(
   'Trustee, the key broker and attestation service of Confidential Containers.',
   {
     operator: trusteeOperatorSchema,
-    defaults: object('Settings for every tenant. Maps merge with its own, and lists are replaced.', tenant, {
-      title: 'TrusteeTenantDefaults',
-    }),
+    defaults: object(
+      'Settings for every tenant. Maps merge with its own. Lists, references and alternatives are replaced.',
+      tenant,
+      {
+        title: 'TrusteeTenantDefaults',
+      },
+    ),
     tenants: list('One isolated instance for each entry.', trusteeTenantSchema, {
       maxItems: MAX_TENANTS,
       'x-too-many': 'Spread the tenants over several stacks.',

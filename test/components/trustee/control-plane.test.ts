@@ -196,6 +196,25 @@ describeWith([...CONTROL_PLANE, 'upstream'], 'five tenants on a control plane', 
       ).toBe(false);
     });
 
+    test("cannot pass its Secret off as cert-manager's next key or as a token, under the guide's policy", async () => {
+      const guide = readFileSync(join(ROOT, 'docs/trustee-keys.md'), 'utf8');
+      const input = /```yaml\n(apiVersion: admissionregistration[^`]*)```/.exec(guide)![1]!;
+      await cluster.kubectl(['apply', '-f', '-'], { input });
+      const plain = secret('alpha', 'model');
+      const labels = { 'cert-manager.io/next-private-key': 'true' };
+      const annotations = { 'kubernetes.io/service-account.name': 'default' };
+      const nextKey = { ...plain, metadata: { ...plain.metadata, labels } };
+      const token = {
+        ...plain,
+        type: 'kubernetes.io/service-account-token',
+        metadata: { ...plain.metadata, annotations },
+      };
+      const answer = async (object: object, headers?: Record<string, string>) =>
+        (await apply(object, headers, '&dryRun=All')).status;
+      await eventually('the policy', async () => (await answer(nextKey, ann)) === 422);
+      expect([await answer(token, ann), await answer(plain, ann), await answer(nextKey)]).toEqual([422, 201, 201]);
+    });
+
     test("is forbidden everything in another's namespace", async () => {
       const answers = [];
       for (const object of [
@@ -260,6 +279,24 @@ describeWith([...CONTROL_PLANE, 'upstream'], 'five tenants on a control plane', 
     expect((await uids()).filter((uid) => before.includes(uid))).toEqual([]);
   });
 
+  test('a rollout to smaller pods fits the quota that shrinks with them', async () => {
+    const small = { resources: { limits: { cpu: '500m', memory: '512Mi' } } };
+    const tenants = [
+      { ...TENANTS[1], deploymentType: 'AllInOneDeployment' },
+      { ...TENANTS[4], ...small },
+    ];
+    const objects = manifestsOf(only({ tenants }));
+    const quotas = objects.filter(({ kind }) => kind === 'ResourceQuota');
+    await applyAll(quotas);
+    // Admission goes by the status, which follows late.
+    for (const quota of quotas) {
+      const enforced = async () => (await cluster.request('GET', pathOf(quota))).body.status.hard['limits.cpu'];
+      await eventually('the quota', async () => (await enforced()) === quota.spec.hard['limits.cpu']);
+    }
+    await applyAll(objects);
+    await rolledOut();
+  });
+
   test('deleting a tenant leaves the rest unchanged, and its own keys until its namespace goes', async () => {
     const others = async () => {
       const { items } = JSON.parse((await cluster.kubectl(['get', `${KINDS},pods`, '-A', '-o', 'json'])).stdout);
@@ -272,8 +309,11 @@ describeWith([...CONTROL_PLANE, 'upstream'], 'five tenants on a control plane', 
     };
     const before = await others();
     expect(before.length).toBeGreaterThan(80);
+    const guide = readFileSync(join(ROOT, 'docs/trustee.md'), 'utf8');
+    const [, selector, kinds] = /delete -l (\S+) \\\n +(\S+)/.exec(guide)!;
+    await cluster.kubectl(['-n', 'alpha', 'delete', '-l', selector!, kinds!]);
     for (const object of tenant(TENANTS[0]).filter(({ kind }) => kind !== 'Namespace')) {
-      expect((await cluster.request('DELETE', pathOf(object))).status).toBe(200);
+      expect((await cluster.request('GET', pathOf(object))).status).toBe(404);
     }
     await eventually('its pod to go', async () => (await podsOf('alpha')).length === 0);
     expect(await list('/api/v1/namespaces/alpha/secrets')).toHaveLength(3);

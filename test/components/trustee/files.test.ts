@@ -168,6 +168,12 @@ test("Postgres's URL comes from the Secret, and stays out of the log", () => {
   ]);
 });
 
+test("Redis's URL stays out of a debug log", () => {
+  expect(containerOf(tenant({ sessionStore: REDIS, logLevel: 'debug' })).env).toEqual([
+    { name: 'RUST_LOG', value: 'debug,kbs=info,kbs::=debug' },
+  ]);
+});
+
 test('without restarts on renewal the program runs with no shell', () => {
   const { command, livenessProbe } = containerOf(tenant({ certificates: { restartOnRenewal: false } }));
   expect([command, livenessProbe.httpGet.path]).toEqual([['/usr/local/bin/kbs'], '/healthz']);

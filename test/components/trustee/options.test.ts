@@ -133,9 +133,14 @@ describe('isolation', () => {
     'tls',
     'redis',
     'pull',
+    'proxy',
+    'trustee-attestation-key-secret',
+    'trustee-https-key-secret',
   ])('the Secret %s cannot be brokered, which would give it to the tenant', (name) => {
     const sessionStore = { type: 'Redis', urlSecretRef: { name: 'redis', key: 'url' } };
-    const options = { https: { secretRef: { name: 'tls' } }, sessionStore, secrets: [{ name, keys: ['tls.key'] }] };
+    const env = [{ name: 'HTTPS_PROXY', valueFrom: { secretKeyRef: { name: 'proxy', key: 'url' } } }];
+    const secrets = [{ name, keys: ['tls.key'] }];
+    const options = { https: { secretRef: { name: 'tls' } }, sessionStore, env, secrets };
     expect(refused(options, { imagePullSecrets: ['pull'] })).toEqual(['secrets[0]']);
   });
 
@@ -256,6 +261,16 @@ test.each<[string, object]>([
   ['tokenSigner', { tokenSigner: { issuerRef: { name: 'ca' } }, https: { issuerRef: { name: 'ca' } } }],
   ['tokenSigner', { tokenSigner: { secretRef: { name: 'trustee-https' } } }],
   ['tokenSigner', { https: { issuerRef: { name: 'trustee-token-root' } } }],
+  ['https.secretRef', { https: { secretRef: { name: 'trustee-token-root' } } }],
+  ['tokenSigner.secretRef', { tokenSigner: { secretRef: { name: 'trustee-https-root' } } }],
+  ['admin.publicKeySecretRef', { admin: { publicKeySecretRef: { name: 'trustee-token-root', key: 'tls.key' } } }],
+  [
+    'intelTrustAuthority.apiKeySecretRef',
+    { intelTrustAuthority: { ...ITA, apiKeySecretRef: { name: 'trustee-https', key: 'tls.key' } } },
+  ],
+  ['https.dnsNames[1]', { https: { dnsNames: ['*.1.example.com', 'https://kbs.example.com'] } }],
+  ['https.dnsNames[0]', { https: { dnsNames: ['192.0.2.1'] } }],
+  ['https.ipAddresses[2]', { https: { ipAddresses: ['192.0.2.1', '2001:db8::1', '192.0.2.1:8080'] } }],
   ['tokenSigner.insecure', { tokenSigner: { insecure: true, secretRef: { name: 'a' } } }],
   ['certificates.rootDays', { certificates: { days: 400, rootDays: 1000 } }],
   ['tlsConfig.maxVersion', { tlsConfig: { profile: 'modern', maxVersion: '1.2' } }],
@@ -287,4 +302,30 @@ test.each<[string, object]>([
   ['logLevel', { logLevel: 'debug' }],
   ['proxy', { proxy: { httpsProxy: 'http://me:secret@proxy.example' } }],
   ['rvps', { rvps: { image: 'rvps:1' } }],
+  ['resourcePolicy.rego', { resourcePolicy: { rego: 'package policy\nallow if data["resource-path"][0] == "a"' } }],
+  ['access.groups', { access: { groups: ['team', 'system:authenticated'] } }],
+  ['access.groups', { access: { groups: ['system:serviceaccounts'] } }],
+  ['env', { env: [{ name: 'RUST_LOG', value: 'info' }] }],
+  ['tdx.collateralService', { tdx: { collateralService: 'http://pccs.example/' } }],
+  ['tlsConfig.minVersion', { tlsConfig: { profile: 'modern', minVersion: '1.2' } }],
+  ['tlsConfig.ciphers', { tlsConfig: { ciphers: ['TLS_AES_128_GCM_SHA256'] } }],
+  ['tlsConfig.ciphers', { tlsConfig: { ciphers: ['ECDHE-ECDSA-AES256-GCM-SHA384'] } }],
+  ['podSecurity', { createNamespace: false, podSecurity: 'restricted' }],
+  ['referenceValues', { referenceValues: { snp_launch_measurement: 'abc' } }],
 ])('%s warns: %j', (field, options) => expect(warned(options)).toEqual([field]));
+
+test('access to a TrusteeConfig warns', () => {
+  const options = { name: 'trustee-operator-system', mode: 'operator', access: { users: ['ann'] } };
+  expect(warned(options)).toEqual(['access', 'mode']);
+});
+
+test.each<object>([
+  { createNamespace: false },
+  { access: { groups: ['system:serviceaccounts:ci'] } },
+  { tlsConfig: { profile: 'modern', ciphers: ['TLS_AES_128_GCM_SHA256'] } },
+  { tlsConfig: { maxVersion: '1.2', ciphers: ['ECDHE-ECDSA-AES256-GCM-SHA384'] } },
+  { tlsConfig: { ciphers: ['ECDHE-ECDSA-AES256-GCM-SHA384:TLS_AES_128_GCM_SHA256'] } },
+  { referenceValues: { snp_launch_measurement: ['abc'], snp_smt_enabled: true } },
+  { intelTrustAuthority: ITA, resourcePolicy: { rego: 'package policy' } },
+  { https: { secretRef: { name: 'trustee-https' } }, tokenSigner: { secretRef: { name: 'trustee-token-signer' } } },
+])('nothing warns: %j', (options) => expect(warned(options)).toEqual([]));
