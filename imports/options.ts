@@ -1696,7 +1696,7 @@ export interface TenantQuotaOptions {
   readonly enabled?: boolean;
   /**
    * Limits that replace or join ours, such as `limits.cpu`.
-   * @default pods, CPU and memory for twice the replicas, and one pod more
+   * @default pods, CPU and memory for the old and the new pods of a rollout, and one more
    */
   readonly hard?: Readonly<Record<string, Quantity>>;
 }
@@ -1932,7 +1932,7 @@ export interface TrusteeOperatorOptions {
 export interface TrusteeOptions {
   /** trustee-operator. Only tenants in `mode: operator` need it. */
   readonly operator?: TrusteeOperatorOptions;
-  /** Settings for every tenant. Maps merge with its own, and lists are replaced. */
+  /** Settings for every tenant. Maps merge with its own. Lists, references and alternatives are replaced. */
   readonly defaults?: TrusteeTenantDefaults;
   /** One isolated instance for each entry. */
   readonly tenants?: readonly TrusteeTenantOptions[];
@@ -1954,7 +1954,7 @@ export interface TrusteeServiceOptions {
   readonly annotations?: Readonly<Record<string, string>>;
 }
 
-/** Settings for every tenant. Maps merge with its own, and lists are replaced. */
+/** Settings for every tenant. Maps merge with its own. Lists, references and alternatives are replaced. */
 export interface TrusteeTenantDefaults {
   /**
    * Render the instance, or a TrusteeConfig for trustee-operator.

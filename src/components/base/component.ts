@@ -78,13 +78,17 @@ export abstract class Component extends Construct {
         claim,
       });
     const location = { path: this.node.path };
+    const origin = (path: readonly (string | number)[]): string => {
+      const place = member.originOf?.(path.slice(member.path.length));
+      return place ? ` It is set in ${place}.` : '';
+    };
     const findings = reading.rules.map(({ severity, path, message, remedy }): Finding => ({
       check: 'options',
       severity,
       location,
       field: fieldName(path),
       message,
-      remedy,
+      remedy: remedy + origin(path),
     }));
     const errors = findings.filter(({ severity }) => severity === 'error');
     if (errors.length > 0) throw new OptionsError(errors);

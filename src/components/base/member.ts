@@ -18,6 +18,8 @@ export class Member {
     readonly path: readonly (string | number)[],
     readonly options: Options,
     readonly warnings: readonly Finding[] = [],
+    /** Where the option at a path below its own was set, if that was somewhere else. */
+    readonly originOf?: (path: readonly (string | number)[]) => string | undefined,
   ) {}
 
   get resourceNamespace(): string {

@@ -20,11 +20,15 @@ function setting(key: string, value: unknown): Text {
 const lines = (...parts: Text[]): v.Val<string> => v.join(parts, '');
 const colonJoined = (items: v.Opt<readonly string[]>): Text => v.unlessEmpty(v.join(items, ':'));
 
-/** The profile as given, or `custom` when the other fields call for it. */
-export function tlsProfile({ options }: Tenant): Text {
+/** Whether `tlsConfig` has more than a profile. */
+export function tlsTuned({ options }: Tenant): v.Val<boolean> {
   const tls = options.section('tlsConfig');
-  const tuned = (['minVersion', 'maxVersion', 'ciphers', 'groups'] as const).map((key) => given(tls.value(key)));
-  return v.orElse(tls.value('profile'), v.when(v.or(...tuned), 'custom'));
+  return v.or(...(['minVersion', 'maxVersion', 'ciphers', 'groups'] as const).map((key) => given(tls.value(key))));
+}
+
+/** The profile as given, or `custom` when the other fields call for it. */
+export function tlsProfile(tenant: Tenant): Text {
+  return v.orElse(tenant.options.section('tlsConfig').value('profile'), v.when(tlsTuned(tenant), 'custom'));
 }
 
 function httpServer(tenant: Tenant): Text {

@@ -44,3 +44,11 @@ export function withDefaults(defaults: object | undefined, own: object | undefin
   }
   return mergeOver(base, own) as Options;
 }
+
+/** For messages, which name the tenant's key even when the user wrote it only in the defaults. */
+export const originIn =
+  (defaults: object | undefined, own: object | undefined) =>
+  (path: readonly (string | number)[]): string | undefined => {
+    const keys = path.map((key) => String(key).replace(/\[\d+\]$/, ''));
+    return dig(own, ...keys) === undefined && dig(defaults, ...keys) !== undefined ? 'trustee.defaults' : undefined;
+  };

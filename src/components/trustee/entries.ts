@@ -7,7 +7,7 @@ import { DEFAULT_NAMESPACE, MAX_TENANTS, sharedSchema, trusteeTenantSchema } fro
 import { type Cluster, clusterOf, stackOptionsIn } from '../base/cluster';
 import { Member, validated } from '../base/member';
 import { addedOperator } from '../trustee-operator/standalone';
-import { withDefaults } from './defaults';
+import { originIn, withDefaults } from './defaults';
 
 type Options = Member['options'];
 
@@ -23,7 +23,8 @@ export const SHARED_KEYS = [
 
 export function tenantMember(stack: StackOptions, index: number): Member {
   const { defaults, tenants = [] } = stack.trustee ?? {};
-  return new Member(stack, ['trustee', 'tenants', index], withDefaults(defaults, tenants[index]));
+  const own = tenants[index];
+  return new Member(stack, ['trustee', 'tenants', index], withDefaults(defaults, own), [], originIn(defaults, own));
 }
 
 const sharedOf = (options: object | undefined): Options =>
@@ -93,5 +94,11 @@ export function standaloneTenant(tenant: IConstruct, props: object): Member {
   const operator = addedOperator(cluster);
   const defaults = { ...(operator && { operator }), ...inherited?.trustee?.defaults };
   const stack = { namespace, resourceNamespace, trustee, ...sharedOf(inherited), ...sharedOf(own) };
-  return new Member(interned(cluster, stack), [], withDefaults(defaults, own), warnings);
+  return new Member(
+    interned(cluster, stack),
+    [],
+    withDefaults(defaults, own),
+    warnings,
+    originIn(inherited?.trustee?.defaults, own),
+  );
 }

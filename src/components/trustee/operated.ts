@@ -2,7 +2,7 @@
 import type { Part } from '../../core/definition';
 import { Phase } from '../../core/phase';
 import * as v from '../../core/values';
-import { tlsProfile } from './config';
+import { tlsProfile, tlsTuned } from './config';
 import { INSTANCE } from './names';
 import { given, shown, type Tenant } from './tenant';
 
@@ -62,6 +62,12 @@ function checkOperated(tenant: Tenant): void {
   for (const [key, used] of Object.entries(beyondOperator(tenant))) {
     options.refuse(v.and(operated, used), key, 'cannot be said in a TrusteeConfig', 'Use mode: direct, or remove it.');
   }
+  options.refuse(
+    v.and(operated, tlsTuned(tenant), v.not(v.eq(tlsProfile(tenant), 'custom'))),
+    'tlsConfig.profile',
+    'is not custom, so the operator would drop the versions, ciphers and groups beside it',
+    'Set it to custom, or remove them.',
+  );
   options.refuse(
     v.and(operated, v.eq(options.value('podSecurity'), 'restricted')),
     'podSecurity',

@@ -32,6 +32,14 @@ test.each(CASES)("a tenant's choice of %s replaces the default one: %j, %j", (..
   expect(planOf(stackOf(section, shared, own)).components[0]!.options![section]).toEqual(merged ?? own);
 });
 
+test('a message says when its option is from the defaults', () => {
+  const tenants = [{ name: 'alpha' }, { name: 'beta', logLevel: 'debug' }];
+  expect(planOf(only({ defaults: { logLevel: 'debug' }, tenants })).warnings.map(({ remedy }) => remedy)).toEqual([
+    'Use it only for development. It is set in trustee.defaults.',
+    'Use it only for development.',
+  ]);
+});
+
 describeWith(HELMS, 'in a chart', () => {
   test.each(HELMS)(
     'it does so too, with %s',

@@ -314,6 +314,13 @@ test.each<[string, object]>([
   ['referenceValues', { referenceValues: { snp_launch_measurement: 'abc' } }],
 ])('%s warns: %j', (field, options) => expect(warned(options)).toEqual([field]));
 
+test('TLS settings that the operator would drop are refused', () => {
+  const operated = { name: 'trustee-operator-system', mode: 'operator' };
+  const tlsConfig = { minVersion: '1.3' };
+  expect(refused({ ...operated, tlsConfig })).toEqual([]);
+  expect(refused({ ...operated, tlsConfig: { ...tlsConfig, profile: 'intermediate' } })).toEqual(['tlsConfig.profile']);
+});
+
 test('access to a TrusteeConfig warns', () => {
   const options = { name: 'trustee-operator-system', mode: 'operator', access: { users: ['ann'] } };
   expect(warned(options)).toEqual(['access', 'mode']);
