@@ -37,16 +37,19 @@ function environment(tenant: Tenant): (own: v.Opt<object>[]) => v.Opt<object[]> 
 
 /** The images that the pod runs, the key broker's first. */
 export function imagesOf({ options, stack, microservices, trustAuthority }: Tenant): Record<Role, v.Opt<string>> {
-  const ofRole = (when: v.Val<boolean>, role: Parameters<typeof trusteeImage>[1]): v.Opt<string> =>
-    when === false ? undefined : v.when(when, trusteeImage(stack, role));
-  const special = v.orElse(ofRole(trustAuthority, 'trustAuthority'), ofRole(microservices, 'kbs'));
+  const own = (role: Parameters<typeof trusteeImage>[1]): v.Val<string> =>
+    v.named(`trustee.images.${role}`, trusteeImage(stack, role));
+  const side = (section: 'attestationService' | 'rvps', role: 'as' | 'rvps'): v.Opt<string> =>
+    microservices === false
+      ? undefined
+      : v.when(microservices, v.orElse(options.section(section).value('image'), own(role)));
+  const special = (when: v.Val<boolean>, role: 'trustAuthority' | 'kbs', otherwise: v.Val<string>): v.Val<string> =>
+    when === false ? otherwise : v.when(when, own(role), otherwise);
+  const kbs = special(trustAuthority, 'trustAuthority', special(microservices, 'kbs', own('allInOne')));
   return {
-    kbs: v.orElse(options.value('image'), v.orElse(special, trusteeImage(stack, 'allInOne'))),
-    as: v.when(
-      microservices,
-      v.orElse(options.section('attestationService').value('image'), ofRole(microservices, 'as')),
-    ),
-    rvps: v.when(microservices, v.orElse(options.section('rvps').value('image'), ofRole(microservices, 'rvps'))),
+    kbs: v.orElse(options.value('image'), kbs),
+    as: side('attestationService', 'as'),
+    rvps: side('rvps', 'rvps'),
   };
 }
 

@@ -75,9 +75,24 @@ function template(helpers: Helpers, { file, manifest, when, kind: name }: ChartO
   const document = delayed ? { apiVersion: 'v1', kind: 'List', metadata: wrapper, items: [object] } : object;
   const why = `{{- /* Helm creates custom resources in the order of their kinds' names. As a List, this ${name} comes after those that it needs. */}}`;
   const scope = helpers.scope(file.replaceAll('/', '.'));
-  const lines = branch(scope, '', when, (at) => contents(at, document, ''));
+  const lines = branch(scope, '', when, (at) => {
+    const body = contents(at, document, '');
+    return Object.keys(rest).length > 0 && mayEndInText(body) ? [...body, '# end'] : body;
+  });
   const isStatic = !lines.some((line) => /\{\{(?!`)/.test(line));
   return `${[...(delayed ? [why] : []), ...(isStatic ? [] : [preamble(helpers.chart)]), ...scope.declarations(), ...lines].join('\n')}\n`;
+}
+
+/** Whether `toYaml`, here or in a helper, may write the last lines. Helm changes blank lines there, though they may be part of a text. */
+function mayEndInText(lines: readonly string[]): boolean {
+  let depth = 0;
+  for (const line of lines.toReversed().map((each) => each.trimStart())) {
+    if (line.includes('| nindent')) return true;
+    if (line === '{{- end }}') depth++;
+    else if (/^\{\{- (if|with|range)\b/.test(line)) depth--;
+    else if (depth === 0 && !line.startsWith('{{-')) return false;
+  }
+  return false;
 }
 
 function notes(helpers: Helpers, { name, notes, values }: Chart): string {

@@ -51,7 +51,7 @@ export function tenantReleases(
     description: `One tenant's instance${name === template.name ? '' : ', with what the app adds or changes for it'}.`,
     version: chartVersion(plan),
     appVersion: tenant.version,
-    install: `<name> ./${name} --namespace ${plan.namespace}`,
+    install: `tenant-a ./${name} --namespace ${plan.namespace}`,
     notes: NOTES,
   });
 

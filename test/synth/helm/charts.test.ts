@@ -131,6 +131,13 @@ describeWith(HELMS, 'the charts', () => {
       expect(comparable(objects)).toEqual(comparable(manifestsOf({ ...NO_CRDS, ...values })));
     });
 
+    test('keep the blank lines of a text that ends an object', async () => {
+      const values = { authorino: { tracing: { endpoint: 'a\n\n' } }, limitador: { tracing: { endpoint: 'b\n\n\n' } } };
+      expect(comparable(await templateBoth(helm, plain, values))).toEqual(
+        comparable(manifestsOf({ ...NO_CRDS, ...values })),
+      );
+    });
+
     test('refuse what is mistyped, contradictory or fixed, and say why', async () => {
       expect(await refusal({ kuadrantOperator: { replica: 2 } })).toContain('replica');
       expect(await refusal({ kuadrantOperator: { replicas: 'two' } })).toContain('replicas');

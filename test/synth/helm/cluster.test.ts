@@ -113,7 +113,7 @@ describeWith([...CONTROL_PLANE, ...HELMS, 'helmfile'], 'charts in a cluster', ()
     });
 
     test('with crds.keep=false, uninstalling removes the CRDs', async () => {
-      await helm('upgrade', 'renamed', './kuadrant', '--set', 'crds.keep=false');
+      await helm('upgrade', 'renamed', './kuadrant', '--reuse-values', '--set', 'crds.keep=false');
       await helm('uninstall', 'renamed');
       await eventually('the CRDs to go', async () => (await crds()).length === 0);
     });

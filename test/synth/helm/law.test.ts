@@ -82,7 +82,11 @@ describeWith(HELMS, 'the law', () => {
         const { values, refused } = mend(drawn, (each) => errorsOf(mergeOver(stack, each)));
         const rendered = await Promise.all(charts.map((chart) => template(helm, join(folder, chart), values)));
         const expected = manifestsOf(mergeOver(stack, values));
-        expect({ values, ...comparable(rendered.flat()) }).toEqual({ values, ...comparable(expected) });
+        // Synthesis leaves the stack's namespaces out when every component is off.
+        const [got, wanted] = [rendered.flat(), expected].map((objects) =>
+          comparable(objects, stack.resourceNamespace),
+        );
+        expect({ values, ...got }).toEqual({ values, ...wanted });
         if (!refused) return;
         const { status } = await tryTemplate(helm, join(folder, 'kuadrant-instance'), refused);
         const why = errorsOf(mergeOver(stack, refused));

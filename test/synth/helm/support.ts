@@ -66,7 +66,9 @@ export async function templateBoth(helm: string, folder: string, values: unknown
 
 /** Objects by identity, less what the law leaves out: a checksum's value, and the namespace that a release is in. */
 export function comparable(objects: readonly any[], namespace = NAMESPACE): Record<string, unknown> {
-  const kept = objects.filter(({ kind, metadata }) => kind !== 'Namespace' || metadata.name !== namespace);
+  const kept = objects.filter(
+    ({ kind, metadata }) => kind !== 'Namespace' || ![NAMESPACE, namespace].includes(metadata.name),
+  );
   const blank = (key: string, value: unknown) => (/checksum/.test(key) ? 'any' : value);
   const entries = kept.map((object) => [
     `${object.kind} ${object.metadata.namespace ?? ''}/${object.metadata.name}`,
