@@ -1,4 +1,5 @@
 import { fieldName, type Finding, OptionsError } from './finding';
+import { readSimpleJson } from './json-simple';
 import { isRecord, type Manifest } from './manifest';
 import { readYaml, type YamlDocument } from './yaml-document';
 import { documentParts, type Part, splitList } from './yaml-parts';
@@ -96,7 +97,7 @@ function parse(file: string, part: Part): YamlDocument[] {
 
 /** As `parse`, but with no syntax tree where the text is simple and no line below the top is asked for. */
 function quickly(file: string, part: Part): Pick<YamlDocument, 'value' | 'lineOf'>[] {
-  const simple = readSimpleYaml(part.text);
+  const simple = readSimpleJson(part.text) ?? readSimpleYaml(part.text);
   if (!simple) return parse(file, part);
   const { value, line } = simple;
   // An item that was cut from a List starts on the line of its dash.
