@@ -162,6 +162,14 @@ describe('exemptions', () => {
     ).toEqual(['warning selector-matches-none']);
   });
 
+  test("so is the network policy that cdk8s-plus writes for another's pods", () => {
+    const findings = summary((chart) => {
+      const app = new kplus.Deployment(chart, 'app', { containers: [{ image: 'app:1' }] });
+      app.connections.allowTo(kplus.Pods.select(chart, 'redis', { labels: { app: 'redis' } }));
+    });
+    expect(findings.sort()).toEqual(['warning pod-security', 'warning selector-matches-none']);
+  });
+
   test('a mistyped id in the options is reported', () => {
     const plan = planOf({ checks: { exemptions: [{ check: 'pod-securty', reason: 'Old' }] } });
     expect(checkPlan(plan)).toMatchObject([

@@ -17,12 +17,12 @@ export const selectorMatchesNone: Rule = {
   severity: 'error',
   severityNote:
     'A warning where the pods may lie outside the input: under `umbrella check`, in a namespace where the stack has no ' +
-    'pods, and on a monitor with a `namespaceSelector`. A workload that does not select its own template is always an error.',
+    'pods, on a network policy, and on a monitor with a `namespaceSelector`. A workload that does not select its own template is always an error.',
   summary: 'A Service, workload, disruption budget, network policy or monitor selects nothing.',
   reason: 'The cluster accepts it, and it then serves, protects or scrapes no pod.',
   remedy: 'Correct the labels or the namespace. If the pods are made elsewhere, exempt this object and say so.',
   run(input, report) {
-    for (const { subject, field, selector, pods, services, own } of selections(input)) {
+    for (const { subject, field, selector, pods, services, own, shared } of selections(input)) {
       if (own) {
         if (selector.length > 0 && matches(selector, own.labels)) continue;
         report(subject, {
@@ -48,7 +48,9 @@ export const selectorMatchesNone: Rule = {
       if (!services && written.length < selector.length && podIndex(input).select(written, namespace)[0]) continue;
 
       // Where the stack has no pod at all, the selector can only be meant for something outside it.
+      // Network policies are often written for others' pods, as cdk8s-plus does for the far end of a connection.
       const outside =
+        shared ||
         specOf(subject).namespaceSelector != null ||
         (!elsewhere[0] && namespace !== '' && !podIndex(input).select([], namespace)[0]);
       const sought = services === undefined ? 'pod' : 'Service';
