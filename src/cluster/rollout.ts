@@ -46,12 +46,12 @@ export async function write(
   if (live?.metadata.deletionTimestamp) await untilGone(session, [live]);
   const existing = live?.metadata.deletionTimestamp ? undefined : live;
   const foreign = existing && (!isApplied(existing) || ownerOf(existing, inventory).type !== 'ours');
+  const emptied = lastKeys(manifest, existing);
+  if (emptied.length > 0) await cluster.edit(manifest, () => removalOf(emptied));
   // A setting that was carried over, and is now stated, must become ours alone, or it could never leave the stack.
   const shared =
     existing && holdsSettings(existing) && otherWriters(existing).some(({ operation }) => operation === 'Update');
   if (foreign || shared) await adopt(cluster, manifest);
-  const emptied = lastKeys(manifest, existing);
-  if (emptied.length > 0) await cluster.edit(manifest, () => removalOf(emptied));
   const result = await cluster.apply(manifest);
   const losers = existing && !foreign ? overridden(existing, result) : [];
   const note = losers.length > 0 ? `, taking fields back from ${losers.join(', ')}` : '';

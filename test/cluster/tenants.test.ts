@@ -122,7 +122,8 @@ describeWith(CONTROL_PLANE, 'several stacks, and many tenants', () => {
       const plan = planOf(tenants(...Array.from({ length: 200 }, (_, index) => `t${index}`)));
       let [inFlight, most, requests] = [0, 0, 0];
       const intercept: Intercept = async (request, send) => {
-        if (request.path.includes('/leases')) return send();
+        // The lock is renewed beside the work.
+        if (request.path.includes('coordination.k8s.io')) return send();
         requests++;
         most = Math.max(most, ++inFlight);
         return send().finally(() => inFlight--);

@@ -60,7 +60,7 @@ export class Api {
     const once = () =>
       new Promise<unknown>((resolve) => {
         const options = { agent: this.agent, headers: { authorization: `Bearer ${this.token}` } };
-        const call = request(`${this.server}${path}?watch=1`, options, (response) => {
+        const call = request(`${this.server}${path}?watch=1&resourceVersion=0`, options, (response) => {
           if (response.statusCode !== 200) return void response.resume();
           createInterface({ input: response })
             .on('error', resolve)

@@ -106,9 +106,10 @@ export function simulateOperators(rig: Rig): () => Promise<void> {
   }
 
   const loop = (async () => {
-    while (!stopped) {
+    for (let round = 0; !stopped; round++) {
       await sleep(30);
-      if (!dirty) continue;
+      // Like a real controller, it also looks again now and then, in case a write failed.
+      if (!dirty && round % 30 > 0) continue;
       dirty = false;
       const all = [...seen.values()];
       for (const resource of all.filter(({ kind }) => kind !== 'Pod'))

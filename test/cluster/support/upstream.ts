@@ -162,7 +162,9 @@ export async function addUserResources(rig: Rig): Promise<void> {
   await eventually('the old install to be ready', async () => {
     const deployments = await rig.list('Deployment', NS);
     const claimed = (await rig.get('Limitador', 'limitador')).spec.metricLabelsDefault;
-    return claimed && deployments.length === 6 && deployments.every(({ status }) => status.availableReplicas);
+    const available = deployments.filter(({ status }) => status.availableReplicas).map(({ metadata }) => metadata.name);
+    if (claimed && available.length === 6) return true;
+    throw new Error(`Limitador is ${claimed ? '' : 'not '}claimed, and these are available: ${available.join(', ')}`);
   });
 }
 
