@@ -45,7 +45,7 @@ describeLive(PROGRAMS, [...CONTROL_PLANE, 'upstream'], 'the cluster commands und
   test('fields that kuadrant-operator echoes can be set and removed again', async () => {
     const tracing = { endpoint: 'rpc://127.0.0.1:4317' };
     stack({
-      authorino: { tracing, metrics: { deep: true }, listener: { ports: { http: 5002 } } },
+      authorino: { tracing, metrics: { deep: true }, healthz: { port: 8089 } },
       limitador: { tracing },
     });
     await succeeds('apply');
@@ -57,7 +57,7 @@ describeLive(PROGRAMS, [...CONTROL_PLANE, 'upstream'], 'the cluster commands und
     await succeeds('apply');
     await world.settled();
     const [authorino, limitador] = await world.all('authorinos,limitadors');
-    expect([authorino.spec.metrics?.deep, authorino.spec.listener.ports?.http]).toEqual([undefined, undefined]);
+    expect([authorino.spec.metrics?.deep, authorino.spec.healthz?.port]).toEqual([undefined, undefined]);
     expect(limitador.spec.limits).toHaveLength(1);
     await succeeds('diff');
   });

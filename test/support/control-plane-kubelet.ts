@@ -57,18 +57,27 @@ export async function startFakeKubelet(api: Api): Promise<() => void> {
     const { name, namespace, uid, deletionTimestamp } = pod.metadata;
     const path = `/api/v1/namespaces/${namespace}/pods/${name}`;
     const job = `${uid} ${deletionTimestamp ? 'end' : 'start'}`;
-    if (handled.has(job)) return;
+    if (handled.has(job) || (!deletionTimestamp && pod.status?.podIP)) return;
     handled.add(job);
     if (deletionTimestamp) return send('DELETE', path, { gracePeriodSeconds: 0, preconditions: { uid } });
-    if (pod.status?.podIP) return;
     const address = `198.18.${Math.floor(count / 250) % 250}.${(count++ % 250) + 1}`;
     await send('POST', `${path}/binding`, { metadata: { name }, target: { name: NODE } });
     await send('PATCH', `${path}/status`, { status: statusOf(pod, address) });
+    // Late enough that the events of these two writes have passed, and cannot start the pod again.
+    setTimeout(() => handled.delete(job), 10_000).unref();
   }
 
   const stopWatching = api.watch('/api/v1/pods', (type, pod) => type !== 'DELETED' && void handle(pod));
+  // An overloaded API server can lose an event or refuse a write, which would leave a pod pending for good.
+  const resync = setInterval(async () => {
+    const pending = await api
+      .request('GET', '/api/v1/pods?fieldSelector=status.phase%3DPending')
+      .catch(() => undefined);
+    for (const pod of pending?.body.items ?? []) void handle(pod);
+  }, 5000).unref();
   return () => {
     stopped = true;
+    clearInterval(resync);
     stopWatching();
   };
 }
