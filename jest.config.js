@@ -17,5 +17,7 @@ module.exports = {
   transformIgnorePatterns: [`/node_modules/(?!(${esmOnly.join('|')})/)`, '<rootDir>/lib/'],
   // Many tests start real programs, and a busy machine must not fail them.
   testTimeout: 300_000,
+  // The slow suites mostly wait for other programs, so no core needs to be spared.
+  maxWorkers: '100%',
   workerIdleMemoryLimit: '1500MB',
 };
