@@ -1,0 +1,39 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { scratch, spawnUmbrella } from './support/cli';
+import { ROOT } from './support/needs';
+
+const read = (page: string) => readFileSync(join(ROOT, page), 'utf8');
+const prose = (page: string) => read(page).replace(/^ *```[^]*?^ *```/gm, '');
+const PAGES = readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`);
+
+/** As GitHub makes them. */
+const anchorsOf = (page: string) =>
+  [...prose(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title!
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+test.each(['README.md', ...PAGES])('every link in %s leads somewhere', (page) => {
+  const broken = [...prose(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].filter(([, path, anchor]) => {
+    const target = path ? join(dirname(page), path) : page;
+    return !existsSync(join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+test('the README leads to every page', () => {
+  expect(PAGES.filter((page) => !read('README.md').includes(`(${page}`))).toEqual([]);
+});
+
+test.each([
+  ['yaml', 'umbrella.yaml'],
+  ['ts', 'main.ts'],
+])("the README's %s example synthesizes with no warning", (language, file) => {
+  const [, text] = new RegExp(`\`\`\`${language}\n([^]*?)\`\`\``).exec(read('README.md'))!;
+  const { status, stdout, stderr } = spawnUmbrella(['synth', '--out', '-'], { cwd: scratch({ [file]: text! }) });
+  expect({ status, warned: stderr.includes('warning') }).toEqual({ status: 0, warned: false });
+  expect(stdout).toContain('namespace: tenant-a');
+});
