@@ -5,6 +5,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 
 type Synthesis = typeof import('./synthesis');
@@ -29,5 +30,9 @@ export function runBundle(folder: string): { readonly exports: Synthesis; readon
 
 /** @param forApp an app must share its modules with the command, and the bundle has copies of its own. */
 export function loadSynthesis(forApp: boolean): Synthesis {
-  return forApp || !existsSync(bundleFile(__dirname)) ? require('./synthesis') : runBundle(__dirname).exports;
+  if (forApp || !existsSync(bundleFile(__dirname))) return require('./synthesis');
+  const { exports } = runBundle(__dirname);
+  // Inlining costs more than it saves in a run of a few seconds. Set only now: V8 refuses a cache under other flags.
+  setFlagsFromString('--no-turbo-inlining');
+  return exports;
 }
