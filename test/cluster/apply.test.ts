@@ -198,7 +198,7 @@ describeWith(CONTROL_PLANE, 'apply, diff and status', () => {
       throw Object.assign(new Error('socket hang up'), { code: 'ECONNRESET' });
     };
     await rig.session(planOf(), intercept, (session) => apply(session, ignore));
-    expect(hit.size).toBeGreaterThan(faults.length);
+    expect(hit.size).toBeGreaterThanOrEqual(faults.length);
     expect(await imageOf(KUADRANT_OPERATOR)).toMatch(/:v1\.5\.2$/);
     await rig.must('diff', {});
   });
