@@ -31,8 +31,8 @@ export function runBundle(folder: string): { readonly exports: Synthesis; readon
 /** @param forApp an app must share its modules with the command, and the bundle has copies of its own. */
 export function loadSynthesis(forApp: boolean): Synthesis {
   if (forApp || !existsSync(bundleFile(__dirname))) return require('./synthesis');
-  const { exports } = runBundle(__dirname);
+  const synthesis = runBundle(__dirname).exports;
   // Inlining costs more than it saves in a run of a few seconds. Set only now: V8 refuses a cache under other flags.
   setFlagsFromString('--no-turbo-inlining');
-  return exports;
+  return synthesis;
 }
