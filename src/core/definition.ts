@@ -54,6 +54,8 @@ export interface ComponentTemplate {
     /** What every entry is merged over. */
     readonly defaults?: object;
   };
+  /** Set on a component that the app constructs: its construct path below the stack. */
+  readonly instance?: string;
   /** The name of a chart of its own. @default it is in the stack's charts */
   readonly chart?: string;
   readonly enabled: Condition;

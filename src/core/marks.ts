@@ -22,6 +22,8 @@ export interface Marks {
   stack?: Pick<Plan, 'namespace' | 'version' | 'options'>;
   /** On a stack: its components, switched on or not, with install-time options left open. */
   templates?: () => readonly ComponentTemplate[];
+  /** On a component that the app constructs: itself, with what it takes from its stack left open. */
+  template?: () => ComponentTemplate;
   component?: PlanComponent;
   /** On a component: its objects, which in a stack live in the charts of their phases and not below it. */
   objects?: readonly IConstruct[];

@@ -1,7 +1,7 @@
 import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import type { StackOptions } from '../../../imports/options';
-import type { Part, Rendering } from '../../core/definition';
+import type { ComponentTemplate, Part, Rendering } from '../../core/definition';
 import { fieldName, type Finding, OptionsError, UmbrellaError } from '../../core/finding';
 import { mark } from '../../core/marks';
 import { advance } from '../../core/progress';
@@ -29,6 +29,7 @@ export abstract class Component extends Construct {
     this.#resourceNamespace = member.resourceNamespace;
     this.#render = () => this.#renderWith(definition, member, cluster);
     this.#place(this.#render().parts);
+    if (member.inherits && !definition.repeated) mark(this).template = () => this.#templateWith(definition, member);
     advance('building');
     // The stack speaks for its members.
     if (member !== props) warnInStockApp(this);
@@ -97,6 +98,20 @@ export abstract class Component extends Construct {
     marks.warnings = [...member.warnings, ...findings];
     marks.component = { id: location.path, name: definition.name, options: member.options, ...rendering.describe() };
     return rendering;
+  }
+
+  /** Its own props are the app's, and stand. What it inherits is left open, so that a chart's values reach it. */
+  #templateWith(definition: Definition<never>, member: Member): ComponentTemplate {
+    const [own, reading] = [new Reading(false), new Reading(true, member.inherits)];
+    const { parts } = definition.render({
+      options: new Settings(member.options as never, own),
+      stack: new Settings<StackOptions>(member.stack, reading),
+      kuadrant: member.underKuadrant(this.#cluster, definition.name),
+      claim: (key) => this.#cluster.claim(key, this),
+    });
+    const { path } = this.node;
+    reading.rules.push(...own.rules.map((rule) => ({ ...rule, message: `in the app's ${path}, ${rule.message}` })));
+    return { name: definition.name, component: path, enabled: true, parts, reading };
   }
 
   #place(parts: readonly Part[]): void {

@@ -20,6 +20,8 @@ export class Member {
     readonly warnings: readonly Finding[] = [],
     /** Where the option at a path below its own was set, if that was somewhere else. */
     readonly originOf?: (path: readonly (string | number)[]) => string | undefined,
+    /** On a component that the user constructs: whether it takes the shared option at a path from its stack. */
+    readonly inherits?: (path: readonly (string | number)[]) => boolean,
   ) {}
 
   get resourceNamespace(): string {
@@ -73,5 +75,10 @@ export function standalone(component: IConstruct, definition: { readonly schema:
     installCRDs: inherited.installCRDs,
     crds: { ...inherited.crds, ...given.crds },
   };
-  return new Member(stack, [], pick(all, false), warnings);
+  const inherits = ([key = '', field = '']: readonly (string | number)[]): boolean => {
+    if (key === 'namespace') return (namespace ?? DEFAULT_NAMESPACE) === (inherited.namespace ?? DEFAULT_NAMESPACE);
+    if (key === 'crds') return !Object.hasOwn(given.crds ?? {}, field);
+    return key === 'installCRDs' || (Object.hasOwn(SHARED, key) && !Object.hasOwn(given, key));
+  };
+  return new Member(stack, [], pick(all, false), warnings, undefined, inherits);
 }

@@ -6,7 +6,7 @@ import { KEEP_ANNOTATIONS } from '../../core/keep';
 import { phaseOfKind } from '../../core/kinds';
 import { standardLabels } from '../../core/labels';
 import type { StringMap } from '../../core/manifest';
-import { mark } from '../../core/marks';
+import { mark, marksOf } from '../../core/marks';
 import { Phase } from '../../core/phase';
 import { annotatedPhase } from '../../core/phase-annotation';
 import type { LocatedManifest } from '../../core/read-manifests';
@@ -55,6 +55,10 @@ export class KuadrantStack extends Chart {
       templates: () => [
         ...SECTIONS.map((section) => templateOf(section, options, this.#members.get(section.definition.name))),
         tenantTemplate(options),
+        ...this.node.findAll().flatMap((each) => {
+          const template = marksOf(each)?.template?.();
+          return template ? [{ ...template, instance: each.node.path.slice(this.node.path.length + 1) }] : [];
+        }),
       ],
     });
 

@@ -11,12 +11,12 @@ export const addedOperator = (cluster: Cluster): TenantOperatorOptions | undefin
 
 /** Its `namespace` is its own, never that of its stack or chart, since it labels that namespace privileged. */
 export function standaloneOperator(operator: IConstruct, props: object): Member {
-  const { stack, options, warnings } = standalone(operator, { schema: trusteeOperatorSchema }, props);
+  const { stack, options, warnings, inherits } = standalone(operator, { schema: trusteeOperatorSchema }, props);
   const named = Object.entries(props).some(([key, value]) => key.toLowerCase() === 'namespace' && value != null);
   const namespace = named ? stack.namespace : TRUSTEE_OPERATOR_NAMESPACE;
   const cluster = clusterOf(operator);
   added.set(cluster, { namespace, multiTenant: options.multiTenant === true });
   const around = cluster.host?.options;
   const shared = { ...stack, namespace: around?.namespace, resourceNamespace: around?.resourceNamespace };
-  return new Member(shared, [], { ...options, namespace }, warnings);
+  return new Member(shared, [], { ...options, namespace }, warnings, undefined, inherits);
 }

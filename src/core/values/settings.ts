@@ -22,8 +22,14 @@ export class Reading {
   /** For a chart: the options that were used as they stand. A chart must refuse these, even if they are also bound. */
   readonly fixed: Path[] = [];
 
-  /** @param deferred whether `Settings.value` leaves options open, for a chart. */
-  constructor(readonly deferred: boolean) {}
+  /**
+   * @param deferred whether `Settings.value` leaves options open, for a chart.
+   * @param reaches whether a chart's value at a path reaches this rendering. If not, the option is used as it stands.
+   */
+  constructor(
+    readonly deferred: boolean,
+    readonly reaches: (path: Path) => boolean = () => true,
+  ) {}
 }
 
 /** A component's view of its options. How it reads one declares whether a Helm user can set it. */
@@ -36,14 +42,14 @@ export class Settings<T> {
 
   /** An option that can be set at install time. Compute on it with the functions of `core/values`. */
   value<K extends keyof T & string>(key: K): Opt<NonNullable<T[K]>> {
-    if (!this.reading.deferred) return this.own(key) ?? undefined;
+    if (!this.isOpen(key)) return this.own(key) ?? undefined;
     this.reading.bound.push([...this.path, key]);
     return new Expr('ref', [...this.path, key]);
   }
 
   /** An option that can only be set at synthesis. */
   fixed<K extends keyof T & string>(key: K): T[K] | undefined {
-    if (this.reading.deferred) this.reading.fixed.push([...this.path, key]);
+    if (this.isOpen(key)) this.reading.fixed.push([...this.path, key]);
     return this.own(key);
   }
 
@@ -64,6 +70,10 @@ export class Settings<T> {
   /** Warns when the condition holds. */
   warn(condition: Condition, key: string, message: string, remedy: string): void {
     this.rule('warning', condition, key, message, remedy);
+  }
+
+  private isOpen(key: string): boolean {
+    return this.reading.deferred && this.reading.reaches([...this.path, key]);
   }
 
   private own<K extends keyof T & string>(key: K): T[K] | undefined {

@@ -23,8 +23,13 @@ export interface Binding {
 type Options = Readonly<Record<string, unknown>>;
 
 /** A component's parts as they are in the Plan, where it has them. @param made its objects there, if it is on. */
-export function bind(template: ComponentTemplate, made: readonly PlanObject[] | undefined, options: Options): Binding {
-  const { name, chart, perTenant, enabled, reading } = template;
+export function bind(
+  template: ComponentTemplate,
+  made: readonly PlanObject[] | undefined,
+  options: Options,
+  folder = template.name,
+): Binding {
+  const { chart, perTenant, enabled, reading } = template;
   const valueOf = v.evaluator((path) => dig(options, ...path));
   const byPart = new Map(made?.map((object) => [object.part, object]));
   const covered: Path[] = [];
@@ -35,7 +40,12 @@ export function bind(template: ComponentTemplate, made: readonly PlanObject[] | 
     const patched = actual ? withPatches(manifest, actual.manifest, valueOf) : { manifest, covered: [] };
     covered.push(...patched.covered);
     const { apiVersion, kind } = actual?.manifest ?? manifest;
-    const place = { file: chart || perTenant ? id : `${name}/${id}`, phase: actual?.phase ?? phase, chart, ours: true };
+    const place = {
+      file: chart || perTenant ? id : `${folder}/${id}`,
+      phase: actual?.phase ?? phase,
+      chart,
+      ours: true,
+    };
     return [{ ...place, apiVersion, kind, manifest: patched.manifest, when: v.and(enabled, when) }];
   });
   const rules = reading.rules.map((rule) => ({ ...rule, condition: v.and(enabled, rule.condition) }));

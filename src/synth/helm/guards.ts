@@ -8,7 +8,7 @@ import * as v from '../../core/values';
 import type { Rule } from '../../core/values/settings';
 import { toYaml } from '../yaml/emit';
 import type { Chart, Values } from './model';
-import { flatten, type Option } from './options';
+import { flatten, isFixed, type Option } from './options';
 import { branch } from './template/block';
 import { action, constant, verbatim } from './template/go';
 import type { Scope } from './template/scope';
@@ -27,7 +27,7 @@ function quantityKeys(schema: Schema, key: string): string[] {
 }
 
 export function tidyHelpers(chart: string, { options, schema }: Values): string {
-  const sections = flatten(options).filter(({ kind, path }) => kind === 'section' && path.length > 0);
+  const sections = flatten(options).filter((each) => each.kind === 'section' && each.path.length > 0 && !isFixed(each));
   const amounts = [...new Set(quantityKeys(schema, ''))].map(constant);
   return `{{/*
 Every template starts with this. It drops the nulls that Helm leaves in the values and adds each missing section, so
@@ -165,6 +165,10 @@ export function validation(scope: Scope, { values: { options, rules, given }, fo
       '(printf "%s: can only be set at synthesis, and this chart was made with another value. Set it in the stack, and run `umbrella synth --format helm` again. %s" $key ($accepted.note | default "") | trim)',
     ),
     action('end'),
+    action('end'),
+    '',
+    action('if and .Chart.IsRoot .Values.global'),
+    report(constant('global: no template reads it. Use the keys that values.yaml lists, such as containerRegistry.')),
     action('end'),
     ...(followsRelease ? ['', ...namespace] : []),
     ...(scope.declarations().length > 0 ? ['', ...scope.declarations()] : []),

@@ -2,11 +2,19 @@ import { GENERATED_HEADER } from '../yaml';
 import { toYaml } from '../yaml/emit';
 import type { Release } from './model';
 
-/** @param createNamespace whether Helm is to make the namespaces that the releases are kept in. */
-export function helmfile(releases: readonly Release[], createNamespace: boolean): string {
+/**
+ * @param createNamespace whether Helm is to make the namespaces that the releases are kept in.
+ * @param namespaces those that the Plan has, and that Helm must make in any case.
+ */
+export function helmfile(
+  releases: readonly Release[],
+  createNamespace: boolean,
+  namespaces: ReadonlySet<string>,
+): string {
   const entries = releases.map(({ name, namespace, chart, needs, wait, values }) => ({
     name,
     namespace,
+    createNamespace: (!createNamespace && namespaces.has(namespace)) || undefined,
     chart: `./${chart.name}`,
     needs: needs.length > 0 ? needs.map((other) => `${other.namespace}/${other.name}`) : undefined,
     wait: wait || undefined,

@@ -31,5 +31,9 @@ export function* writeHelm(plan: Plan, context: WriterContext): Generator<Output
     for (const [path, text] of chartFiles(chart)) yield [`${chart.name}/${path}`, text];
   }
   for (const { values } of tenants.releases) if (values) yield [values.path, GENERATED_HEADER + toYaml(values.content)];
-  yield ['helmfile.yaml', helmfile([...stack, ...tenants.releases], dig(plan.options, 'createNamespace') !== false)];
+  const namespaces = new Set(
+    plan.objects.flatMap(({ manifest }) => (manifest.kind === 'Namespace' ? [manifest.metadata.name] : [])),
+  );
+  const createNamespace = dig(plan.options, 'createNamespace') !== false;
+  yield ['helmfile.yaml', helmfile([...stack, ...tenants.releases], createNamespace, namespaces)];
 }

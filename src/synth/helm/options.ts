@@ -4,6 +4,7 @@ import { dig } from '../../core/manifest';
 import * as v from '../../core/values';
 import { Expr } from '../../core/values';
 import type { Rule } from '../../core/values/settings';
+import { CUSTOM } from '../../core/values/token';
 import { DEFAULT_VERSION, VERSIONS } from '../../core/releases';
 import { isOp, type Path, startsWith, walk } from './template/tree';
 
@@ -36,8 +37,21 @@ export interface Usage {
 /** Whether a map may not be empty. */
 export const isStrict = (schema: Schema): boolean => Boolean(schema.required?.length || schema.minProperties);
 
+/**
+ * Whether a section that no template reads is still taken apart, so that a user may repeat a part of it, or state a
+ * default. These are the top-level ones, and the components in them.
+ */
+const isComparedByKey = ({ properties }: Schema, path: Path): boolean =>
+  properties !== undefined && (path.length === 1 || (path.length === 2 && properties.crds !== undefined));
+
+/** Whether nothing in an option can be set at install time. */
+export const isFixed = ({ kind, children }: Option): boolean =>
+  kind === 'fixed' || (kind === 'section' && children.every(isFixed));
+
 export function classify(root: Schema, { bound, fixed, trees, release }: Usage): Option {
   const fallbacks = fallbacksOf(trees);
+  // Without one, the schema's defaults do not describe the chart.
+  const hasStack = bound.some(([key]) => key !== CUSTOM);
   const visit = (schema: Schema, path: Path, inside: boolean, strict = false): Option => {
     const leaf = { path, schema, children: [] };
     const below = (paths: readonly Path[]): boolean =>
@@ -55,7 +69,7 @@ export function classify(root: Schema, { bound, fixed, trees, release }: Usage):
       const stated = fallback?.size === 1 && fallback.has(schema.default) ? schema.default : undefined;
       return { ...leaf, kind: 'open', stated, children: below(fixed) ? children(true) : [] };
     }
-    return path.length === 0 || below(bound)
+    return path.length === 0 || below(bound) || (hasStack && isComparedByKey(schema, path))
       ? { ...leaf, kind: 'section', children: children(false) }
       : { ...leaf, kind: 'fixed' };
   };

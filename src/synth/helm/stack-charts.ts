@@ -8,8 +8,8 @@ import type { Exposure } from '../exposure';
 import { bind, type Binding, settle } from './bind';
 import { openManifest, schemaWith } from './exposed';
 import type { Chart, ChartObject, Release } from './model';
-import { refsOf, RELEASE_NAMESPACE } from './template/tree';
-import { followRelease, userObjects } from './user-objects';
+import { type Path, refsOf, RELEASE_NAMESPACE } from './template/tree';
+import { followRelease, freeName, userObjects } from './user-objects';
 
 const MAIN = 'kuadrant';
 const INSTANCE = 'kuadrant-instance';
@@ -40,7 +40,12 @@ export function stackReleases(
   const included = templates.filter(({ chart, component }) => !chart || component !== undefined);
   const made = (id: string | undefined): PlanObject[] | undefined =>
     id === undefined ? undefined : objects.filter(({ component }) => component === id);
-  const bindings = included.map((template) => bind(template, made(template.component), options));
+  const folders = new Set<string>();
+  const bindings = included.map((template) => {
+    const { name, instance, component } = template;
+    return bind(template, made(component), options, freeName(instance ? `${name}-${instance}` : name, folders));
+  });
+  bindings.push(keepRoles(included));
   const templated = new Set(included.flatMap(({ component }) => made(component) ?? []));
   bindings.push(bindRest(plan, new Set(objects.filter((object) => !templated.has(object))), exposure));
   if (bindings.some(({ covered }) => covered.some(([key]) => key === 'namespace'))) bindings.push(pin(namespace));
@@ -70,7 +75,7 @@ export function stackReleases(
     add({ ...about, appVersion: component.version, objects: own }, release);
   }
   const apart = [...releases];
-  const shared = all.filter(({ chart }) => !chart);
+  const shared = eachCrdOnce(all.filter(({ chart }) => !chart)).map(unlessReleaseNamespace);
   const shares = dig(options, 'helm', 'layout') === 'phases' ? byPhase(shared) : inTwo(shared, plan);
   for (const [index, share] of shares.entries()) {
     const usesCrdsOf = ({ crds = [] }: Release): boolean =>
@@ -97,7 +102,10 @@ function unlessReleaseNamespace(object: ChartObject): ChartObject {
 /** The objects that no template stands for. An exposed value that is also in any other object has to be fixed. */
 function bindRest(plan: Plan, rest: ReadonlySet<PlanObject>, exposure: Exposure): Binding {
   const isStacks = ({ manifest }: PlanObject): boolean =>
-    manifest.kind === 'Namespace' && manifest.metadata.name === plan.namespace;
+    manifest.kind === 'Namespace' &&
+    manifest.metadata.name === plan.namespace &&
+    // The resources stay in that one, wherever the release goes.
+    plan.options.resourceNamespace !== plan.namespace;
   const own = [...rest].filter((object) => !isStacks(object));
   const open = (object: PlanObject): unknown => followRelease(openManifest(plan, exposure, object), plan.namespace);
   const elsewhere = plan.objects.filter((object) => !rest.has(object));
@@ -119,6 +127,34 @@ function pin(namespace: string): Binding {
   const remedy = 'Install it there, or change the namespace of the stack and run `umbrella synth --format helm` again.';
   const rules = [{ severity: 'error' as const, condition, path: ['namespace'], message, remedy }];
   return { objects: [], bound: [], fixed: [], covered: [], rules };
+}
+
+/** The first instance of a component brings its CRDs and operator. Which one that is was settled at synthesis. */
+function keepRoles(templates: readonly ComponentTemplate[]): Binding {
+  const rules = templates.flatMap(({ name, instance, component, enabled }) => {
+    const other = !instance && templates.find((each) => each.instance && each.name === name);
+    if (!other) return [];
+    const [state, condition] = component ? ['off', v.not(enabled)] : ['on', enabled];
+    const path = refsOf(enabled)[0] as Path;
+    const message = `can be switched ${state} only at synthesis, since the app has its own ${name}, ${other.component}`;
+    const remedy = 'Set it in the stack, and run `umbrella synth --format helm` again.';
+    return [{ severity: 'error' as const, condition, path, message, remedy }];
+  });
+  return { objects: [], bound: [], fixed: [], covered: [], rules };
+}
+
+/** Several instances of a component may each be able to bring a CRD. The first that does is the only one. */
+function eachCrdOnce(objects: readonly ChartObject[]): ChartObject[] {
+  const brought = new Map<unknown, v.Condition>();
+  return objects.flatMap((object) => {
+    if (object.kind !== 'CustomResourceDefinition' || !object.ours) return [object];
+    const name = dig(object.manifest, 'metadata', 'name');
+    const [earlier, own] = [brought.get(name), object.when as v.Condition];
+    brought.set(name, earlier ? v.or(earlier, own) : own);
+    if (!earlier) return [object];
+    const when = v.and(own, v.not(earlier));
+    return when ? [{ ...object, when }] : [];
+  });
 }
 
 function inTwo(objects: readonly ChartObject[], plan: Plan): Share[] {

@@ -5,6 +5,7 @@ import type { ComponentTemplate } from '../../core/definition';
 import { dig, isRecord } from '../../core/manifest';
 import type { Plan, PlanComponent, PlanObject } from '../../core/plan';
 import * as v from '../../core/values';
+import type { Rule } from '../../core/values/settings';
 import { sharedSchema } from '../../options/schema';
 import { bind, type Binding, settle } from './bind';
 import type { Chart, Release } from './model';
@@ -41,8 +42,10 @@ export function tenantReleases(
   );
   const common: Options = { ...inherited, ...defaults };
 
+  const install = (chart: string, tenant: string): string =>
+    `${releaseName(`${template.name}-${tenant}`)} ./${chart} --namespace ${plan.namespace} --values ${valuesPath(tenant)}`;
   const chartOf = (name: string, tenant: PlanComponent, binding: Binding, options: Options): Chart => ({
-    ...settle([binding], {
+    ...settle([{ ...binding, rules: [...binding.rules, validName(named)] }], {
       schema,
       options,
       standIn: (key, ref) => (key === 'name' ? v.named('name', v.orElse(ref, RELEASE_NAME)) : ref),
@@ -51,7 +54,7 @@ export function tenantReleases(
     description: `One tenant's instance${name === template.name ? '' : ', with what the app adds or changes for it'}.`,
     version: chartVersion(plan),
     appVersion: tenant.version,
-    install: `tenant-a ./${name} --namespace ${plan.namespace}`,
+    install: install(name, name === template.name ? 'NAME' : (tenant.tenant as string)),
     notes: NOTES,
   });
 
@@ -82,6 +85,7 @@ export function tenantReleases(
     if (!charts.has(signature)) {
       const whole = {
         ...binding,
+        rules: [...binding.rules, ...(extra.length > 0 ? [onlyFor(name)] : [])],
         objects: [...binding.objects, ...extra.map((each) => ({ ...each, file: `extra/${each.file}` }))],
       };
       charts.set(signature, chartOf(`${template.name}-${name}`, tenant, whole, pinned));
@@ -93,11 +97,33 @@ export function tenantReleases(
       needs: needs(tenant),
       // A tenant's pod waits for Secrets that the tenant has yet to supply.
       wait: false,
-      values: { path: `tenants/${name}.yaml`, content: { name, ...difference(options, common) } },
+      values: { path: valuesPath(name), content: { name, ...difference(options, common) } },
     };
   });
   return { charts: [...charts.values()], releases };
 }
+
+const valuesPath = (tenant: string): string => `tenants/${tenant}.yaml`;
+
+const NAME = new v.Expr<string>('ref', ['name']);
+
+/** The schema sees only a name that is given, and a release's may have dots. */
+const validName = ({ pattern }: Schema): Rule => ({
+  severity: 'error',
+  condition: v.not(v.matches(NAME, pattern as string)),
+  path: ['name'],
+  message: "is unset, and the release's name cannot be that of a namespace",
+  remedy: 'Set it to lower-case letters, digits and dashes.',
+});
+
+/** The user's objects stay in the namespace that the app gave them, and belong to one release. */
+const onlyFor = (tenant: string): Rule => ({
+  severity: 'error',
+  condition: v.not(v.eq(NAME, tenant)),
+  path: ['name'],
+  message: `must be ${tenant}, since this chart holds objects of that tenant`,
+  remedy: `Pass --values ${valuesPath(tenant)}, or use the plain tenant chart.`,
+});
 
 function releaseName(name: string): string {
   if (name.length <= MAX_RELEASE_NAME) return name;

@@ -1,4 +1,4 @@
-/** The objects that no template stands for: the user's own, and those of components constructed by hand. */
+/** The objects that no template stands for: the user's own, and those of components outside the stack. */
 import { isRecord } from '../../core/manifest';
 import type { PlanObject } from '../../core/plan';
 import type { ChartObject } from './model';
@@ -19,6 +19,18 @@ export function followRelease(value: unknown, namespace: string): unknown {
   return Object.fromEntries(fields);
 }
 
+/** A file's or folder's name that is not yet taken, and takes it. `helm package` allows at most 100 bytes. */
+export function freeName(text: string, taken: Set<string>): string {
+  const stem = text
+    .toLowerCase()
+    .replace(/[^a-z0-9.]+/g, '-')
+    .slice(0, 80);
+  let name = stem;
+  for (let count = 2; taken.has(name); count++) name = `${stem}-${count}`;
+  taken.add(name);
+  return name;
+}
+
 /** @param open gives the manifest with whatever is to be left open. */
 export function userObjects(
   objects: readonly PlanObject[],
@@ -29,16 +41,8 @@ export function userObjects(
   return objects.map((object) => {
     const { apiVersion, kind, metadata } = object.manifest;
     const elsewhere = metadata.namespace && metadata.namespace !== namespace ? `${metadata.namespace}-` : '';
-    // `helm package` takes file names of at most 100 bytes.
-    const stem = `${kind}-${elsewhere}${metadata.name}`
-      .toLowerCase()
-      .replace(/[^a-z0-9.]+/g, '-')
-      .slice(0, 80);
-    let file = stem;
-    for (let count = 2; taken.has(file); count++) file = `${stem}-${count}`;
-    taken.add(file);
     return {
-      file,
+      file: freeName(`${kind}-${elsewhere}${metadata.name}`, taken),
       apiVersion,
       kind,
       phase: object.phase,

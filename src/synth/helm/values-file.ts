@@ -4,7 +4,7 @@ import { dig } from '../../core/manifest';
 import { toYaml } from '../yaml/emit';
 import { comparisonOf, holdsObjects } from './guards';
 import type { Values } from './model';
-import { flatten, isStrict, type Option } from './options';
+import { flatten, isFixed, isStrict, type Option } from './options';
 import { indented } from './template/go';
 
 const WIDTH = 118;
@@ -61,6 +61,10 @@ export function valuesFile({ options, given }: Values, heading: string): string 
     if (kind === 'fixed') {
       if (value === undefined || comparisonOf(option) !== 'value') return [];
       return [`${indent}# Fixed when the chart was made.`, ...indented(yamlLines(key, value), indent)];
+    }
+    if (isFixed(option)) {
+      const inner = children.flatMap((child) => lines(child, `${indent}  `));
+      return inner.length > 0 ? [`${indent}${key}:`, ...inner] : [];
     }
     const head = comment(schema, indent);
     if (kind === 'section' && (value !== undefined || !isStrict(schema)))

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { Authorino, Resource, TrusteeTenant } from '../../../src';
+import { Authorino, Limitador, Resource, TrusteeTenant } from '../../../src';
 import { scratch, umbrella } from '../../support/cli';
 import { describeWith } from '../../support/needs';
 import { run } from '../../support/processes';
@@ -78,6 +78,12 @@ describe('the files', () => {
     expect([waits(files['helmfile.yaml']!), waits(secret['helmfile.yaml']!)]).toEqual([true, undefined]);
   });
 
+  test("helmfile makes trustee-operator's namespace, though the stack's exists", () => {
+    const { helmDefaults, releases } = parse(filesOf({ ...WITH_TENANTS, createNamespace: false })['helmfile.yaml']!);
+    const made = releases.filter(({ createNamespace = helmDefaults.createNamespace }: any) => createNamespace);
+    expect(made.map(({ namespace }: any) => namespace)).toEqual(['trustee-operator-system']);
+  });
+
   test('another tenant adds its values file, and changes no template', () => {
     const tenants = [...WITH_TENANTS.trustee.tenants, { name: 'c'.repeat(63) }];
     const more = filesOf({ trustee: { ...WITH_TENANTS.trustee, tenants } });
@@ -150,7 +156,41 @@ describeWith(HELMS, 'the charts', () => {
       expect(all).toMatch(/^limitador\.\S+: .*disk/im);
       expect(all).toContain('authorino.mode: can only be set at synthesis');
       expect(all).toMatch(/authorino.resources: .*Only with `mode: direct`/);
-      expect(all).toContain('trustee: can only be set at synthesis');
+      expect(all).toContain('trustee.operator.enabled: can only be set at synthesis');
+    });
+
+    test('accept the defaults of a fixed section, or a part of it, and nothing else', async () => {
+      const defaults = { trustee: { operator: { enabled: false }, tenants: [] }, gitops: { revision: null } };
+      expect(await template(helm, join(plain, 'kuadrant-instance'), defaults)).toHaveLength(3);
+      expect(await refusal({ trustee: { operator: { enable: false } } })).toContain('enable');
+      const gitops = { repoUrl: 'https://git.example.com/a.git', path: 'prod' };
+      const trustee = { operator: { enabled: false }, tenants: [{ name: 'a' }] };
+      const chart = join(chartsOf({ ...NO_CRDS, gitops, trustee }), 'kuadrant-instance');
+      const part = { gitops: { path: 'prod' }, trustee: { tenants: [{ name: 'b' }] } };
+      expect(await template(helm, chart, part)).toHaveLength(3);
+      expect(await refusal({ gitops: { path: 'dev' } }, chart)).toContain('gitops.path: can only be set at synthesis');
+    });
+
+    test("refuse global values, unless they are a parent chart's", async () => {
+      const global = { imageRegistry: 'mirror.example.com' };
+      expect(await refusal({ global })).toContain('global: no template reads it');
+      const own = Object.entries(filesOf(NO_CRDS)).filter(([path]) => path.startsWith('kuadrant-instance/'));
+      const parent = scratch({
+        'Chart.yaml': 'apiVersion: v2\nname: parent\nversion: 1.0.0\n',
+        ...Object.fromEntries(own.map(([path, text]) => [`charts/${path}`, text])),
+      });
+      expect(await template(helm, parent, { global })).toHaveLength(3);
+    });
+
+    test("make the resources' Namespace exactly when it is not the release's", async () => {
+      const namespaces = async (resourceNamespace: string, release: string) => {
+        const chart = join(chartsOf({ ...NO_CRDS, resourceNamespace }), 'kuadrant');
+        const objects = await template(helm, chart, {}, '--namespace', release);
+        return objects.filter(({ kind }) => kind === 'Namespace').map(({ metadata }) => metadata.name);
+      };
+      expect(await namespaces('servers', 'servers')).toEqual([]);
+      expect(await namespaces('servers', 'edge')).toEqual(['servers']);
+      expect(await namespaces('kuadrant-system', 'edge')).toEqual(['kuadrant-system']);
     });
 
     test('refuse to have a fixed option deleted', async () => {
@@ -177,7 +217,7 @@ describeWith(HELMS, 'the charts', () => {
       expect(await template(helm, join(cwd, 'out/kuadrant-instance'), stack)).toHaveLength(4);
       expect(readFileSync(join(cwd, 'out/kuadrant/fixed.yaml'), 'utf8')).not.toContain(cwd);
       const other = { ...stack, trustee: { tenants: [{ name: 'a' }] } };
-      expect(await refusal(other)).toContain('trustee: can only be set at synthesis');
+      expect(await refusal(other)).toContain('trustee.tenants: can only be set at synthesis');
       const alone = chartsOf({ ...NO_CRDS, trustee: { tenants: [{ name: 'b' }] } });
       expect(await template(helm, join(alone, 'kuadrant-instance'), { trustee: other.trustee })).toHaveLength(3);
     });
@@ -280,6 +320,43 @@ describeWith(HELMS, 'the charts', () => {
     expect(comparable(await templateBoth('helm', charts, {}))).toEqual(comparable(manifestsOf(options, add)));
     const second = await template('helm', join(charts, 'kuadrant-instance'), {});
     expect(second.map(({ kind }) => kind)).toEqual(['Authorino']);
+  });
+
+  test.each([
+    ['helm', { kuadrantOperator: { enabled: false } }, 'on'],
+    ['helm3', NO_CRDS, 'off'],
+  ])('with %s, values reach what a component that the app constructs inherits', async (helm, options, state) => {
+    const add = (stack: any) => {
+      new Authorino(stack, 'own', { name: 'own', mode: 'direct' });
+      new Limitador(stack, 'own!', { name: 'one' });
+      new Limitador(stack, 'own?', { name: 'two', namespace: 'apps', containerRegistry: 'own.example.com' });
+    };
+    const charts = chartsOf(options, add);
+    const values = {
+      namespace: 'edge',
+      version: '1.5.0',
+      containerRegistry: 'mirror.example.com/k',
+      imagePullSecrets: ['pull'],
+      networkPolicies: true,
+      crds: { enabled: true, keep: false },
+    };
+    expect(comparable(await templateBoth(helm, charts, values, '--namespace', 'edge'))).toEqual(
+      comparable(manifestsOf({ ...options, ...values }, add), 'edge'),
+    );
+    const { stderr } = await tryTemplate(helm, join(charts, 'kuadrant'), { limitador: { enabled: state === 'on' } });
+    expect(stderr).toContain(`limitador.enabled: can be switched ${state} only at synthesis`);
+  });
+
+  test("a tenant's chart refuses a name that its objects cannot take", async () => {
+    const charts = chartsOf({ ...NO_CRDS, trustee: { tenants: [{ name: 'd' }] } }, (stack) => {
+      new Resource(stack, 'm', { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'm', namespace: 'd' } });
+    });
+    const attempt = (name: string, chart: string) =>
+      run('helm', ['template', name, chart], { cwd: charts, allowFailure: true });
+    expect((await attempt('a.b', './trustee-tenant')).stderr).toContain('cannot be that of a namespace');
+    expect((await attempt('e', './trustee-tenant-d')).stderr).toContain('name: must be d');
+    expect(readFileSync(join(charts, 'trustee-tenant-d/README.md'), 'utf8')).toContain('--values tenants/d.yaml');
+    expect((await attempt('d', './trustee-tenant-d')).status).toBe(0);
   });
 
   describeWith(['helmfile'], 'helmfile', () => {
