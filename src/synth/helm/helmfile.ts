@@ -2,6 +2,9 @@ import { GENERATED_HEADER } from '../yaml';
 import { toYaml } from '../yaml/emit';
 import type { Release } from './model';
 
+/** Helmfile replaces a text such as `ref+file://x` in a values file with what it refers to, and has no escape for it. */
+export const referenceIn = (values: string): string | undefined => /ref\+[^+:\s]*:\/\//.exec(values)?.[0];
+
 /**
  * @param createNamespace whether Helm is to make the namespaces that the releases are kept in.
  * @param namespaces those that the Plan has, and that Helm must make in any case.

@@ -4,7 +4,7 @@ import type { OutputFile, WriterContext } from '../formats';
 import { GENERATED_HEADER } from '../yaml';
 import { toYaml } from '../yaml/emit';
 import { chartFiles } from './chart-files';
-import { helmfile } from './helmfile';
+import { helmfile, referenceIn } from './helmfile';
 import type { Release } from './model';
 import { stackReleases } from './stack-charts';
 import { tenantReleases } from './tenant-charts';
@@ -30,7 +30,22 @@ export function* writeHelm(plan: Plan, context: WriterContext): Generator<Output
   for (const chart of [...stack.map((release) => release.chart), ...tenants.charts]) {
     for (const [path, text] of chartFiles(chart)) yield [`${chart.name}/${path}`, text];
   }
-  for (const { values } of tenants.releases) if (values) yield [values.path, GENERATED_HEADER + toYaml(values.content)];
+  for (const { values } of tenants.releases) {
+    if (!values) continue;
+    const text = toYaml(values.content);
+    const reference = referenceIn(text);
+    if (reference) {
+      context.warn({
+        check: 'options',
+        severity: 'warning',
+        location: { path: plan.name },
+        field: 'trustee.tenants',
+        message: `${values.path} holds a text with "${reference}", which helmfile replaces with what it refers to`,
+        remedy: 'Unless you mean that, change the text, or install this tenant with Helm itself.',
+      });
+    }
+    yield [values.path, GENERATED_HEADER + text];
+  }
   const namespaces = new Set(
     plan.objects.flatMap(({ manifest }) => (manifest.kind === 'Namespace' ? [manifest.metadata.name] : [])),
   );

@@ -84,6 +84,13 @@ describe('the files', () => {
     expect(made.map(({ namespace }: any) => namespace)).toEqual(['trustee-operator-system']);
   });
 
+  test("a tenant's text that helmfile would resolve is warned of", async () => {
+    const tenants = [{ name: 'a' }, { name: 'b', podAnnotations: { note: 'see ref+echo://x' } }];
+    const cwd = scratch({ 'stack.json': JSON.stringify({ ...NO_CRDS, trustee: { tenants } }) });
+    const { status, stderr } = await umbrella(['synth', 'stack.json', '--format', 'helm', '--out', 'out'], { cwd });
+    expect([status, stderr.match(/tenants\/.*"/g)]).toEqual([0, ['tenants/b.yaml holds a text with "ref+echo://"']]);
+  });
+
   test('another tenant adds its values file, and changes no template', () => {
     const tenants = [...WITH_TENANTS.trustee.tenants, { name: 'c'.repeat(63) }];
     const more = filesOf({ trustee: { ...WITH_TENANTS.trustee, tenants } });
