@@ -1,5 +1,4 @@
 import { delimiter, resolve } from 'node:path';
-import { createInterface } from 'node:readline';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { Cluster } from '../cluster/cluster';
 import { connect } from '../cluster/kubeconfig';
@@ -10,6 +9,7 @@ import type { Plan } from '../core/plan';
 import { verify } from '../synth/render';
 import { SOURCE_HELP } from './command';
 import { type Io, printFindings } from './io';
+import { questioner } from './questions';
 import { loadPlans } from './source';
 
 /** The flags that all commands on a cluster take. */
@@ -31,6 +31,8 @@ const UNITS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 
 const GRACE = 15_000;
 /** Off a terminal, a wait is mentioned again after this long. */
 const REMIND_AFTER = 10_000;
+/** Off a terminal, a question is given up after this long. */
+const ANSWER_WITHIN = 30_000;
 
 /** A duration as kubectl takes it, such as `1m30s`, in milliseconds. A bare number is seconds. */
 export function duration(text: string): number {
@@ -107,17 +109,6 @@ function reporter({ stderr, env }: Io): Reporter {
   };
 }
 
-async function ask(io: Io, question: string): Promise<void> {
-  const lines = createInterface({ input: io.stdin, terminal: false });
-  io.stderr.write(`${question}${question.endsWith('?') ? '' : '\nGo on?'} [y/N] `);
-  const { value: answer } = (await lines[Symbol.asyncIterator]().next()) as { value?: string };
-  lines.close();
-  if (answer === undefined || !io.stdin.isTTY) io.stderr.write('\n');
-  if (answer === undefined)
-    throw new UmbrellaError('There was no answer, so nothing was changed.\n  Add --yes to agree in advance.');
-  if (!/^y(es)?$/i.test(answer.trim())) throw new UmbrellaError('Cancelled. Nothing was changed.', 1);
-}
-
 function choose(plans: readonly Plan[], id: string | undefined): Plan {
   const chosen = plans.filter(({ name }) => id === undefined || name === id);
   if (chosen.length === 1) return chosen[0] as Plan;
@@ -143,11 +134,12 @@ export async function onCluster(
   const connection = await connect(files?.map((file) => resolve(io.cwd, file)) ?? [], options.context, io.env);
   const progress = reporter(io);
   const { timeout, wait, stateNamespace, inventory } = options;
+  const questions = questioner(io, Math.min(ANSWER_WITHIN, timeout));
   io.stderr.write(`Cluster ${connection.server} (context ${connection.context})\n`);
   try {
     return await work({
       plan,
-      cluster: new Cluster(new Transport(connection, timeout), options.concurrency),
+      cluster: new Cluster(new Transport(connection, timeout, (line) => progress.waiting(line)), options.concurrency),
       progress,
       timeout,
       grace: Math.min(GRACE, timeout / 2),
@@ -156,11 +148,12 @@ export async function onCluster(
       inventory,
       async confirm(question) {
         progress.clear();
-        if (!options.yes) await ask(io, question);
+        if (!options.yes) await questions.ask(question);
       },
     });
   } finally {
     progress.clear();
+    questions.close();
     connection.close();
   }
 }

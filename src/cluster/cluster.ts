@@ -159,17 +159,22 @@ export class Cluster {
   async delete(live: Live, propagationPolicy: 'Background' | 'Foreground' | 'Orphan' = 'Background'): Promise<void> {
     const resource = await this.served(live);
     if (!resource) return;
-    try {
-      const body = { propagationPolicy, preconditions: { uid: live.metadata.uid } };
-      await this.write({ method: 'DELETE', path: pathOf(resource, live), body, action: `delete ${displayName(live)}` });
-    } catch (error) {
-      if (!refused(error, 404, 409)) throw error;
-      // A conflict is either another object under that name, or a passing one on ours.
-      if (error.status === 409 && (await this.get(live))?.metadata.uid === live.metadata.uid) {
-        await sleep(250);
-        await this.delete(live, propagationPolicy);
+    const body = { propagationPolicy, preconditions: { uid: live.metadata.uid } };
+    await this.retryConflicts(async () => {
+      try {
+        await this.write({
+          method: 'DELETE',
+          path: pathOf(resource, live),
+          body,
+          action: `delete ${displayName(live)}`,
+        });
+      } catch (error) {
+        if (!refused(error, 404, 409)) throw error;
+        // A conflict is either another object under that name, or a passing one on ours.
+        const now = error.status === 409 ? (await this.get(live))?.metadata : undefined;
+        if (now?.uid === live.metadata.uid && !now.deletionTimestamp) throw error;
       }
-    }
+    });
   }
 
   private write(request: Request): Promise<unknown> {

@@ -1,7 +1,7 @@
 import { isKept } from '../core/keep';
 import { displayName } from '../core/manifest';
 import { groupBy, some } from './collections';
-import { type Entry, type Inventory, keyOf, saveInventory } from './inventory';
+import { type Entry, type Inventory, keyOf, refOf, saveInventory } from './inventory';
 import { CLAIM, CRD, is, KUADRANT, NAMESPACE } from './objects';
 import { bystanders, claimsBelow, detach, type Held, removeInReverse, stillHeld } from './delete';
 import type { Session } from './session';
@@ -33,18 +33,19 @@ export function intended(survey: Survey, { pruned, kept }: Departures): Inventor
 
 /** Why this prune looks like another stack's file applied by mistake, if it does. */
 export function suspicion(survey: Survey, { pruned }: Departures): string | undefined {
-  const partsOf = (entries: readonly Entry[]) =>
-    new Set(
-      entries.flatMap(({ component, tenant, kept }) =>
-        kept || !component ? [] : tenant ? `tenant ${tenant}` : component,
-      ),
-    );
+  // Two files of the user's own objects pass for one stack as soon as they share one, such as a Gateway.
+  const bare = survey.inventory.entries.every(({ component, kept }) => kept || !component);
+  const partOf = (entry: Entry) => {
+    if (entry.component) return entry.tenant ? `tenant ${entry.tenant}` : entry.component;
+    return bare && !is(entry, CRD, NAMESPACE) ? displayName(refOf(entry)) : [];
+  };
+  const partsOf = (entries: readonly Entry[]) => new Set(entries.filter(({ kept }) => !kept).flatMap(partOf));
   const [before, after] = [partsOf(survey.inventory.entries), partsOf(entriesOf(survey))];
   const lost = [...partsOf(pruned.map(({ entry }) => entry))].filter((part) => !after.has(part));
   const isShared = (part: string) => !part.startsWith('tenant ');
   const drastic =
     pruned.some(({ live }) => is(live, KUADRANT)) ||
-    (lost.some(isShared) && ![...after].some(isShared)) ||
+    (!bare && lost.some(isShared) && ![...after].some(isShared)) ||
     (lost.length * 2 > before.size && [...after].some((part) => !before.has(part)));
   if (!drastic) return undefined;
   return `This removes ${some(lost.length > 0 ? lost : pruned.map(({ live }) => displayName(live)), 8)} from the stack ${survey.inventory.name}.\nIf it is meant to be a second stack, give it an inventory of its own with --inventory NAME.`;

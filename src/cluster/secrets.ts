@@ -1,6 +1,6 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { dig, isRecord, type Manifest } from '../core/manifest';
-import { isCustom, listAt, textAt } from './objects';
+import { is, isCustom, listAt, mapAt, SECRET, textAt } from './objects';
 
 /** A Secret, in the object's own namespace unless it says otherwise, that an object cannot work without. */
 export interface SecretUse {
@@ -57,6 +57,31 @@ export function secretUses(manifest: Manifest, fromComponent: boolean): SecretUs
   return podUses(
     dig(manifest, 'spec', 'template', 'spec') ?? dig(manifest, 'spec', 'jobTemplate', 'spec', 'template', 'spec'),
   );
+}
+
+/** The API server's answer about a Secret, without the values that it or an admission policy has quoted. */
+export function concealed(message: string, secret: unknown): string {
+  const texts = (field: string) => Object.values(mapAt(secret, field)).map(String);
+  const values = [
+    ...texts('data').flatMap((text) => [text, Buffer.from(text, 'base64').toString()]),
+    ...texts('stringData').flatMap((text) => [text, Buffer.from(text).toString('base64')]),
+  ];
+  // Hiding a shorter value would only garble the message.
+  return values
+    .filter((value) => value.length > 3)
+    .sort((a, b) => b.length - a.length)
+    .reduce((text, value) => text.replaceAll(value, '***'), message.replace(/(Invalid value:|, got) .*/s, '$1 ***'));
+}
+
+/** A Secret with its `stringData` in `data`. Server-side apply never removes a key that was given as `stringData`. */
+export function withEncodedData(manifest: Manifest): Manifest {
+  if (!is(manifest, SECRET)) return manifest;
+  const { stringData, ...rest } = manifest;
+  const entries = isRecord(stringData) ? Object.entries(stringData) : [];
+  // What is not text is left for the API server to refuse.
+  if (entries.length === 0 || entries.some(([, text]) => typeof text !== 'string')) return manifest;
+  const encoded = entries.map(([key, text]) => [key, Buffer.from(text as string).toString('base64')] as const);
+  return { ...rest, data: { ...mapAt(manifest, 'data'), ...Object.fromEntries(encoded) } };
 }
 
 const decoded = (secret: Manifest, key: string): Buffer => Buffer.from(textAt(secret, 'data', key) ?? '', 'base64');

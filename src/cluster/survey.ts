@@ -23,6 +23,7 @@ import {
   textAt,
   type Type,
 } from './objects';
+import { withEncodedData } from './secrets';
 import type { Session } from './session';
 import { refused } from './transport';
 
@@ -161,7 +162,7 @@ export async function survey(session: Session): Promise<Survey> {
     const key = identityOf(source.manifest);
     const live = lives.get(key);
     const wanted = withoutScaled(withoutForeign(source.manifest, foreign.get(key) ?? []), live);
-    const manifest = stamped(wanted, name, plan.version);
+    const manifest = stamped(withEncodedData(wanted), name, plan.version);
     const owner = annotation(live, INVENTORY_ANNOTATION);
     // A tenant takes the namespace that we made for it along when it moves to another stack.
     const moves = owner && source.tenant && (session.inventory || !inventories.some((each) => each.name === owner));

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { UmbrellaError } from '../core/finding';
 import type { Connection } from './kubeconfig';
 import { textAt } from './objects';
+import { concealed } from './secrets';
 
 /** The server reads an applied object as YAML, which refuses or folds these where JSON takes them as they are. */
 const NOT_IN_YAML = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
@@ -44,7 +45,9 @@ export function refused(error: unknown, ...statuses: readonly number[]): error i
 
 const REQUEST_TIMEOUT = 70_000;
 /** Server-side apply reports a manifest that does not fit the schema as an internal error. */
-const MISFIT = /failed to create typed (patch|live) object/;
+const MISFIT = /failed to (create typed (patch|live)|convert new) object(?!.*conversion webhook)/s;
+/** Retries that end sooner than this are not worth a line. */
+const QUIET_RETRIES = 2000;
 const PASSING = /^(ECONN|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|ERR_STREAM_PREMATURE_CLOSE)/;
 
 /** HTTP to one API server, with backoff on throttling, 5xx answers and dropped connections. */
@@ -52,10 +55,14 @@ export class Transport {
   private reached = false;
   private skew = 0;
 
-  /** @param patience how long one request is tried for, in milliseconds. */
+  /**
+   * @param patience how long one request is tried for, in milliseconds.
+   * @param retrying is told why a request that keeps failing is tried again.
+   */
   constructor(
     readonly connection: Connection,
     private readonly patience: number,
+    private readonly retrying?: (line: string) => void,
   ) {}
 
   /** The time by the API server's clock, to within a second. */
@@ -64,7 +71,7 @@ export class Transport {
   }
 
   async request(request: Request): Promise<unknown> {
-    const deadline = Date.now() + this.patience;
+    const started = Date.now();
     let [renewed, dropped] = [false, false];
     for (let attempt = 0; ; attempt++) {
       await request.guard?.();
@@ -77,14 +84,15 @@ export class Transport {
         this.reached = true;
         if (headers.date) this.skew = Date.parse(headers.date) - Date.now();
         if (status >= 200 && status < 300) return body;
-        const reason = textAt(body, 'message') ?? `the API server answered ${status}`;
-        failure = new ApiError(MISFIT.test(reason) ? 422 : status, reason, request.action);
+        const message = textAt(body, 'message') ?? `the API server answered ${status}`;
+        const reason = request.body && /\/secrets\//.test(request.path) ? concealed(message, request.body) : message;
+        failure = new ApiError(MISFIT.test(message) ? 422 : status, reason, request.action);
         if (status === 401 && !renewed) {
           renewed = true;
-          await this.connection.credentials(true);
+          await this.signIn(true);
           continue;
         }
-        if (MISFIT.test(reason) || (status !== 429 && status < 500)) throw failure;
+        if (MISFIT.test(message) || (status !== 429 && status < 500)) throw failure;
         pause = Math.max(pause, 1000 * Math.min(Number(headers['retry-after']) || 0, 30));
       } catch (error) {
         if (error instanceof UmbrellaError) throw error;
@@ -98,13 +106,29 @@ export class Transport {
         if (!PASSING.test(code) || (!this.reached && attempt >= 3)) throw failure;
         dropped = true;
       }
-      if (Date.now() + pause > deadline) throw failure;
+      const spent = Date.now() - started;
+      if (spent + pause > this.patience) throw failure;
+      if (spent > QUIET_RETRIES) this.retrying?.(`Trying again. ${failure.message.split('\n')[0]}`);
       await sleep(pause);
     }
   }
 
+  /** An exec plugin that asks for a code would wait for ever, since nobody sees its question. */
+  private signIn(renew?: boolean): Promise<https.RequestOptions> {
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => {
+        const cause = `Cannot sign in to context "${this.connection.context}": its exec plugin did not answer in time.`;
+        reject(new UmbrellaError(`${cause}\n  It gets no terminal here, so sign in with kubectl first.`, 1));
+      }, this.patience);
+      void this.connection
+        .credentials(renew)
+        .then(resolve, reject)
+        .finally(() => clearTimeout(timer));
+    });
+  }
+
   protected async send({ method, path, body, contentType, accept }: Request): Promise<Response> {
-    const credentials = await this.connection.credentials();
+    const credentials = await this.signIn();
     const text = body === undefined ? '' : JSON.stringify(body).replace(NOT_IN_YAML, escaped);
     const headers = {
       ...(credentials.headers as http.OutgoingHttpHeaders),

@@ -126,7 +126,7 @@ test("a Helm manifest loses our objects, CRDs and namespaces in any spelling, an
     '---\napiVersion: v1\nkind: Namespace\nmetadata: {name: n}\n',
   ].join('');
   const adopted = new Set(['/ConfigMap/n/a', 'rbac.authorization.k8s.io/ClusterRole//r']);
-  expect(without(manifest, 'n', adopted)).toEqual({ manifest: theirs, remaining: ['ConfigMap other/a'] });
+  expect(without(manifest, 'n', adopted)).toBe(theirs);
   expect(without(manifest, 'n', new Set(['/ConfigMap/n/b']))).toBeUndefined();
 });
 

@@ -2,14 +2,17 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { parse } from 'yaml';
 import { UmbrellaError } from '../../core/finding';
 import { displayName, identityOf, isRecord, type Manifest } from '../../core/manifest';
-import { groupBy } from '../collections';
+import { groupBy, some } from '../collections';
 import { isOurs, union } from '../fields';
+import { isWorkload } from '../health';
 import {
+  CLAIM,
   CONFIG_MAP,
   CRD,
   DIGEST_ANNOTATION,
   INVENTORY_ANNOTATION,
   is,
+  isCustom,
   label,
   type Live,
   NAMESPACE,
@@ -28,7 +31,7 @@ export interface Release {
   /** The Secrets or ConfigMaps, one for each revision, that have to be rewritten. */
   readonly records: readonly Live[];
   /** What `helm uninstall` deletes afterwards. */
-  readonly remaining: readonly string[];
+  readonly remaining: readonly Manifest[];
 }
 
 type Stored = Record<string, unknown> & { manifest?: string };
@@ -63,30 +66,33 @@ function headOf(document: string): Manifest | undefined {
   return undefined;
 }
 
+const documentsOf = (manifest: string): { text: string; object?: Manifest }[] =>
+  manifest.split(/^(?=---[ \t]*\r?$)/m).map((text) => ({ text, object: headOf(text) }));
+
 /**
  * A release's manifest without the given objects, or undefined if it has none of them. CRDs and namespaces go too,
  * since deleting either takes along much that is not the release's.
  */
-export function without(
-  manifest: string,
-  namespace: string,
-  adopted: ReadonlySet<string>,
-): { manifest: string; remaining: string[] } | undefined {
-  const documents = manifest.split(/^(?=---[ \t]*\r?$)/m).map((text) => {
-    const object = headOf(text);
-    const places = object ? [object.metadata.namespace ?? namespace, undefined] : [];
-    return {
-      text,
-      object,
-      ours: places.some((place) => object && adopted.has(identityOf(ref(object, object.metadata.name, place)))),
-    };
-  });
-  if (!documents.some(({ ours }) => ours)) return undefined;
-  const rest = documents.filter(({ ours, object }) => !ours && !(object && is(object, CRD, NAMESPACE)));
-  return {
-    manifest: rest.map(({ text }) => text).join(''),
-    remaining: rest.flatMap(({ object }) => (object ? displayName(object) : [])),
-  };
+export function without(manifest: string, namespace: string, adopted: ReadonlySet<string>): string | undefined {
+  const isAdopted = (object: Manifest) =>
+    [object.metadata.namespace ?? namespace, undefined].some((place) =>
+      adopted.has(identityOf(ref(object, object.metadata.name, place))),
+    );
+  const documents = documentsOf(manifest);
+  if (!documents.some(({ object }) => object && isAdopted(object))) return undefined;
+  return documents
+    .filter(({ object }) => !object || !(isAdopted(object) || is(object, CRD, NAMESPACE)))
+    .map(({ text }) => text)
+    .join('');
+}
+
+/** What to say of a release that `helm uninstall` would take more from than old permissions and Services. */
+export function warningAbout({ name, namespace, remaining }: Release): string | undefined {
+  const valuable = remaining.filter(
+    (each) => isCustom(each) || isWorkload(each) || is(each, SECRET, CLAIM, CRD, NAMESPACE),
+  );
+  if (valuable.length === 0) return undefined;
+  return `The Helm release ${namespace}/${name} also holds what the stack does not: ${some(valuable.map(displayName), 20)}.\n  Uninstalling it deletes these. To keep one, add it to the stack and run migrate again first.`;
 }
 
 /** A Namespace does not count: a release that holds only that is none of our business. */
@@ -107,7 +113,7 @@ export async function findReleases({ cluster }: Session, survey: Survey): Promis
     const latest = revisions.at(-1) as Live;
     const [name = '', namespace = ''] = [label(latest, 'name'), latest.metadata.namespace];
     const stripped = revisions.map((record) => without(decode(record)?.manifest ?? '', namespace, adopted));
-    const records = revisions.filter((_, index) => stripped[index]);
+    const records = revisions.filter((_, index) => stripped[index] !== undefined);
     if (records.length === 0) continue;
     if (/^pending|^uninstalling/.test(label(latest, 'status') ?? '')) {
       throw new UmbrellaError(
@@ -115,7 +121,10 @@ export async function findReleases({ cluster }: Session, survey: Survey): Promis
         1,
       );
     }
-    releases.push({ name, namespace, records, remaining: stripped.at(-1)?.remaining ?? [] });
+    const remaining = documentsOf(stripped.at(-1) ?? decode(latest)?.manifest ?? '').flatMap(
+      ({ object }) => object ?? [],
+    );
+    releases.push({ name, namespace, records, remaining });
   }
   return releases;
 }
@@ -130,7 +139,7 @@ export async function disarm(
   for (const record of records) {
     await cluster.edit(record, (live) => {
       const stored = decode(live);
-      const manifest = without(stored?.manifest ?? '', namespace, adopted)?.manifest;
+      const manifest = without(stored?.manifest ?? '', namespace, adopted);
       return manifest === undefined ? undefined : { data: { release: encode(live, { ...stored, manifest }) } };
     });
   }

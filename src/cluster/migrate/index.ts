@@ -13,7 +13,7 @@ import type { Session } from '../session';
 import { changes, survey, type Survey } from '../survey';
 import { type Absence, watchAbsence } from './absence';
 import { customResources, saveObjects } from './backup';
-import { disarm, findReleases, handOverToHelm, type Release } from './helm';
+import { disarm, findReleases, handOverToHelm, type Release, warningAbout } from './helm';
 import { findOlmInstall, leaveOlm, type OlmInstall, OPERATOR_CONDITION } from './olm';
 import { settingsReport } from './settings';
 import { abandoned, type Moves, replacingHooks, withOldSubjects } from './workloads';
@@ -189,8 +189,9 @@ function outcome({ releases, olm }: OldInstall, absences: readonly Absence[]): s
         `${controller} was away for ${(milliseconds / 1000).toFixed(1)}s${stillAway ? ', and is not back yet' : ''}.`,
     ),
     ...releases.map(
-      ({ name, namespace, remaining }) =>
-        `You can now run: helm uninstall ${name} --namespace ${namespace}\n  It deletes ${remaining.length > 0 ? `only ${some(remaining, 20)}` : 'only its own records'}.`,
+      (release) =>
+        warningAbout(release) ??
+        `You can now run: helm uninstall ${release.name} --namespace ${release.namespace}\n  It deletes only ${some(release.remaining.map(displayName), 20) || 'its own records'}.`,
     ),
     ...(olm.csvs.length > 0
       ? ['The OperatorGroup and the CatalogSource are still there. Delete them if nothing else uses them.']
@@ -228,7 +229,12 @@ export async function migrate(session: Session, options: MigrateOptions): Promis
   }
   await requirePermissions(session, first, found, report);
   show(
-    [...stepsOf(planned, found, options), '', ...settingsReport(first, found.moves, found.movedSettings)].join('\n'),
+    [
+      ...stepsOf(planned, found, options),
+      '',
+      ...settingsReport(first, found.moves, found.movedSettings),
+      ...found.releases.flatMap((release) => warningAbout(release) ?? []),
+    ].join('\n'),
   );
   if (options.dryRun) return;
   const guard = pruneGuard(session);

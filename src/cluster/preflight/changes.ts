@@ -2,7 +2,7 @@ import { displayName } from '../../core/manifest';
 import { inParallel, some } from '../collections';
 import { lossesOf, typeOf } from '../crds';
 import { tryOut } from '../desired';
-import { annotation, BINDINGS, CLAIM, CRD, is, RELEASE_ANNOTATION, ROLES, SECRET } from '../objects';
+import { annotation, BINDINGS, CLAIM, CRD, is, RELEASE_ANNOTATION, ROLES } from '../objects';
 import { isApplied } from '../owners';
 import { changes } from '../survey';
 import { refused } from '../transport';
@@ -83,16 +83,13 @@ export const dryRun: Rule = {
         const premature =
           error.status === 404 ||
           (error.status === 403 && !is(item.manifest, ...ROLES, ...BINDINGS) && !/denied/.test(error.reason));
-        const reason = is(item.manifest, SECRET)
-          ? error.reason.replace(/Invalid value: .*/s, 'Invalid value')
-          : error.reason;
         return premature
           ? []
           : [
               problem(
                 'error',
                 item,
-                `the API server would refuse it: ${reason}`,
+                `the API server would refuse it: ${error.reason}`,
                 'Change the stack, or what refuses it. Nothing is deleted to get past a refusal.',
               ),
             ];

@@ -20,19 +20,20 @@ export function upstreamObjects(namespace = NS): any[] {
   return parseAllDocuments(rendered().replaceAll(NS, namespace)).flatMap((document) => document.toJS() ?? []);
 }
 
-/** Installs a chart that is equal to upstream's, as its documentation says to. */
-export async function installWithHelm(rig: Rig, helm: string): Promise<void> {
-  const crds = PACKAGES.flatMap((name) => Object.entries(crdFiles(name))).map(([file, text]) => [
-    `templates/${file}`,
-    text,
-  ]);
-  const chart = scratch({
+/** A chart that is equal to upstream's, unless `manifests` replaces its objects other than the CRDs. */
+export function upstreamChart(manifests = rendered()): string {
+  const crds = PACKAGES.flatMap((name) => Object.entries(crdFiles(name)));
+  return scratch({
     'Chart.yaml': 'apiVersion: v2\nname: kuadrant-operator\nversion: 1.5.2\n',
-    'templates/manifests.yaml': rendered(),
-    ...Object.fromEntries(crds),
+    'templates/manifests.yaml': manifests,
+    ...Object.fromEntries(crds.map(([file, text]) => [`templates/${file}`, text])),
   });
+}
+
+/** Installs upstream's chart as its documentation says to. */
+export async function installWithHelm(rig: Rig, helm: string): Promise<void> {
   await rig.cp.installCrds(GATEWAY_CRDS);
-  await rig.cp.run(helm, ['install', 'kuadrant-operator', chart, '--namespace', NS, '--create-namespace']);
+  await rig.cp.run(helm, ['install', 'kuadrant-operator', upstreamChart(), '--namespace', NS, '--create-namespace']);
 }
 
 /** Lays out what OLM v0 makes of the real CSVs, with its owners, labels, finalizer and field managers. */

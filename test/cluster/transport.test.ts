@@ -1,0 +1,80 @@
+import fc from 'fast-check';
+import { Cluster } from '../../src/cluster/cluster';
+import type { Connection } from '../../src/cluster/kubeconfig';
+import { concealed } from '../../src/cluster/secrets';
+import { type Request, type Response, Transport } from '../../src/cluster/transport';
+
+const connection: Connection = {
+  server: 'http://127.0.0.1:1',
+  context: 'test',
+  credentials: () => new Promise(() => undefined),
+  close: () => undefined,
+};
+
+/** A transport whose requests `answer` answers. */
+function answered(answer: (request: Request) => [number, unknown], retrying?: (line: string) => void): Transport {
+  class Answered extends Transport {
+    protected override async send(request: Request): Promise<Response> {
+      const [status, body] = answer(request);
+      return { status, headers: {}, body };
+    }
+  }
+  return new Answered(connection, 60_000, retrying);
+}
+const READ: Request = { method: 'GET', path: '/version', action: 'read the version' };
+
+test('a sign-in that never ends fails at the timeout, with a remedy', async () => {
+  await expect(new Transport(connection, 20).request(READ)).rejects.toThrow(/did not answer[^]*sign in with kubectl/);
+});
+
+test('retries that go on say why', async () => {
+  const lines: string[] = [];
+  const transport = answered(
+    () => (lines.length > 0 ? [200, 'up'] : [503, { message: 'etcd is down' }]),
+    (line) => lines.push(line),
+  );
+  expect(await transport.request(READ)).toBe('up');
+  expect(lines).toEqual([expect.stringMatching(/^Trying again.*etcd is down/)]);
+});
+
+test.each([
+  ['failed to create typed patch object: .spec.x: field not declared in schema', 1],
+  ['failed to convert new object to proper version: json: cannot unmarshal string', 1],
+  ['failed to convert new object to proper version: conversion webhook for a/v1 failed', 2],
+])('the internal error "%s" takes %i attempts', async (message, attempts) => {
+  let sent = 0;
+  await answered(() => (++sent > 1 ? [200, {}] : [500, { message }]))
+    .request(READ)
+    .catch(() => undefined);
+  expect(sent).toBe(attempts);
+});
+
+describe('a delete that meets a conflict', () => {
+  const live: any = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'a', uid: '1' } };
+  test.each([
+    ['is repeated while the object is untouched', { uid: '1' }, 3],
+    ['spares a later object of that name', { uid: '2' }, 1],
+    ['is done when the object is already going', { uid: '1', deletionTimestamp: '2030-01-01T00:00:00Z' }, 1],
+  ])('%s', async (_name, metadata, expected) => {
+    let deletes = 0;
+    const transport = answered(({ method, path }) => {
+      if (path === '/api/v1') return [200, { resources: [{ kind: 'Namespace', name: 'namespaces' }] }];
+      if (method === 'GET') return [200, { ...live, metadata }];
+      return [++deletes < 3 ? 409 : 200, {}];
+    });
+    await new Cluster(transport).delete(live);
+    expect(deletes).toBe(expected);
+  });
+});
+
+test('an answer about a Secret shows none of its values, plain or encoded', () => {
+  const value = fc.stringMatching(/^[A-Z0-9$&\\.]{4,20}$/);
+  fc.assert(
+    fc.property(value, value, (plain, encoded) => {
+      const secret = { stringData: { a: plain }, data: { b: btoa(encoded) } };
+      const message = `denied: ${plain} ${btoa(plain)} ${encoded} ${btoa(encoded)} is weak`;
+      expect(concealed(message, secret)).toBe('denied: *** *** *** *** is weak');
+    }),
+    { seed: 8 },
+  );
+});
