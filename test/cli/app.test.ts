@@ -1,6 +1,6 @@
-import { cpSync, existsSync, readdirSync, realpathSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, realpathSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { scratch, spawnUmbrella, umbrella } from '../support/cli';
+import { readTree, scratch, spawnUmbrella, umbrella } from '../support/cli';
 import { ROOT } from '../support/needs';
 
 const ESM = `import { App } from 'cdk8s';\nimport { KuadrantStack, synthesize } from 'cdk8s-umbrella';\n`;
@@ -46,6 +46,32 @@ describe('an app as SOURCE', () => {
     }
     expect(spawnUmbrella(['synth', '--out', '-'], { cwd })).toMatchObject({ status: 0, stdout: expected });
     expect(existsSync(join(cwd, 'dist'))).toBe(false);
+  });
+
+  // As an app from `umbrella init --typescript` has, when the installed command runs it.
+  test.each(['helm', 'argocd'])('has its own copy of this package, and gives the same %s output', (format) => {
+    const appFrom = (source: string) => `import { App, JsonPatch } from 'cdk8s';
+import { Authorino, exposeValue, interpolate, KuadrantStack, Resource } from '${source}';
+const app = new App();
+const stack = new KuadrantStack(app, 'kuadrant', {
+  crds: { enabled: false },
+  gitops: { repoUrl: 'https://git.example.com/a.git', path: 'prod' },
+  trustee: { operator: { enabled: true }, tenants: [{ name: 'a' }, { name: 'b', replicas: 2 }] },
+});
+new Authorino(stack, 'staging', { mode: 'direct', name: 'staging' });
+stack.dnsOperator!.object('Deployment').addJsonPatch(JsonPatch.add('/spec/template/spec/dnsPolicy', 'Default'));
+const data = { image: interpolate\`api:\${exposeValue(stack, 'tag', { default: 'v1' })}\` };
+new Resource(stack, 'map', { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'map' }, data });
+app.synth();`;
+    const cwd = scratch({ 'shared.ts': appFrom('cdk8s-umbrella'), 'own.ts': appFrom('./copy/src') });
+    for (const name of ['src', 'imports']) cpSync(join(ROOT, name), join(cwd, 'copy', name), { recursive: true });
+    symlinkSync(join(ROOT, 'node_modules'), join(cwd, 'node_modules'));
+    const [shared, own] = ['shared', 'own'].map((name) => {
+      const outcome = spawnUmbrella(['synth', `${name}.ts`, '--format', format, '--out', name], { cwd });
+      expect(outcome).toMatchObject({ status: 0 });
+      return readTree(join(cwd, name));
+    });
+    expect(own).toEqual(shared);
   });
 
   test.each([

@@ -1,6 +1,20 @@
 import { setOwn } from '../manifest';
 import { OPERATIONS, type Operation, prune } from './operations';
 
+class Deferred<T = unknown> {
+  /** Never set: it only carries the type. */
+  declare readonly valueType?: T;
+
+  constructor(
+    readonly op: Operation | 'ref' | 'each' | 'item',
+    readonly args: readonly unknown[],
+  ) {}
+}
+
+// The command and the user's app may each have their own copy of this package, and the command compiles the app's
+// expressions. With a class each, it would take them for plain maps.
+const EXPR = Symbol.for('cdk8s-umbrella.expr');
+
 /**
  * A value that is not known until a Helm chart is installed. Components compute with `Val`s: in a plain synthesis
  * each is an ordinary value, and for a chart the same code leaves a tree of these, which becomes the template.
@@ -10,15 +24,8 @@ import { OPERATIONS, type Operation, prune } from './operations';
  * - `each`: `[list, item, body]`, where `item` is the very node that stands for the element inside `body`.
  * - `item`: that node.
  */
-export class Expr<T = unknown> {
-  /** Never set: it only carries the type. */
-  declare readonly valueType?: T;
-
-  constructor(
-    readonly op: Operation | 'ref' | 'each' | 'item',
-    readonly args: readonly unknown[],
-  ) {}
-}
+export type Expr<T = unknown> = Deferred<T>;
+export const Expr: typeof Deferred = ((globalThis as { [EXPR]?: typeof Deferred })[EXPR] ??= Deferred);
 
 /** A value, or the way to compute it at install time. */
 export type Val<T> = T | Expr<T>;
