@@ -54,7 +54,9 @@ export function exposeValue(scope: IConstruct, key: string, props: ExposedValueP
     return dig(value, ...path);
   };
   const schema = { ...shape, default: checked(initial) };
-  return new Token({ path, schema }, checked(dig(clusterOf(scope).host?.options, ...path)) ?? schema.default);
+  const { host } = clusterOf(scope);
+  host?.exposed.push(path);
+  return new Token({ path, schema }, checked(dig(host?.options, ...path)) ?? schema.default);
 }
 
 /** A template string that may hold exposed values which are texts, whole numbers or booleans. */

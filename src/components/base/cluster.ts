@@ -8,6 +8,8 @@ export interface Host {
   readonly options: StackOptions;
   /** Where a component's objects of one phase go. */
   readonly groupFor: (component: Construct, phase: Phase) => Construct;
+  /** The options below `custom` that the app has exposed so far. */
+  readonly exposed: (readonly string[])[];
 }
 
 /** What the components that go to one cluster know of each other. */

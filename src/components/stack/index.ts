@@ -5,7 +5,7 @@ import { fieldName, type Finding, OptionsError } from '../../core/finding';
 import { KEEP_ANNOTATIONS } from '../../core/keep';
 import { phaseOfKind } from '../../core/kinds';
 import { standardLabels } from '../../core/labels';
-import type { StringMap } from '../../core/manifest';
+import { isRecord, type StringMap } from '../../core/manifest';
 import { mark, marksOf } from '../../core/marks';
 import { Phase } from '../../core/phase';
 import { annotatedPhase } from '../../core/phase-annotation';
@@ -13,9 +13,10 @@ import type { LocatedManifest } from '../../core/read-manifests';
 import { DEFAULT_VERSION } from '../../core/releases';
 import { Resource, type ResourceProps } from '../../core/resource';
 import { Reading, Settings } from '../../core/values/settings';
+import { CUSTOM } from '../../core/values/token';
 import { DEFAULT_NAMESPACE, stackSchema } from '../../options/schema';
 import type { Authorino } from '../authorino';
-import { addCluster } from '../base/cluster';
+import { addCluster, type Host } from '../base/cluster';
 import type { Component } from '../base/component';
 import { manifestsAt } from '../base/files';
 import { validated } from '../base/member';
@@ -48,10 +49,19 @@ export class KuadrantStack extends Chart {
     const [options, warnings] = validated<StackOptions>(scope, id, stackSchema, props);
     super(scope, id, { namespace: options.namespace ?? DEFAULT_NAMESPACE });
     const charts = (this.#charts = new PhaseCharts(this));
-    addCluster(this, { options, groupFor: (component, phase) => charts.groupFor(component, phase) });
+    const exposed: Host['exposed'] = [];
+    addCluster(this, { options, exposed, groupFor: (component, phase) => charts.groupFor(component, phase) });
+    // The app exposes its values after this, so which are idle is known only when the warnings are read.
+    Object.defineProperty(mark(this), 'warnings', {
+      get: (): Finding[] => [
+        ...warnings,
+        ...this.#idleSections(options),
+        ...this.#idlePeers(options),
+        ...this.#idleCustom(options, exposed),
+      ],
+    });
     Object.assign(mark(this), {
       stack: { namespace: this.namespace, version: options.version ?? DEFAULT_VERSION, options },
-      warnings: [...warnings, ...this.#idleSections(options), ...this.#idlePeers(options)],
       templates: () => [
         ...SECTIONS.map((section) => templateOf(section, options, this.#members.get(section.definition.name))),
         tenantTemplate(options),
@@ -162,6 +172,24 @@ export class KuadrantStack extends Chart {
         remedy: 'Set networkPolicies to true, or to false if you mean it.',
       },
     ];
+  }
+
+  /** Not an error, since a fleet's shared options may set a value that only some of its stacks expose. */
+  #idleCustom({ custom }: StackOptions, exposed: Host['exposed']): Finding[] {
+    const idle = (value: unknown, path: readonly string[]): (readonly string[])[] => {
+      const below = exposed.filter((each) => path.every((key, index) => each[index] === key));
+      if (value == null || below.some((each) => each.length === path.length)) return [];
+      return isRecord(value) ? Object.entries(value).flatMap(([key, inner]) => idle(inner, [...path, key])) : [path];
+    };
+    const known = [...new Set(exposed.map((path) => fieldName(path)))].sort().join(', ');
+    return idle(custom, [CUSTOM]).map((path) => ({
+      check: 'options',
+      severity: 'warning',
+      location: { path: this.node.path },
+      field: fieldName(path),
+      message: 'is not exposed, so it has no effect',
+      remedy: known ? `Use one of: ${known}.` : 'Remove it, or read it in an app with exposeValue.',
+    }));
   }
 
   /** Settings of a component that is off without the user having said so are most likely a mistake. */

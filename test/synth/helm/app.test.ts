@@ -71,6 +71,20 @@ describe('an exposed value', () => {
     expect(synthesized({ custom: { api: { replicas: 0 } } }).replicas).toBe(0);
   });
 
+  test.each<[object, string[]]>([
+    [{ api: { replicas: 1, tag: 'v2' }, settings: { any: { key: 1 } }, unset: null }, []],
+    [{ api: { replica: 5, tag: 'v2' }, apis: { tag: 'v3' } }, ['custom.api.replica', 'custom.apis.tag']],
+    [{ api: 5, Frozen: false }, ['custom.Frozen', 'custom.api']],
+  ])('leaves of %j the idle keys %j, which warn', (custom, fields) => {
+    const app = new App();
+    exposing(new KuadrantStack(app, 'kuadrant', { ...NO_CRDS, custom: { ...custom } }), app);
+    const { warnings } = buildPlans(app)[0]!;
+    expect(warnings.map(({ field }) => field).sort()).toEqual(fields);
+    for (const { remedy } of warnings) {
+      expect(remedy).toBe('Use one of: custom.api.replicas, custom.api.tag, custom.frozen, custom.settings.');
+    }
+  });
+
   test('needs no stack', () => {
     const chart = new Chart(new App(), 'chart');
     new kplus.ConfigMap(chart, 'map', { data: { a: exposeValue(chart, 'a', { default: 'b' }) } });
