@@ -144,12 +144,23 @@ export function validation(scope: Scope, { values: { options, rules, given }, fo
     ),
     action('end'),
   ];
+  // The chart does not record its tenants, so it can tell only when the values list them.
+  const tenants = [
+    action(`range ($values.${SECTION} | default dict).${TENANTS}`),
+    action('if and (kindIs "map" .) (eq (toString .name) $.Release.Namespace)'),
+    report(
+      `(printf "${SECTION}.${TENANTS}: has %s, which is the namespace of this release. Give the tenant a namespace of its own." $.Release.Namespace)`,
+    ),
+    action('end'),
+    action('end'),
+  ];
   return `${[
     '{{- /* This file makes no object. It refuses values that the stack would refuse, or that would have no effect. */}}',
     preamble(scope.helpers.chart),
     action('$problems := list'),
     '',
     action('$values := toJson .Values | fromJson'),
+    ...(hasTenants(given) && followsRelease ? tenants : []),
     ...(hasTenants(given) ? [action(`$_ := unset ($values.${SECTION} | default dict) "${TENANTS}"`)] : []),
     action(`range $key, $accepted := .Files.Get "${FIXED_FILE}" | fromYaml`),
     action('$value := $values'),

@@ -178,6 +178,16 @@ describeWith(HELMS, 'the charts', () => {
       expect(await refusal({ gitops: { path: 'dev' } }, chart)).toContain('gitops.path: can only be set at synthesis');
     });
 
+    test('refuse a release in the namespace of a tenant that the values list', async () => {
+      const values = { trustee: { tenants: WITH_TENANTS.trustee.tenants } };
+      for (const chart of ['kuadrant', 'kuadrant-instance']) {
+        const { status, stderr } = await tryTemplate(helm, join(folder, chart), values, '--namespace', 'b');
+        expect(status).toBe(1);
+        expect(stderr).toContain('trustee.tenants: has b, which is the namespace of this release');
+      }
+      expect(await template(helm, join(folder, 'kuadrant-instance'), values, '--namespace', 'c')).toHaveLength(3);
+    });
+
     test("refuse global values, unless they are a parent chart's", async () => {
       const global = { imageRegistry: 'mirror.example.com' };
       expect(await refusal({ global })).toContain('global: no template reads it');
