@@ -1,6 +1,6 @@
 // The second half of `npm run build`: shortens the command's start. src/cli/bundle.ts says how.
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, posix, resolve } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
@@ -88,6 +88,8 @@ function cache(): void {
 
 async function main(): Promise<void> {
   await bundle('src/cli/main.ts', join(CLI, 'main.js'), { plugins: [leaveCommands] });
+  // `npm install --global .` links to this file, and sets its mode only that once.
+  chmodSync(join(CLI, 'main.js'), 0o755);
   await bundle('src/cli/synthesis.ts', bundleFile(CLI), {
     // cdk8s carries a second copy, for what the command never calls.
     alias: { yaml: require.resolve('yaml') },

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { bundleFile, cacheFile } from '../../src/cli/bundle';
@@ -20,6 +20,8 @@ beforeAll(() => {
   // In place of tsc, which takes ten times as long.
   const entryPoints = ['src/**/*.ts', 'imports/*.ts'];
   buildSync({ absWorkingDir: ROOT, entryPoints, outdir: lib, format: 'cjs', platform: 'node', logLevel: 'error' });
+  // As tsc leaves it.
+  chmodSync(join(lib, 'src/cli/main.js'), 0o644);
   cpSync(join(ROOT, 'imports/crds'), join(lib, 'imports/crds'), { recursive: true });
   execFileSync(process.execPath, ['--require', require.resolve('tsx/cjs'), join(ROOT, 'scripts/bundle.ts'), lib]);
   cli = join(lib, 'src/cli');
@@ -70,6 +72,10 @@ test('an app runs outside the bundle, on the same modules as the command', () =>
     app.synth();`;
   const outcome = built(scratch({ 'app.cjs': app }), 'synth', 'app.cjs', '--format', 'helm');
   expect(outcome).toMatchObject({ status: 0, bundled: false });
+});
+
+test('the command is executable, so a link to it outlives a rebuild', () => {
+  expect(execFileSync(join(cli, 'main.js'), ['--help'], { encoding: 'utf8' })).toContain('Usage: umbrella');
 });
 
 test("the bundle's packages come with their licences", () => {
