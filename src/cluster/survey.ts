@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { groupOf, identityOf, type Manifest } from '../core/manifest';
-import type { PlanComponent, PlanObject } from '../core/plan';
+import type { ForeignFields, PlanComponent, PlanObject } from '../core/plan';
 import type { Cluster, Resource } from './cluster';
 import { groupBy, inParallel } from './collections';
 import { stamped, tryOut, withoutForeign, withoutScaled } from './desired';
@@ -35,6 +35,8 @@ export interface Item {
   /** What is sent to the API server. */
   readonly manifest: Manifest;
   readonly live?: Live;
+  /** Its fields that a running operator writes. */
+  readonly foreign: readonly ForeignFields[];
   /** `leave` is for a namespace that was there before, and for a CRD from a later release. */
   readonly action: 'create' | 'update' | 'none' | 'leave';
 }
@@ -154,14 +156,15 @@ export async function survey(session: Session): Promise<Survey> {
   const inventory = inventories.find((each) => each.name === name) ?? { name, namespace: plan.namespace, entries: [] };
 
   const components = new Map(plan.components.map((component) => [component.id, component]));
-  const foreign = groupBy(
+  const foreignFields = groupBy(
     plan.components.flatMap(({ foreignFields = [] }) => foreignFields),
     ({ group, kind, namespace, name }) => `${group}/${kind}/${namespace}/${name}`,
   );
   const items = await inParallel(objects, cluster.concurrency, async (source): Promise<Item> => {
     const key = identityOf(source.manifest);
     const live = lives.get(key);
-    const wanted = withoutScaled(withoutForeign(source.manifest, foreign.get(key) ?? []), live);
+    const foreign = foreignFields.get(key) ?? [];
+    const wanted = withoutScaled(withoutForeign(source.manifest, foreign), live);
     const manifest = stamped(withEncodedData(wanted), name, plan.version);
     const owner = annotation(live, INVENTORY_ANNOTATION);
     // A tenant takes the namespace that we made for it along when it moves to another stack.
@@ -170,7 +173,7 @@ export async function survey(session: Session): Promise<Survey> {
       ? isLater(annotation(live, RELEASE_ANNOTATION) ?? '', plan.version)
       : is(manifest, NAMESPACE) && live && owner !== name && !moves;
     const action = leave ? 'leave' : await actionFor(cluster, manifest, live);
-    return { source, component: components.get(source.component ?? ''), key, manifest, live, action };
+    return { source, component: components.get(source.component ?? ''), key, manifest, live, foreign, action };
   });
 
   const planned = new Set(items.map(({ key }) => key));

@@ -61,6 +61,7 @@ describeWith([...CONTROL_PLANE, 'helm', 'helm3', 'upstream'], "migrate from upst
         expect(gaps).toEqual([]);
         expect(stdout).toContain('The stack changes none of your settings.');
         expect(stdout).toMatch(/stay as they are:[^]*data.PROVIDER[^]*spec.logLevel/);
+        expect(stdout).toContain(`Limitador ${NS}/limitador: spec.verbosity\n`);
         expect(stdout).toContain(`You can now run: helm uninstall kuadrant-operator --namespace ${NS}`);
         expect(stdout.match(/was away for \d+\.\ds/g)).toHaveLength(4);
         expect(await precious(rig)).toEqual(before);

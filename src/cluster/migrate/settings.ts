@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { dig, displayName, isRecord, type Manifest } from '../../core/manifest';
 import { holdsSettings, isInstaller } from '../adopt';
+import { withoutForeign } from '../desired';
 import { aboutItem, below, otherWriters } from '../fields';
 import { DEPLOYMENT, type FieldSet, is, type Live, SECRET, SERVICE, SERVICE_ACCOUNT } from '../objects';
 import { selectorDiffers } from '../preflight/ownership';
@@ -66,7 +67,9 @@ function compare(item: Item, old: Live, replaced: boolean): { changed: string[];
     : otherWriters(old)
         .filter((entry) => !isInstaller(entry))
         .map(({ fieldsV1 }) => fieldsV1);
-  const [before, after] = [leaves(body(old), sparing, ''), leaves(body(item.manifest), [], '')];
+  // What an operator writes is no setting, and must not be copied into the stack.
+  const before = leaves(body(withoutForeign(old, item.foreign)), sparing, '');
+  const after = leaves(body(item.manifest), [], '');
   const counts = (path: string) =>
     settings ||
     (is(old, DEPLOYMENT) && TUNED.test(path) && !INJECTED.test(path)) ||
