@@ -143,6 +143,8 @@ export async function startPod({ deployment, objects = [], images, cluster, reac
     const sources = Object.values(files).map(upstreamProgram);
     const args = [
       ...[bwrap, '--die-with-parent', '--unshare-user', '--uid', user, '--gid', user, '--chdir', '/'],
+      // An operator signs its leader lease with this.
+      ...['--unshare-uts', '--hostname', deployment.metadata.name.slice(0, 63)],
       ...[...SYSTEM, ...sources.flatMap(librariesOf)].flatMap((path) => ['--ro-bind-try', path, path]),
       ...['--bind', '/proc', '/proc', '--dev', '/dev', '--tmpfs', '/usr/local'],
       ...(container.securityContext?.readOnlyRootFilesystem ? [] : ['--tmpfs', '/tmp']),
