@@ -1,7 +1,8 @@
 import { displayName, type Manifest } from '../core/manifest';
+import type { Cluster } from './cluster';
 import { some } from './collections';
 import { podsOf, startOf } from './health';
-import { CRD, DEPLOYMENT, is, MANAGER, ref } from './objects';
+import { conditionOf, CRD, DEPLOYMENT, is, MANAGER, ref, textAt } from './objects';
 import type { Session } from './session';
 import type { Item } from './survey';
 
@@ -9,6 +10,20 @@ import type { Item } from './survey';
 export interface Stale {
   readonly deployment: Manifest;
   readonly reason: string;
+}
+
+/** Far longer than an API server takes to begin serving a new CRD. */
+const ESTABLISHED_WITHIN = 60_000;
+
+/** Those of the CRDs that were first served after a given time. Only the doubtful ones are read whole. */
+async function servedAfter(cluster: Cluster, names: readonly string[], time: number): Promise<string[]> {
+  const later: string[] = [];
+  for (const [name, created] of await cluster.creationTimes(names.map((each) => ref(CRD, each)))) {
+    const crd = created <= time && time - created < ESTABLISHED_WITHIN ? await cluster.get(ref(CRD, name)) : undefined;
+    const established = crd && textAt(conditionOf(crd, 'Established'), 'lastTransitionTime');
+    if ((established ? Date.parse(established) : created) > time) later.push(name);
+  }
+  return later;
 }
 
 /** Which of these items' controllers started before a CRD that they would use. */
@@ -19,9 +34,7 @@ export async function staleControllers({ cluster }: Session, items: readonly Ite
     const live = await cluster.get(manifest);
     const pods = live ? await podsOf(cluster, live, { newest: true }) : [];
     if (pods.length === 0) continue;
-    const started = Math.min(...pods.map(startOf));
-    const crds = await cluster.creationTimes(component.detectsAtStart.map((name) => ref(CRD, name)));
-    const missed = [...crds].filter(([, created]) => created > started).map(([name]) => name);
+    const missed = await servedAfter(cluster, component.detectsAtStart, Math.min(...pods.map(startOf)));
     if (missed.length > 0) stale.push({ deployment: manifest, reason: `started before the CRD ${some(missed, 3)}` });
   }
   return stale;

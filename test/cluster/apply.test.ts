@@ -212,6 +212,18 @@ describeWith(CONTROL_PLANE, 'apply, diff and status', () => {
     expect(await writesDuring(() => rig.must('apply', {}))).toEqual([]);
   });
 
+  test('it is restarted too when a CRD was made before its pod, and served only after', async () => {
+    await sleep(1100);
+    const [name, lastTransitionTime] = ['issuers.cert-manager.io', new Date().toISOString()];
+    const conditions = (await rig.get('CustomResourceDefinition', name)).status.conditions.map((each: object) => ({
+      ...each,
+      lastTransitionTime,
+    }));
+    await rig.patch('CustomResourceDefinition', `${name}/status`, { status: { conditions } });
+    expect((await rig.must('apply', {})).stderr).toContain(`which started before the CRD ${name}`);
+    expect(await writesDuring(() => rig.must('apply', {}))).toEqual([]);
+  });
+
   test('an Invalid answer stops the run, and never leads to a delete', async () => {
     const methods = new Set<string>();
     const intercept: Intercept = async (request, send) => {
