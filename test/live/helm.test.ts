@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratch, umbrella } from '../support/cli';
 import { CONTROL_PLANE, eventually } from '../support/control-plane';
@@ -20,16 +21,31 @@ for (const helm of ['helm', 'helm3']) {
           ...['--namespace', 'kuadrant-system', '--create-namespace', '--wait', ...flags],
         ]);
 
+      const startedEarly = () =>
+        world.node
+          .podsOf('kuadrant-operator')
+          .some((pod) => /(authorino|limitador|dns) operator is not installed/.test(pod.log()));
+      async function restartAsTheNotesSay(): Promise<void> {
+        const notes = readFileSync(join(cwd, 'dist/kuadrant-instance/templates/NOTES.txt'), 'utf8');
+        const command = /`kubectl\s([^`]+)`/.exec(notes)![1]!.split(/\s+/);
+        await world.cluster.kubectl([...command, '--namespace', 'kuadrant-system']);
+        await eventually('the old pod to go', () => !startedEarly());
+        await world.leading('kuadrant-operator');
+      }
+
       test('a first install succeeds with kuadrant-operator already leading', async () => {
         expect(await umbrella(['synth', '--format', 'helm'], { cwd })).toMatchObject({ status: 0 });
         await install('kuadrant');
         // The operator would now create an Authorino and a Limitador of its own, if it saw the Kuadrant resource first.
         await world.leading('kuadrant-operator');
+        // A pod here has no image to pull, so on a busy machine it starts before the CRDs are served.
+        const early = startedEarly();
+        if (early) await restartAsTheNotesSay();
         await install('kuadrant-instance');
         const resources = await world.until('kuadrants,authorinos,limitadors', 'Ready', 3);
         const managers = resources.map(({ metadata }) => metadata.labels['app.kubernetes.io/managed-by']);
         expect(managers).toEqual(['Helm', 'Helm', 'Helm']);
-        expect(OPERATORS.map(world.node.started)).toEqual([1, 1, 1, 1]);
+        expect(OPERATORS.map(world.node.started)).toEqual([1, 1, 1, early ? 2 : 1]);
       });
 
       test('an upgrade with the same values meets no conflict and changes nothing', async () => {
@@ -60,6 +76,20 @@ for (const helm of ['helm', 'helm3']) {
         const newest = await eventually('a new Authorino pod', async () => (await world.all('pods')).find(isNew));
         expect(newest).toMatchObject({ spec: { imagePullSecrets: [{ name: 'mirror' }] } });
         await install('kuadrant', '--set', 'imagePullSecrets={mirror}');
+      });
+
+      test('a kuadrant-operator that started before a CRD accepts its policies after the restart in the notes', async () => {
+        await world.cluster.kubectl(['delete', 'dnspolicies', '--all', '--all-namespaces']);
+        await world.cluster.kubectl(['delete', 'crd', 'dnsrecords.kuadrant.io']);
+        await world.cluster.kubectl(['delete', 'pods', '--namespace', 'kuadrant-system', '--selector', 'app=kuadrant']);
+        await eventually('a pod that misses the CRD', startedEarly);
+        await install('kuadrant', '--set', 'imagePullSecrets={mirror}');
+        await applyAll(world.cluster, exampleObjects());
+        await eventually('the policy to be refused', async () =>
+          JSON.stringify(await world.all('dnspolicies')).includes('MissingDependency'),
+        );
+        await restartAsTheNotesSay();
+        await world.until('dnspolicies', 'Accepted');
       });
     },
   );

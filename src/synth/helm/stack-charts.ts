@@ -19,6 +19,8 @@ const ABOUT = {
   instance: 'The Kuadrant, Authorino and Limitador resources of a Kuadrant stack, and your own objects.',
   next: `Install the chart ${INSTANCE} next, in the same namespace and with the same values. It holds the custom resources, which Helm cannot install together with their CRDs.`,
   previous: `This chart needs the chart ${MAIN} to be installed first, in the same namespace and with the same values.`,
+  restart:
+    'kuadrant-operator looks for CRDs only when it starts, and Helm does not wait for new ones to be served. If the Kuadrant resource or a policy reports MissingDependency, run `kubectl rollout restart deployment/kuadrant-operator-controller-manager` in the namespace of this release.',
   kept: 'Unless crds.keep is false, uninstalling leaves the CRDs, and with them every policy.',
   apart: 'Its objects go to the namespace that its own `namespace` value names, wherever the release is kept.',
   phases: 'Install and upgrade the charts of the phases in the order of their numbers, with the same values.',
@@ -173,7 +175,7 @@ function inTwo(objects: readonly ChartObject[], plan: Plan): Share[] {
       ordered: true,
       description: ABOUT.instance,
       objects: objects.filter((each) => !first(each)),
-      notes: [ABOUT.previous],
+      notes: [ABOUT.previous, ABOUT.restart],
     },
   ];
 }
