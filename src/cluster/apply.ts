@@ -1,8 +1,9 @@
+import { count } from '../core/count';
 import { type Finding, UmbrellaError } from '../core/finding';
-import { count } from './collections';
 import { encode, readInventories, saveInventory } from './inventory';
 import { withLock } from './lock';
 import { preflight } from './preflight';
+import type { Mode } from './preflight/rule';
 import { type Departures, departures, intended, prune, suspicion } from './prune';
 import { type Stale, staleControllers } from './restart';
 import { rollOut, type RolloutHooks } from './rollout';
@@ -36,7 +37,7 @@ export function hasWork(work: Pending): boolean {
 /** Runs preflight, reports its findings, and throws if there is an error among them. */
 export async function cleared(
   session: Session,
-  mode: 'apply' | 'migrate',
+  mode: Mode,
   report: (findings: readonly Finding[]) => void,
 ): Promise<Survey> {
   const { findings, survey: state } = await preflight(session, mode);
@@ -47,11 +48,23 @@ export async function cleared(
   return state;
 }
 
-/** Whether another run may have changed what preflight saw. The survey is repeated under the lock in any case. */
-export async function overtaken(session: Session, state: Survey, waited: boolean): Promise<boolean> {
+/** Whether another run may have changed what preflight saw. */
+async function overtaken(session: Session, state: Survey, waited: boolean): Promise<boolean> {
   const before = [state.inventory, ...state.others].filter(({ entries }) => entries.length > 0).map(encode);
   const now = (await readInventories(session)).filter(({ entries }) => entries.length > 0).map(encode);
   return waited || before.sort().join() !== now.sort().join();
+}
+
+/** The survey again, now that the lock is held. Preflight is repeated too if another run may have come between. */
+export async function resurvey(
+  session: Session,
+  mode: Mode,
+  report: (findings: readonly Finding[]) => void,
+  before: Survey,
+  waited: boolean,
+): Promise<Survey> {
+  if (!(await overtaken(session, before, waited))) return survey(session);
+  return cleared(session, mode, (findings) => report(findings.filter(({ severity }) => severity === 'error')));
 }
 
 /** Records the intent, rolls out, prunes, and records the result. The lock must be held. */
@@ -89,11 +102,7 @@ export async function apply(session: Session, report: (findings: readonly Findin
   }
   await guard(planned);
   return withLock(session, async (waited) => {
-    const onlyErrors = (findings: readonly Finding[]) =>
-      report(findings.filter(({ severity }) => severity === 'error'));
-    const state = (await overtaken(session, planned.survey, waited))
-      ? await cleared(session, 'apply', onlyErrors)
-      : await survey(session);
+    const state = await resurvey(session, 'apply', report, planned.survey, waited);
     const work = await pending(session, state);
     await guard(work);
     await converge(session, work);

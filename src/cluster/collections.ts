@@ -49,7 +49,3 @@ export function runsOf<T>(items: readonly T[], keyOf: (item: T) => unknown): T[]
 export function some(items: readonly string[], shown = 5): string {
   return items.slice(0, shown).join(', ') + (items.length > shown ? ` and ${items.length - shown} more` : '');
 }
-
-export function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
-}

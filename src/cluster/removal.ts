@@ -3,7 +3,7 @@ import { isKept } from '../core/keep';
 import { displayName, identityOf } from '../core/manifest';
 import { Phase } from '../core/phase';
 import { groupBy, inParallel, some } from './collections';
-import { typeOf } from './crds';
+import { resourcesOfCrds, typeOf } from './crds';
 import { type Entry, type Inventory, keyOf } from './inventory';
 import { CLAIM, CRD, DEPLOYMENT, DNS_RECORD, is, isCustom, label, type Live, NAMESPACE, ref, SECRET } from './objects';
 import { bystanders, claimsBelow, type Held, stillHeld } from './delete';
@@ -83,12 +83,10 @@ function descendants(roots: readonly Live[], candidates: readonly Live[]): Set<L
 /** Every resource of the stack's CRDs, whoever made it. */
 async function resourcesOf({ cluster, plan }: Session, held: readonly Held[]): Promise<Live[]> {
   if (held.length === 0) return [];
-  const names = new Set([
+  return resourcesOfCrds(cluster, [
     ...plan.components.flatMap(({ crds = [] }) => crds),
     ...held.filter(({ live }) => is(live, CRD)).map(({ entry }) => entry.name),
   ]);
-  const crds = await cluster.getAll([...names].map((name) => ref(CRD, name)));
-  return (await inParallel([...crds.values()], cluster.concurrency, (crd) => cluster.list(typeOf(crd)))).flat();
 }
 
 function refuseShared(containers: readonly Live[], others: readonly Inventory[]): void {

@@ -1,4 +1,5 @@
 import { mapSelector, matches } from '../checks/lib/selector';
+import { healthRules } from '../core/health-rules';
 import { dig, displayName, type Manifest } from '../core/manifest';
 import { type Phase, phaseName } from '../core/phase';
 import { isDeepStrictEqual } from 'node:util';
@@ -12,7 +13,7 @@ import { isApplied, ownerOf } from './owners';
 import { restart, staleControllers } from './restart';
 import type { Session } from './session';
 import { changes, type Item, resourceFor, type Survey } from './survey';
-import { healthRules, until, untilGone, untilHealthy } from './wait';
+import { until, untilGone, untilHealthy } from './wait';
 
 /** Where `migrate` steps in. */
 export interface RolloutHooks {

@@ -1,3 +1,4 @@
+import { healthRules } from '../core/health-rules';
 import { displayName, identityOf, type Manifest } from '../core/manifest';
 import { groupBy, inParallel } from './collections';
 import { below } from './fields';
@@ -8,7 +9,6 @@ import { certificateOf, secretUses } from './secrets';
 import type { Session } from './session';
 import { type Item, survey } from './survey';
 import { refused } from './transport';
-import { healthRules } from './wait';
 
 /** One component, or the user's own objects. */
 export interface ComponentStatus {

@@ -1,5 +1,6 @@
+import { count } from '../core/count';
 import { displayName } from '../core/manifest';
-import { count, groupBy, some } from './collections';
+import { groupBy, some } from './collections';
 import { deleteInventory, type Entry, keyOf, saveInventory } from './inventory';
 import { withLock } from './lock';
 import { DEPLOYMENT, is, isCustom } from './objects';

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UmbrellaError } from '../core/finding';
+import { healthRules } from '../core/health-rules';
 import { displayName, identityOf, type Manifest } from '../core/manifest';
-import type { HealthRule, Plan } from '../core/plan';
-import { groupBy, inParallel, some } from './collections';
+import { inParallel, some } from './collections';
 import { diagnose, healthOf } from './health';
 import { isCustom, type Live } from './objects';
 import type { Session } from './session';
@@ -10,14 +10,6 @@ import type { Session } from './session';
 /** How many unhealthy objects have their pods looked at in one round. */
 const DIAGNOSED = 20;
 const SHOWN = 10;
-
-export function healthRules(plan: Plan): HealthRule[] {
-  const rules = groupBy(
-    plan.components.flatMap(({ health = [] }) => health),
-    ({ group, kind }) => `${group}/${kind}`,
-  );
-  return [...rules.values()].map(([rule]) => rule as HealthRule);
-}
 
 function failure(headline: string, lines: readonly string[], remedy: string): UmbrellaError {
   const shown = lines.length > SHOWN ? [...lines.slice(0, SHOWN), `and ${lines.length - SHOWN} more`] : lines;

@@ -47,6 +47,13 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** Whether a value is a map of data, and no instance of a class. An object of another realm, as in jest, counts. */
+export function isPlain(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
 /** The value at a path, or undefined where the path leads nowhere. */
 export function dig(value: unknown, ...path: readonly (string | number)[]): unknown {
   let current = value;

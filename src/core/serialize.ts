@@ -1,17 +1,11 @@
 import { type ApiObject, type IResolver, ResolutionContext } from 'cdk8s';
-import { setOwn } from './manifest';
+import { isPlain, setOwn } from './manifest';
 import { isShared } from './shared';
 
 /** The user's resolvers, and the object that they are resolving. */
 export interface Resolving {
   readonly object: ApiObject;
   readonly resolvers: readonly IResolver[];
-}
-
-/** By prototype depth, not identity: an object from another realm, as in jest, is plain too. */
-function isPlain(value: object): boolean {
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
 /** What a `Lazy`, a date or a generated union class such as `Quantity` stands for. */

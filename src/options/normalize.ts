@@ -1,8 +1,9 @@
 import type { Lifecycle, Schema } from '../apis/schema';
+import { count } from '../core/count';
 import { fieldName, type Finding, type Location, type Severity } from '../core/finding';
-import { setOwn } from '../core/manifest';
+import { isPlain, setOwn } from '../core/manifest';
 import { unknownKeyRemedy } from './nearest';
-import { isPlain, Problem, readScalar, wrongType } from './scalars';
+import { Problem, readScalar, wrongType } from './scalars';
 
 type Key = string | number;
 
@@ -131,7 +132,7 @@ class Walk {
   private count(size: number, min = 0, max = Infinity, noun: string, tooMany?: string): void {
     if (size >= min && size <= max) return;
     const bound = size < min ? min : max;
-    const wanted = `${size < min ? 'least' : 'most'} ${bound} ${noun}${bound === 1 ? '' : 's'}`;
+    const wanted = `${size < min ? 'least' : 'most'} ${count(bound, noun)}`;
     this.refuse(new Problem(`must have at ${wanted}, but has ${size}`, size > max ? tooMany : undefined));
   }
 

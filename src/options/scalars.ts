@@ -1,4 +1,5 @@
 import type { Schema } from '../apis/schema';
+import { isPlain } from '../core/manifest';
 import { nearest } from './nearest';
 
 export type Scalar = string | number | boolean;
@@ -37,13 +38,6 @@ export function shown(value: unknown): string {
   if (typeof value === 'function') return 'a function';
   if (typeof value !== 'object' || value === null) return String(value);
   return isPlain(value) ? 'a map' : `an instance of ${value.constructor?.name || 'a class'}`;
-}
-
-/** Whether a value is a map of data. Comparing prototypes would turn away objects of another realm. */
-export function isPlain(value: unknown): value is Record<string, unknown> {
-  if (typeof value !== 'object' || value === null) return false;
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
 /**

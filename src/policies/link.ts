@@ -1,7 +1,7 @@
 import { ApiObject, Lazy } from 'cdk8s';
 import { Construct } from 'constructs';
 import { fieldName, type UmbrellaError } from '../core/finding';
-import { dig, isRecord } from '../core/manifest';
+import { dig, isPlain } from '../core/manifest';
 import type { ExternalReference } from '../core/plan';
 import type { SecretField } from './linked';
 import { type KubernetesObject, Reference, referenceTo } from './reference';
@@ -63,11 +63,6 @@ export function toReference(object: KubernetesObject | Reference): Reference {
   return object instanceof Reference ? object : referenceTo(object);
 }
 
-/** A token or another class's instance is left for serialization to deal with. */
-function isPlain(value: unknown): value is Record<string, unknown> {
-  return isRecord(value) && Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value) === null;
-}
-
 /** The port of a Service that has only one. It is read late, since cdk8s-plus can bind ports at any time. */
 function onlyPort(service: Construct & KubernetesObject, path: Path): unknown {
   return Lazy.any({
@@ -96,6 +91,7 @@ export class Linker {
   link(value: unknown, path: Path): unknown {
     if (isLinkable(value)) return this.plainReference(value, {}, path);
     if (Array.isArray(value)) return value.map((item, index) => this.link(item, [...path, index]));
+    // A token or another class's instance is left for serialization to deal with.
     if (!isPlain(value)) return value;
 
     const holder = ['secret', 'service'].find((key) => isLinkable(value[key]));

@@ -10,7 +10,7 @@ import { healthOf } from '../../src/cluster/health';
 import { identify } from '../../src/cluster/inventory';
 import { without } from '../../src/cluster/migrate/helm';
 import type { FieldSet } from '../../src/cluster/objects';
-import { healthRules } from '../../src/cluster/wait';
+import { healthRules } from '../../src/core/health-rules';
 import { scratch, umbrella } from '../support/cli';
 import { writeKubeconfig } from '../support/control-plane';
 import { planOf } from '../support/stack';

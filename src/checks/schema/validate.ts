@@ -4,7 +4,6 @@ import { type Fields, fields, records, text } from '../lib/fields';
 import { Constraints } from './constraints';
 import { decode } from './decode';
 import type { Fault } from './fault';
-import { metadataFaults } from './metadata';
 import { checkRules } from './rules';
 
 function scaleFaults(object: unknown, scale: Fields, faults: Fault[]): void {
@@ -40,13 +39,6 @@ export function schemaFaults(manifest: Manifest, crd: Manifest): Fault[] {
   new Constraints(faults).check(object, schema as Schema);
   scaleFaults(object, fields(subresources.scale), faults);
   if (!faults.some((fault) => fault.blocking)) checkRules(object, schema as Schema, [], faults);
-  return faults;
-}
-
-/** Why the API server would refuse to create a custom resource under strict field validation. */
-export function validateResource(manifest: Manifest, crd: Manifest): Fault[] {
-  const faults = schemaFaults(manifest, crd);
-  metadataFaults(manifest, 'custom', faults);
   return faults;
 }
 

@@ -3,16 +3,14 @@ import { UmbrellaError } from '../../core/finding';
 import type { Manifest } from '../../core/manifest';
 import { fileProblem } from '../../core/text';
 import { toYamlStream } from '../../synth/yaml/emit';
-import { inParallel } from '../collections';
-import { typeOf } from '../crds';
-import { asWritten, CRD, KUADRANT, is, type Live, ref } from '../objects';
+import { resourcesOfCrds } from '../crds';
+import { asWritten, KUADRANT, is, type Live } from '../objects';
 import type { Session } from '../session';
 
 /** Every resource of the stack's CRDs, in all namespaces. The Kuadrant resource follows those that it would create. */
 export async function customResources({ cluster, plan }: Session): Promise<Live[]> {
-  const names = new Set(plan.components.flatMap(({ crds = [] }) => crds));
-  const crds = await cluster.getAll([...names].map((name) => ref(CRD, name)));
-  const all = (await inParallel([...crds.values()], cluster.concurrency, (crd) => cluster.list(typeOf(crd)))).flat();
+  const names = plan.components.flatMap(({ crds = [] }) => crds);
+  const all = await resourcesOfCrds(cluster, names);
   return all.sort((a, b) => Number(is(a, KUADRANT)) - Number(is(b, KUADRANT)));
 }
 

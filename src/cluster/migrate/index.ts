@@ -1,7 +1,8 @@
+import { count } from '../../core/count';
 import { type Finding, UmbrellaError } from '../../core/finding';
 import { displayName, identityOf, type Manifest } from '../../core/manifest';
-import { cleared, converge, hasWork, overtaken, pending, type Pending, pruneGuard } from '../apply';
-import { count, some } from '../collections';
+import { cleared, converge, hasWork, pending, type Pending, pruneGuard, resurvey } from '../apply';
+import { some } from '../collections';
 import { deleteInventory, encode, type Leftover, refOf, saveInventory } from '../inventory';
 import { withLock } from '../lock';
 import { BINDINGS, CONFIG_MAP, CRD, DEPLOYMENT, is, KUADRANT, type Live, ref, SECRET, SERVICE } from '../objects';
@@ -242,11 +243,7 @@ export async function migrate(session: Session, options: MigrateOptions): Promis
   await session.confirm('Migrate?');
 
   await withLock(session, async (waited) => {
-    const onlyErrors = (findings: readonly Finding[]) =>
-      report(findings.filter(({ severity }) => severity === 'error'));
-    const state = (await overtaken(session, first, waited))
-      ? await cleared(session, 'migrate', onlyErrors)
-      : await survey(session);
+    const state = await resurvey(session, 'migrate', report, first, waited);
     const old = await discover(session, state);
     await backUp(session, state, old, options);
     const finish = watchAbsence(session, state, old.moves);

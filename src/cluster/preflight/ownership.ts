@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { count } from '../../core/count';
 import { dig, displayName } from '../../core/manifest';
-import { count, groupBy, some } from '../collections';
+import { groupBy, some } from '../collections';
 import { isWorkload } from '../health';
 import { CRD, DEPLOYMENT, is, label, type Live, NAMESPACE } from '../objects';
 import { isOlmOwner, ownerOf } from '../owners';

@@ -1,7 +1,7 @@
 import { OptionsError } from '../../core/finding';
+import { healthRules } from '../../core/health-rules';
 import { dig, type Manifest } from '../../core/manifest';
 import type { Plan } from '../../core/plan';
-import { healthRules } from '../gitops/health-rules';
 import { ownLabels } from '../gitops/marks';
 import { gitOpsSettings, type GitOpsSettings, optionProblem } from '../gitops/settings';
 import { luaHealthCheck } from './health';

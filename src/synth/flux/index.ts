@@ -1,3 +1,4 @@
+import { healthRules } from '../../core/health-rules';
 import { isKept } from '../../core/keep';
 import { isClusterScoped } from '../../core/kinds';
 import { displayName, groupOf, type Manifest } from '../../core/manifest';
@@ -5,7 +6,6 @@ import { Phase, PHASES, phaseSlug } from '../../core/phase';
 import type { Plan, PlanObject } from '../../core/plan';
 import type { OutputFile, WriterContext } from '../formats';
 import { documentsText, kustomizationText, splitTenants } from '../gitops/files';
-import { healthRules } from '../gitops/health-rules';
 import { annotate, hasText, ownLabels } from '../gitops/marks';
 import { refuseHangs } from '../gitops/waits';
 import { CLAIM_HEALTH, healthExpression, type HealthExpression } from './health';

@@ -2,6 +2,7 @@ import { Inventory } from '../../checks/inventory';
 import { selections } from '../../checks/lib/selections';
 import { operandPods } from '../../checks/lib/workloads';
 import type { Subject } from '../../core/check';
+import { count } from '../../core/count';
 import { groupOf } from '../../core/manifest';
 import { Phase, PHASES, phaseSlug } from '../../core/phase';
 import type { Plan, PlanObject } from '../../core/plan';
@@ -45,8 +46,6 @@ const COUNTED: Readonly<Record<string, string>> = {
   ),
   ...Object.fromEntries(['ConfigMap', 'Secret', 'ResourceQuota', 'LimitRange'].map((kind) => [kind, kind])),
 };
-
-const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 
 /** Ids come from names, so that a new object changes only its own lines. */
 function idMaker(prefix: string): (parts: readonly (string | undefined)[], group?: string) => string {

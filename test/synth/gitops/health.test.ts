@@ -1,9 +1,9 @@
 import { evaluate } from '@marcbachmann/cel-js';
 import fc from 'fast-check';
+import { healthRules } from '../../../src/core/health-rules';
 import type { HealthRule } from '../../../src/core/plan';
 import { luaHealthCheck } from '../../../src/synth/argocd/health';
 import { CLAIM_HEALTH, healthExpression, type HealthExpression } from '../../../src/synth/flux/health';
-import { healthRules } from '../../../src/synth/gitops/health-rules';
 import { documents, EVERYTHING, filesOf, output } from '../../support/gitops';
 import { describeWith } from '../../support/needs';
 import { planOf } from '../../support/stack';

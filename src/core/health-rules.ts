@@ -1,4 +1,4 @@
-import type { HealthRule, Plan } from '../../core/plan';
+import type { HealthRule, Plan } from './plan';
 
 /** The Plan's health rules, one for each kind, in an order that does not depend on its components. */
 export function healthRules({ components }: Plan): HealthRule[] {
