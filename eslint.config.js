@@ -2,7 +2,22 @@ const js = require('@eslint/js');
 const ts = require('typescript-eslint');
 
 // Each folder of src/ may import only from those before it.
-const pipeline = ['apis', 'core', 'options', 'components', 'policies', 'checks', 'synth', 'cluster', 'cli'];
+const pipeline = [
+  'apis',
+  'core',
+  'progress',
+  'readers',
+  'serializer',
+  'values',
+  'tree',
+  'options',
+  'components',
+  'policies',
+  'checks',
+  'synth',
+  'cluster',
+  'cli',
+];
 // These see only the Plan, so that a new component needs no change in them.
 const planOnly = ['checks', 'synth', 'cluster'];
 

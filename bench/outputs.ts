@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { identityOf, type Manifest } from '../src/core/manifest';
-import { serialize } from '../src/core/serialize';
+import { serialize } from '../src/serializer';
 
 /** The YAML documents in a folder's files, without the comments at their left margin. */
 export function documentsIn(folder: string): string[] {

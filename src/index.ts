@@ -2,8 +2,8 @@ export { type Finding, type Location, OptionsError, type Severity, UmbrellaError
 export type { GroupKind, Manifest, ManifestMetadata, StringMap } from './core/manifest';
 export { Phase } from './core/phase';
 export type * from './core/plan';
-export { declareExternal, setPhase } from './core/marks';
-export { Resource, type ResourceProps } from './core/resource';
+export { declareExternal, setPhase } from './tree/marks';
+export { Resource, type ResourceProps } from './tree/resource';
 export * from './policies';
 export type * from '../imports';
 export type * from '../imports/options';

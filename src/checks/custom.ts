@@ -1,7 +1,7 @@
 import type { IConstruct } from 'constructs';
 import type { Check } from '../core/check';
 import { UmbrellaError } from '../core/finding';
-import { mark } from '../core/marks';
+import { mark } from '../tree/marks';
 import { CHECK_ID } from './exemptions';
 import { fields, text } from './lib/fields';
 

@@ -2,7 +2,7 @@ import type { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import type { Subject } from '../core/check';
 import { UmbrellaError } from '../core/finding';
-import { marksOf } from '../core/marks';
+import { marksOf } from '../tree/marks';
 import type { Plan } from '../core/plan';
 import { annotationsOf, append, fields, namespaceOf, once, records, text } from './lib/fields';
 

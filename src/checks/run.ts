@@ -1,7 +1,7 @@
 import type { Check, Problem, Subject } from '../core/check';
 import { fieldName, type Finding, UmbrellaError } from '../core/finding';
 import { displayName } from '../core/manifest';
-import { advance } from '../core/progress';
+import { advance } from '../progress';
 import { exemption } from './exemptions';
 import { Inventory, type Surroundings } from './inventory';
 import { append } from './lib/fields';

@@ -7,8 +7,8 @@ import { unreadableInput } from '../checks/rules/unreadable-input';
 import type { Subject } from '../core/check';
 import { type Finding, UmbrellaError } from '../core/finding';
 import { dig, groupOf } from '../core/manifest';
-import { readManifests } from '../core/read-manifests';
-import { decodeText, EncodingError, fileProblem, readText } from '../core/text';
+import { readManifests } from '../readers/manifests';
+import { decodeText, EncodingError, fileProblem, readText } from '../readers/text';
 import type { Io } from './io';
 import { kustomizeInputs } from './kustomize-inputs';
 

@@ -1,9 +1,9 @@
 import { delimiter, resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { Cluster } from '../cluster/cluster';
-import { connect } from '../cluster/kubeconfig';
+import { Cluster } from '../cluster/client/cluster';
+import { connect } from '../cluster/client/kubeconfig';
 import type { Progress as Reporter, Session } from '../cluster/session';
-import { Transport } from '../cluster/transport';
+import { Transport } from '../cluster/client/transport';
 import { UmbrellaError } from '../core/finding';
 import type { Plan } from '../core/plan';
 import { verify } from '../synth/render';

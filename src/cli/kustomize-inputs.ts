@@ -1,8 +1,8 @@
 import { join, normalize, resolve, sep } from 'node:path';
 import { fields, items, records } from '../checks/lib/fields';
 import { UmbrellaError } from '../core/finding';
-import { readText } from '../core/text';
-import { readYaml } from '../core/yaml-document';
+import { readText } from '../readers/text';
+import { readYaml } from '../readers/yaml-document';
 
 /**
  * The files that a folder's Kustomization reads as something other than resources. A patch looks like an object, but

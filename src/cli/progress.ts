@@ -1,4 +1,4 @@
-import { observe, type Step } from '../core/progress';
+import { observe, type Step } from '../progress';
 import { counted, type Io } from './io';
 
 /** Shorter runs are over before a status line could be read. */

@@ -2,7 +2,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { UmbrellaError } from '../core/finding';
-import { fileProblem } from '../core/text';
+import { fileProblem } from '../readers/text';
 import { APP_FILE, STACK_FILES } from './command';
 import type { Io } from './io';
 

@@ -1,14 +1,14 @@
 import { count } from '../core/count';
 import { type Finding, UmbrellaError } from '../core/finding';
-import { encode, readInventories, saveInventory } from './inventory';
-import { withLock } from './lock';
+import { encode, readInventories, saveInventory } from './state/inventory';
+import { withLock } from './state/lock';
 import { preflight } from './preflight';
 import type { Mode } from './preflight/rule';
-import { type Departures, departures, intended, prune, suspicion } from './prune';
-import { type Stale, staleControllers } from './restart';
+import { type Departures, departures, intended, prune, suspicion } from './removal/prune';
+import { type Stale, staleControllers } from './rollout/restart';
 import { rollOut, type RolloutHooks } from './rollout';
 import type { Session } from './session';
-import { changes, survey, type Survey } from './survey';
+import { changes, survey, type Survey } from './rollout/survey';
 
 /** What an apply would do. */
 export interface Pending extends Departures {

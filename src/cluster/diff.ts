@@ -3,11 +3,11 @@ import { displayName, type Manifest } from '../core/manifest';
 import { toYaml } from '../synth/yaml/emit';
 import type { Pending } from './apply';
 import { inParallel } from './collections';
-import { tryOut } from './desired';
+import { tryOut } from './rollout/desired';
 import { asWritten, is, mapAt, SECRET } from './objects';
 import type { Session } from './session';
-import { changes, type Item } from './survey';
-import { refused } from './transport';
+import { changes, type Item } from './rollout/survey';
+import { refused } from './client/transport';
 
 type Pair = readonly [before: Manifest | undefined, after: Manifest | undefined];
 

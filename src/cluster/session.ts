@@ -1,5 +1,5 @@
 import type { Plan } from '../core/plan';
-import type { Cluster } from './cluster';
+import type { Cluster } from './client/cluster';
 
 /** Where a command says what it is doing. */
 export interface Progress {

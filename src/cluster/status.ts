@@ -1,14 +1,14 @@
 import { healthRules } from '../core/health-rules';
 import { displayName, identityOf, type Manifest } from '../core/manifest';
 import { groupBy, inParallel } from './collections';
-import { below } from './fields';
-import { diagnose, hasHealth, isWorkload, podsOf, startOf } from './health';
+import { below } from './ownership/fields';
+import { diagnose, hasHealth, isWorkload, podsOf, startOf } from './rollout/health';
 import { CRD, DEPLOYMENT, is, label, listAt, type Live, NAMESPACE, ref, SECRET } from './objects';
-import { staleControllers } from './restart';
+import { staleControllers } from './rollout/restart';
 import { certificateOf, secretUses } from './secrets';
 import type { Session } from './session';
-import { type Item, survey } from './survey';
-import { refused } from './transport';
+import { type Item, survey } from './rollout/survey';
+import { refused } from './client/transport';
 
 /** One component, or the user's own objects. */
 export interface ComponentStatus {

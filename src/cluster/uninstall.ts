@@ -1,11 +1,11 @@
 import { count } from '../core/count';
 import { displayName } from '../core/manifest';
 import { groupBy, some } from './collections';
-import { deleteInventory, type Entry, keyOf, saveInventory } from './inventory';
-import { withLock } from './lock';
+import { deleteInventory, type Entry, keyOf, saveInventory } from './state/inventory';
+import { withLock } from './state/lock';
 import { DEPLOYMENT, is, isCustom } from './objects';
-import { assess, type Purgeable, refuse, type Removal } from './removal';
-import { detach, type Held, removeInReverse } from './delete';
+import { assess, type Purgeable, refuse, type Removal } from './removal/assess';
+import { detach, type Held, removeInReverse } from './removal/delete';
 import type { Session } from './session';
 
 /** What goes and what stays, for the user to agree to. */

@@ -2,7 +2,7 @@ import type { IConstruct } from 'constructs';
 import type { Schema } from '../apis/schema';
 import { OptionsError, UmbrellaError } from '../core/finding';
 import { dig, isRecord } from '../core/manifest';
-import { CUSTOM, Token } from '../core/values/token';
+import { CUSTOM, Token } from '../values/token';
 import { normalize } from '../options/normalize';
 import { clusterOf } from './base/cluster';
 

@@ -1,8 +1,8 @@
 import { list, type Schema, string } from '../apis/schema';
 import { fieldName, type Finding, OptionsError } from '../core/finding';
 import { dig, isRecord } from '../core/manifest';
-import { readText } from '../core/text';
-import { readYaml, type YamlDocument } from '../core/yaml-document';
+import { readText } from '../readers/text';
+import { readYaml, type YamlDocument } from '../readers/yaml-document';
 import { DEFAULT_VERSION, VERSIONS } from '../core/releases';
 import { normalize } from './normalize';
 import { stackSchema } from './schema';

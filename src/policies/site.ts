@@ -1,6 +1,6 @@
 import type { Construct } from 'constructs';
 import { UmbrellaError } from '../core/finding';
-import { marksOf } from '../core/marks';
+import { marksOf } from '../tree/marks';
 
 /** A construct that is about to be made, and so has no path of its own to put in an error yet. */
 export class Site {

@@ -1,8 +1,8 @@
 import { type ApiObjectMetadata, Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { dig } from '../core/manifest';
-import { declareExternal } from '../core/marks';
-import { Resource } from '../core/resource';
+import { declareExternal } from '../tree/marks';
+import { Resource } from '../tree/resource';
 import { isLinkable, Linker, type Linking, toReference } from './link';
 import type { Linked } from './linked';
 import { type Reference, referenceTo } from './reference';

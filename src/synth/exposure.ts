@@ -2,8 +2,8 @@ import { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { isRecord } from '../core/manifest';
 import type { Plan } from '../core/plan';
-import { Expr, isDeferred, orElse } from '../core/values';
-import { type CustomOption, type Token, withStandIns } from '../core/values/token';
+import { Expr, isDeferred, orElse } from '../values';
+import { type CustomOption, type Token, withStandIns } from '../values/token';
 
 /** Where an app's exposed values land. */
 export interface Exposure {

@@ -1,4 +1,4 @@
-import type { ComponentTemplate } from '../core/definition';
+import type { ComponentTemplate } from '../tree/definition';
 import type { Finding } from '../core/finding';
 import type { Plan } from '../core/plan';
 import type { Reviewer } from './output/folder';

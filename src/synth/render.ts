@@ -1,8 +1,8 @@
 import type { IConstruct } from 'constructs';
 import { checkPlan } from '../checks';
-import type { ComponentTemplate } from '../core/definition';
+import type { ComponentTemplate } from '../tree/definition';
 import { type Finding, formatFinding, OptionsError, UmbrellaError } from '../core/finding';
-import { marksOf } from '../core/marks';
+import { marksOf } from '../tree/marks';
 import type { Plan } from '../core/plan';
 import { type Exposure, exposureOf } from './exposure';
 import { type Format, FORMATS, type OutputFile } from './formats';

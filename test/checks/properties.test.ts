@@ -4,7 +4,7 @@ import { walk } from '../../src/checks/lib/fields';
 import { LabelIndex } from '../../src/checks/lib/label-index';
 import { formatSelector, intersects, matches, parseSelector, type Term } from '../../src/checks/lib/selector';
 import { dig } from '../../src/core/manifest';
-import { readManifests } from '../../src/core/read-manifests';
+import { readManifests } from '../../src/readers/manifests';
 import { EXAMPLES } from './support/examples';
 
 const SEEDED = { seed: 7, numRuns: 300 };

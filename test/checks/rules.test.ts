@@ -1,7 +1,7 @@
 import { runChecks } from '../../src/checks';
 import { RULES } from '../../src/checks/rules';
 import type { Finding } from '../../src/core/finding';
-import { readManifests } from '../../src/core/read-manifests';
+import { readManifests } from '../../src/readers/manifests';
 import { scratch, umbrella } from '../support/cli';
 import {
   authorino,

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { ApiObject, App } from 'cdk8s';
 import { loadCrd } from '../../imports/crds';
 import { KuadrantStack, synthesize } from '../../src';
-import { readManifests } from '../../src/core/read-manifests';
+import { readManifests } from '../../src/readers/manifests';
 import { FORMATS } from '../../src/synth/formats';
 import { RECORD } from '../../src/synth/output/record';
 import { toYaml, toYamlStream } from '../../src/synth/yaml/emit';

@@ -5,7 +5,7 @@ import { type KuadrantStackProps, type Plan, Resource } from '../../src';
 import { apply, pending } from '../../src/cluster/apply';
 import { diff } from '../../src/cluster/diff';
 import { preflight } from '../../src/cluster/preflight';
-import { survey } from '../../src/cluster/survey';
+import { survey } from '../../src/cluster/rollout/survey';
 import { formatFinding } from '../../src/core/finding';
 import { scratch, umbrella } from '../support/cli';
 import { CONTROL_PLANE, eventually, START_TIMEOUT, writeKubeconfig } from '../support/control-plane';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
-import { Cluster } from '../../src/cluster/cluster';
-import type { Connection } from '../../src/cluster/kubeconfig';
+import { Cluster } from '../../src/cluster/client/cluster';
+import type { Connection } from '../../src/cluster/client/kubeconfig';
 import { concealed } from '../../src/cluster/secrets';
-import { type Request, type Response, Transport } from '../../src/cluster/transport';
+import { type Request, type Response, Transport } from '../../src/cluster/client/transport';
 
 const connection: Connection = {
   server: 'http://127.0.0.1:1',

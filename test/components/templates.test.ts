@@ -1,11 +1,11 @@
 import { App } from 'cdk8s';
 import fc from 'fast-check';
 import { KuadrantStack } from '../../src';
-import type { ComponentTemplate } from '../../src/core/definition';
+import type { ComponentTemplate } from '../../src/tree/definition';
 import { fieldName } from '../../src/core/finding';
 import { dig } from '../../src/core/manifest';
-import { marksOf } from '../../src/core/marks';
-import { evaluate } from '../../src/core/values';
+import { marksOf } from '../../src/tree/marks';
+import { evaluate } from '../../src/values';
 import { errorsOf, planOf } from '../support/stack';
 import { LEAVES, merged } from './leaves';
 import { DIRECT, MCP, NO_KUADRANT, REDIS } from './support';

@@ -2,7 +2,7 @@ import { ApiObject, App, JsonPatch, Lazy, Testing } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
 import fc from 'fast-check';
-import { marksOf } from '../../src/core/marks';
+import { marksOf } from '../../src/tree/marks';
 import * as p from '../../src/policies';
 import { chartIn, GATEWAY_GROUP as group, limits, listeners, named, specOf, stackIn } from './support';
 

@@ -1,5 +1,5 @@
 import { type ApiObject, App, Chart } from 'cdk8s';
-import { mark } from '../../src/core/marks';
+import { mark } from '../../src/tree/marks';
 
 export const GATEWAY_GROUP = 'gateway.networking.k8s.io';
 export const listeners = [{ name: 'http', port: 80, protocol: 'HTTP' }];

@@ -4,7 +4,7 @@ import type { Construct } from 'constructs';
 import { parseAllDocuments } from 'yaml';
 import type { Finding } from '../../src/core/finding';
 import { identityOf } from '../../src/core/manifest';
-import { setPhase } from '../../src/core/marks';
+import { setPhase } from '../../src/tree/marks';
 import type { Phase } from '../../src/core/phase';
 import type { Plan } from '../../src/core/plan';
 import { FORMATS, type FormatName, type Writer } from '../../src/synth/formats';

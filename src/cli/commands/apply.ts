@@ -1,5 +1,5 @@
 import { apply, cleared, pending, summarize } from '../../cluster/apply';
-import { changes } from '../../cluster/survey';
+import { changes } from '../../cluster/rollout/survey';
 import type { Finding } from '../../core/finding';
 import { displayName } from '../../core/manifest';
 import { clusterFlags, type ClusterOptions, onCluster, say } from '../cluster';

@@ -1,6 +1,6 @@
 import { pending, summarize } from '../../cluster/apply';
 import { diff } from '../../cluster/diff';
-import { survey } from '../../cluster/survey';
+import { survey } from '../../cluster/rollout/survey';
 import { clusterFlags, type ClusterOptions, onCluster } from '../cluster';
 import type { CommandDefinition } from '../command';
 import { printAll } from '../io';

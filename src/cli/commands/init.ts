@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { UmbrellaError } from '../../core/finding';
-import { fileProblem } from '../../core/text';
+import { fileProblem } from '../../readers/text';
 import { APP_FILE, type CommandDefinition, STACK_FILES } from '../command';
 import { appProject } from '../init/app';
 import { stackFileProject } from '../init/stack-file';

@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import { PURGEABLE, type Purgeable } from '../../cluster/removal';
+import { PURGEABLE, type Purgeable } from '../../cluster/removal/assess';
 import { uninstall } from '../../cluster/uninstall';
 import { clusterFlags, type ClusterOptions, onCluster, say } from '../cluster';
 import type { CommandDefinition } from '../command';

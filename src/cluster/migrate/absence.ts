@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isReady } from '../health';
+import { isReady } from '../rollout/health';
 import { LEASE, type Live, POD, textAt } from '../objects';
 import { isOperator } from '../preflight/ownership';
 import type { Session } from '../session';
-import type { Survey } from '../survey';
+import type { Survey } from '../rollout/survey';
 import type { Moves } from './workloads';
 
 const SAMPLE_EVERY = 500;

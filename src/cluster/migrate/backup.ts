@@ -1,9 +1,9 @@
 import { closeSync, fsyncSync, openSync, writeFileSync } from 'node:fs';
 import { UmbrellaError } from '../../core/finding';
 import type { Manifest } from '../../core/manifest';
-import { fileProblem } from '../../core/text';
+import { fileProblem } from '../../readers/text';
 import { toYamlStream } from '../../synth/yaml/emit';
-import { resourcesOfCrds } from '../crds';
+import { resourcesOfCrds } from '../removal/crds';
 import { asWritten, KUADRANT, is, type Live } from '../objects';
 import type { Session } from '../session';
 

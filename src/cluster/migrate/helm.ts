@@ -3,8 +3,8 @@ import { parse } from 'yaml';
 import { UmbrellaError } from '../../core/finding';
 import { displayName, identityOf, isRecord, type Manifest } from '../../core/manifest';
 import { groupBy, some } from '../collections';
-import { isOurs, union } from '../fields';
-import { isWorkload } from '../health';
+import { isOurs, union } from '../ownership/fields';
+import { isWorkload } from '../rollout/health';
 import {
   CLAIM,
   CONFIG_MAP,
@@ -22,7 +22,7 @@ import {
   textAt,
 } from '../objects';
 import type { Session } from '../session';
-import type { Survey } from '../survey';
+import type { Survey } from '../rollout/survey';
 
 /** A Helm release whose records list objects of the stack. */
 export interface Release {

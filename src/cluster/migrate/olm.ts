@@ -15,12 +15,12 @@ import {
   SERVICE_ACCOUNT,
   textAt,
 } from '../objects';
-import { isOlmOwner, OLM_GROUP } from '../owners';
+import { isOlmOwner, OLM_GROUP } from '../ownership/owners';
 import { isOperator } from '../preflight/ownership';
 import { write } from '../rollout';
 import type { Session } from '../session';
-import { changes, type Survey } from '../survey';
-import { untilGone } from '../wait';
+import { changes, type Survey } from '../rollout/survey';
+import { untilGone } from '../rollout/wait';
 
 export const SUBSCRIPTION = { apiVersion: `${OLM_GROUP}/v1alpha1`, kind: 'Subscription' };
 export const CSV = { apiVersion: `${OLM_GROUP}/v1alpha1`, kind: 'ClusterServiceVersion' };

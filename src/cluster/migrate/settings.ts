@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { dig, displayName, isRecord, type Manifest } from '../../core/manifest';
-import { holdsSettings, isInstaller } from '../adopt';
-import { withoutForeign } from '../desired';
-import { aboutItem, below, otherWriters } from '../fields';
+import { holdsSettings, isInstaller } from '../ownership/adopt';
+import { withoutForeign } from '../rollout/desired';
+import { aboutItem, below, otherWriters } from '../ownership/fields';
 import { DEPLOYMENT, type FieldSet, is, type Live, SECRET, SERVICE, SERVICE_ACCOUNT } from '../objects';
 import { selectorDiffers } from '../preflight/ownership';
-import { changes, type Item, type Survey } from '../survey';
+import { changes, type Item, type Survey } from '../rollout/survey';
 import type { Moves } from './workloads';
 
 /** What people set on an operator, through a Subscription, a post-renderer or kubectl. */

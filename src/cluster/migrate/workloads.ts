@@ -1,6 +1,6 @@
 import { formatSelector, labelSelector } from '../../checks/lib/selector';
 import { dig, displayName } from '../../core/manifest';
-import { podsOf } from '../health';
+import { podsOf } from '../rollout/health';
 import {
   annotate,
   annotation,
@@ -20,8 +20,8 @@ import {
 import { selectorDiffers } from '../preflight/ownership';
 import type { RolloutHooks } from '../rollout';
 import type { Session } from '../session';
-import type { Item, Survey } from '../survey';
-import { until, untilGone } from '../wait';
+import type { Item, Survey } from '../rollout/survey';
+import { until, untilGone } from '../rollout/wait';
 
 /** On a ReplicaSet: the Deployment that was deleted above it. A later run finds it by this. */
 const REPLACED = 'cdk8s-umbrella/replaced-by';

@@ -1,11 +1,11 @@
 import { displayName } from '../../core/manifest';
 import { inParallel, some } from '../collections';
-import { lossesOf, typeOf } from '../crds';
-import { tryOut } from '../desired';
+import { lossesOf, typeOf } from '../removal/crds';
+import { tryOut } from '../rollout/desired';
 import { annotation, BINDINGS, CLAIM, CRD, is, RELEASE_ANNOTATION, ROLES } from '../objects';
-import { isApplied } from '../owners';
-import { changes } from '../survey';
-import { refused } from '../transport';
+import { isApplied } from '../ownership/owners';
+import { changes } from '../rollout/survey';
+import { refused } from '../client/transport';
 import { selectorDiffers } from './ownership';
 import { problem, type Problem, type Rule } from './rule';
 

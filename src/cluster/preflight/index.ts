@@ -1,7 +1,7 @@
 import type { Finding } from '../../core/finding';
 import type { Session } from '../session';
-import { changes, survey, type Survey } from '../survey';
-import { refused } from '../transport';
+import { changes, survey, type Survey } from '../rollout/survey';
+import { refused } from '../client/transport';
 import { claimLoss, crdChange, dryRun } from './changes';
 import { leftoverKeys, secrets } from './keys';
 import { immutableSelector, ownership, secondOperator } from './ownership';

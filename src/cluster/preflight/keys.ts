@@ -1,9 +1,9 @@
 import { dig, displayName, identityOf } from '../../core/manifest';
 import { groupBy, inParallel, some } from '../collections';
 import { CERTIFICATE, is, NAMESPACE, ref, SECRET, textAt } from '../objects';
-import { isApplied } from '../owners';
+import { isApplied } from '../ownership/owners';
 import { secretUses, tlsFault } from '../secrets';
-import type { Item } from '../survey';
+import type { Item } from '../rollout/survey';
 import { problem, type Problem, type Rule } from './rule';
 
 /** The Secret that an object of the stack is, or has cert-manager write. */

@@ -2,11 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { count } from '../../core/count';
 import { dig, displayName } from '../../core/manifest';
 import { groupBy, some } from '../collections';
-import { isWorkload } from '../health';
+import { isWorkload } from '../rollout/health';
 import { CRD, DEPLOYMENT, is, label, type Live, NAMESPACE } from '../objects';
-import { isOlmOwner, ownerOf } from '../owners';
+import { isOlmOwner, ownerOf } from '../ownership/owners';
 import type { Session } from '../session';
-import type { Item, Survey } from '../survey';
+import type { Item, Survey } from '../rollout/survey';
 import { problem, type Problem, type Rule } from './rule';
 
 const MIGRATE = 'Take it over with umbrella migrate.';

@@ -2,7 +2,7 @@ import { dig, groupOf } from '../../core/manifest';
 import { groupBy, inParallel, some } from '../collections';
 import { CONFIG_MAP, CRD, LEASE, NAMESPACE, POD, REPLICA_SET, type Type } from '../objects';
 import type { Session } from '../session';
-import { resourceFor } from '../survey';
+import { resourceFor } from '../rollout/survey';
 import { problem, type Problem } from './rule';
 
 /** Something that a command does to a kind. */

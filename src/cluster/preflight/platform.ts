@@ -1,6 +1,6 @@
 import { groupBy, some } from '../collections';
 import { CRD, is, KUADRANT, label, NAMESPACE, ref, textAt } from '../objects';
-import { isLater, resourceFor } from '../survey';
+import { isLater, resourceFor } from '../rollout/survey';
 import { problem, type Problem, type Rule } from './rule';
 
 const OLDEST_KUBERNETES = '1.28';

@@ -1,7 +1,7 @@
 import type { Finding, Severity } from '../../core/finding';
 import { displayName } from '../../core/manifest';
 import type { Session } from '../session';
-import type { Item, Survey } from '../survey';
+import type { Item, Survey } from '../rollout/survey';
 
 /** `migrate` allows what it is there to mend. */
 export type Mode = 'apply' | 'migrate';

@@ -1,7 +1,7 @@
 /** Authorino's arguments and volumes in direct mode, in the order that its operator gives them. */
 import type { AuthorinoOptions } from '../../../imports/options';
-import * as v from '../../core/values';
-import type { Settings } from '../../core/values/settings';
+import * as v from '../../values';
+import type { Settings } from '../../values/settings';
 import { flag, literal } from '../base/workload';
 import type { Instance, Tls } from './instance';
 

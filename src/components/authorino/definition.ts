@@ -1,5 +1,5 @@
 import type { AuthorinoOptions } from '../../../imports/options';
-import { and, each, eq, get, includes, isSet, not, unlessEmpty } from '../../core/values';
+import { and, each, eq, get, includes, isSet, not, unlessEmpty } from '../../values';
 import { AUTHORINO_DIRECT_ONLY, authorinoSchema } from '../../options/schema';
 import type { Context, Definition } from '../base/context';
 import { checkMode } from '../base/server';

@@ -1,8 +1,8 @@
 import type { AuthorinoOptions } from '../../../imports/options';
-import type { Part, Rendering } from '../../core/definition';
-import { type Labels, selectorLabels } from '../../core/labels';
+import type { Part, Rendering } from '../../tree/definition';
+import { type Labels, selectorLabels } from '../../values/labels';
 import { Phase } from '../../core/phase';
-import * as v from '../../core/values';
+import * as v from '../../values';
 import type { Context } from '../base/context';
 import { crdParts } from '../base/crds';
 import { account, type Grant } from '../base/rbac';

@@ -1,10 +1,10 @@
 /** What an Authorino instance is in either mode. */
 import type { AuthorinoOptions, AuthorinoTlsOptions } from '../../../imports/options';
-import type { Part } from '../../core/definition';
-import type { Labels } from '../../core/labels';
+import type { Part } from '../../tree/definition';
+import type { Labels } from '../../values/labels';
 import { Phase } from '../../core/phase';
-import * as v from '../../core/values';
-import type { Settings } from '../../core/values/settings';
+import * as v from '../../values';
+import type { Settings } from '../../values/settings';
 import { type Context, imageOf, resourceNamespaceOf, tagOf } from '../base/context';
 import { networkPolicy } from '../base/network';
 import { Objects } from '../base/objects';

@@ -1,8 +1,8 @@
 import type { AuthorinoOptions } from '../../../imports/options';
-import type { Rendering } from '../../core/definition';
+import type { Rendering } from '../../tree/definition';
 import { dig, type StringMap } from '../../core/manifest';
 import { Phase } from '../../core/phase';
-import * as v from '../../core/values';
+import * as v from '../../values';
 import { accountPullSecretsOf, type Context, imageOf, namespaceOf, tagOf } from '../base/context';
 import { crdParts } from '../base/crds';
 import { Objects } from '../base/objects';

@@ -1,4 +1,4 @@
-import { and, matches, not, type Opt, type Val } from '../../core/values';
+import { and, matches, not, type Opt, type Val } from '../../values';
 
 // Patterns and not a parser, so that a Helm chart can make the same decision. Go's have no lookahead.
 const KUADRANT_KEY = String.raw`kuadrant\.io/(managed|auth)`;

@@ -1,12 +1,12 @@
 import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import type { StackOptions } from '../../../imports/options';
-import type { ComponentTemplate, Part, Rendering } from '../../core/definition';
+import type { ComponentTemplate, Part, Rendering } from '../../tree/definition';
 import { fieldName, type Finding, OptionsError, UmbrellaError } from '../../core/finding';
-import { mark } from '../../core/marks';
-import { advance } from '../../core/progress';
-import { Resource, type ResourceProps } from '../../core/resource';
-import { Reading, Settings } from '../../core/values/settings';
+import { mark } from '../../tree/marks';
+import { advance } from '../../progress';
+import { Resource, type ResourceProps } from '../../tree/resource';
+import { Reading, Settings } from '../../values/settings';
 import { type Cluster, clusterOf, hostOf } from './cluster';
 import type { Definition } from './context';
 import { Member, standalone } from './member';

@@ -1,7 +1,7 @@
 import type { IConstruct } from 'constructs';
 import type { StackOptions } from '../../../imports/options';
 import type { Schema } from '../../apis/schema';
-import type { Rendering } from '../../core/definition';
+import type { Rendering } from '../../tree/definition';
 import { DEFAULT_VERSION, type Release, RELEASES } from '../../core/releases';
 import {
   type Condition,
@@ -15,8 +15,8 @@ import {
   unlessEmpty,
   type Val,
   when,
-} from '../../core/values';
-import type { Settings } from '../../core/values/settings';
+} from '../../values';
+import type { Settings } from '../../values/settings';
 import { DEFAULT_NAMESPACE } from '../../options/schema';
 import type { Member } from './member';
 

@@ -1,10 +1,10 @@
 import { loadCrd } from '../../../imports/crds';
 import type { CrdOptions } from '../../../imports/options';
-import type { Part } from '../../core/definition';
+import type { Part } from '../../tree/definition';
 import { KEEP_ANNOTATIONS } from '../../core/keep';
-import { type Identity, standardLabels } from '../../core/labels';
+import { type Identity, standardLabels } from '../../values/labels';
 import { Phase } from '../../core/phase';
-import { merge, named, orElse, unlessEmpty, when } from '../../core/values';
+import { merge, named, orElse, unlessEmpty, when } from '../../values';
 import type { Context } from './context';
 import { crdsAt } from './files';
 

@@ -2,8 +2,8 @@ import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { OptionsError } from '../../core/finding';
 import type { Manifest } from '../../core/manifest';
-import { type LocatedManifest, readManifests } from '../../core/read-manifests';
-import { readText } from '../../core/text';
+import { type LocatedManifest, readManifests } from '../../readers/manifests';
+import { readText } from '../../readers/text';
 
 const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 

@@ -1,9 +1,9 @@
 import type { StackOptions } from '../../../imports/options';
-import type { Part } from '../../core/definition';
-import { selectorLabels } from '../../core/labels';
+import type { Part } from '../../tree/definition';
+import { selectorLabels } from '../../values/labels';
 import { Phase } from '../../core/phase';
-import { isSet, type Opt, orElse, type Val, when } from '../../core/values';
-import type { Settings } from '../../core/values/settings';
+import { isSet, type Opt, orElse, type Val, when } from '../../values';
+import type { Settings } from '../../values/settings';
 import type { Objects } from './objects';
 
 /** The ports that each sort of client may reach. */

@@ -1,11 +1,11 @@
 import type { WorkloadOptions } from '../../../imports/options';
-import type { Draft, Part } from '../../core/definition';
+import type { Draft, Part } from '../../tree/definition';
 import { isClusterScoped } from '../../core/kinds';
-import { type Identity, standardLabels } from '../../core/labels';
+import { type Identity, standardLabels } from '../../values/labels';
 import type { StringMap } from '../../core/manifest';
 import type { Phase } from '../../core/phase';
-import { merge, named, type Opt, unlessEmpty, type Val } from '../../core/values';
-import type { Settings } from '../../core/values/settings';
+import { merge, named, type Opt, unlessEmpty, type Val } from '../../values';
+import type { Settings } from '../../values/settings';
 
 /** An object without the metadata that all of its component's objects share. */
 export interface Sketch {

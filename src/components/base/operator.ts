@@ -1,8 +1,8 @@
 import type { StackOptions, WorkloadOptions } from '../../../imports/options';
-import type { Part } from '../../core/definition';
-import { type Identity, type Labels, selectorLabels } from '../../core/labels';
-import { type Condition, named, type Opt, orElse, type Val } from '../../core/values';
-import type { Settings } from '../../core/values/settings';
+import type { Part } from '../../tree/definition';
+import { type Identity, type Labels, selectorLabels } from '../../values/labels';
+import { type Condition, named, type Opt, orElse, type Val } from '../../values';
+import type { Settings } from '../../values/settings';
 import { type Flows, networkPolicy } from './network';
 import type { Objects } from './objects';
 import { account, type Grant } from './rbac';

@@ -1,6 +1,6 @@
-import type { Part } from '../../core/definition';
+import type { Part } from '../../tree/definition';
 import { Phase } from '../../core/phase';
-import type { Opt, Val } from '../../core/values';
+import type { Opt, Val } from '../../values';
 import type { Objects } from './objects';
 
 /** One rule of a Role. */

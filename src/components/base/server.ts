@@ -1,9 +1,9 @@
 /** What Authorino and Limitador share: the choice of mode, and the settings of a Deployment that we run ourselves. */
 import type { OperatorOptions, ServerOptions, StackOptions } from '../../../imports/options';
-import type { Part } from '../../core/definition';
+import type { Part } from '../../tree/definition';
 import { Phase } from '../../core/phase';
-import * as v from '../../core/values';
-import type { Settings } from '../../core/values/settings';
+import * as v from '../../values';
+import type { Settings } from '../../values/settings';
 import type { Context } from './context';
 import type { Objects } from './objects';
 import { deployment, fixedId, type Workload } from './workload';

@@ -3,11 +3,11 @@
  * the options that vary left open, as it is for a Helm chart, and each instance fills in only those.
  */
 import type { StackOptions } from '../../../imports/options';
-import type { ComponentDescription, Draft, Part, Rendering } from '../../core/definition';
+import type { ComponentDescription, Draft, Part, Rendering } from '../../tree/definition';
 import { isRecord } from '../../core/manifest';
-import { Expr } from '../../core/values';
-import { Compiler, Run } from '../../core/values/compile';
-import { Reading, Settings } from '../../core/values/settings';
+import { Expr } from '../../values';
+import { Compiler, Run } from '../../values/compile';
+import { Reading, Settings } from '../../values/settings';
 import type { Definition, Varying } from './context';
 import type { Member } from './member';
 

@@ -1,6 +1,6 @@
 import type { IConstruct } from 'constructs';
 import { formatFinding } from '../../core/finding';
-import { mark } from '../../core/marks';
+import { mark } from '../../tree/marks';
 
 /** cdk8s has no channel for warnings, so they are printed when it validates, unless a Plan has taken them. */
 export function warnInStockApp(construct: IConstruct, speaksFor: readonly IConstruct[] = []): void {

@@ -1,10 +1,10 @@
 import type { DisruptionBudgetOptions, StackOptions, WorkloadOptions } from '../../../imports/options';
-import type { Part } from '../../core/definition';
-import { type Labels, selectorLabels } from '../../core/labels';
+import type { Part } from '../../tree/definition';
+import { type Labels, selectorLabels } from '../../values/labels';
 import { Phase } from '../../core/phase';
 import type { Requirement } from '../../core/plan';
-import * as v from '../../core/values';
-import type { Settings } from '../../core/values/settings';
+import * as v from '../../values';
+import type { Settings } from '../../values/settings';
 import { pullSecretsOf } from './context';
 import type { Objects } from './objects';
 

@@ -1,6 +1,6 @@
 import type { DnsOperatorOptions } from '../../../imports/options';
 import { Phase } from '../../core/phase';
-import { isSet, join, not, unlessEmpty, when } from '../../core/values';
+import { isSet, join, not, unlessEmpty, when } from '../../values';
 import { dnsOperatorSchema } from '../../options/schema';
 import { type Definition, imageOf, namespaceOf, tagOf } from '../base/context';
 import { crdParts } from '../base/crds';

@@ -1,6 +1,6 @@
 import type { KuadrantOperatorOptions } from '../../../imports/options';
 import { Phase } from '../../core/phase';
-import { and, get, not, orElse, unlessEmpty } from '../../core/values';
+import { and, get, not, orElse, unlessEmpty } from '../../values';
 import { kuadrantOperatorSchema } from '../../options/schema';
 import {
   accountPullSecretsOf,

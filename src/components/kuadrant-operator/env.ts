@@ -1,5 +1,5 @@
 import type { KuadrantOperatorOptions } from '../../../imports/options';
-import { isSet, join, type Opt, orElse, unlessEmpty, type Val, when } from '../../core/values';
+import { isSet, join, type Opt, orElse, unlessEmpty, type Val, when } from '../../values';
 import { type Context, imageOf, tagOf } from '../base/context';
 import { relatedImage } from '../base/operator';
 import { OWN_NAMESPACE, variable } from '../base/workload';

@@ -1,5 +1,5 @@
 import type { LimitadorOptions } from '../../../imports/options';
-import { and, isSet, unlessEmpty } from '../../core/values';
+import { and, isSet, unlessEmpty } from '../../values';
 import { LIMITADOR_DIRECT_ONLY, limitadorSchema } from '../../options/schema';
 import type { Definition } from '../base/context';
 import { checkMode } from '../base/server';

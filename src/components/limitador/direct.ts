@@ -1,10 +1,10 @@
 import type { LimitadorOptions } from '../../../imports/options';
-import type { Part, Rendering } from '../../core/definition';
+import type { Part, Rendering } from '../../tree/definition';
 import { KEEP_ANNOTATIONS } from '../../core/keep';
-import { selectorLabels } from '../../core/labels';
+import { selectorLabels } from '../../values/labels';
 import { Phase } from '../../core/phase';
-import * as v from '../../core/values';
-import type { Settings } from '../../core/values/settings';
+import * as v from '../../values';
+import type { Settings } from '../../values/settings';
 import { type Context, pullSecretsOf } from '../base/context';
 import { scaleOf, serverParts } from '../base/server';
 import { budgetPart, literal, monitorPart, replicasOf, requirementsOf } from '../base/workload';

@@ -1,9 +1,9 @@
 /** What a Limitador instance is in either mode. */
 import type { DisruptionBudgetOptions, LimitadorOptions } from '../../../imports/options';
-import type { Part } from '../../core/definition';
-import type { Labels } from '../../core/labels';
-import * as v from '../../core/values';
-import type { Settings } from '../../core/values/settings';
+import type { Part } from '../../tree/definition';
+import type { Labels } from '../../values/labels';
+import * as v from '../../values';
+import type { Settings } from '../../values/settings';
 import { type Context, imageOf, resourceNamespaceOf, tagOf } from '../base/context';
 import { networkPolicy } from '../base/network';
 import { Objects } from '../base/objects';

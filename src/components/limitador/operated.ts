@@ -1,9 +1,9 @@
 import type { LimitadorOptions } from '../../../imports/options';
-import type { Rendering } from '../../core/definition';
-import { selectorLabels, standardLabels } from '../../core/labels';
+import type { Rendering } from '../../tree/definition';
+import { selectorLabels, standardLabels } from '../../values/labels';
 import type { StringMap } from '../../core/manifest';
 import { Phase } from '../../core/phase';
-import * as v from '../../core/values';
+import * as v from '../../values';
 import { type Context, imageOf, namespaceOf, pullSecretsOf, tagOf } from '../base/context';
 import { crdParts } from '../base/crds';
 import { Objects } from '../base/objects';

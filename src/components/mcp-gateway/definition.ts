@@ -1,9 +1,9 @@
 import type { McpGatewayOptions } from '../../../imports/options';
-import type { Part } from '../../core/definition';
-import { selectorLabels } from '../../core/labels';
+import type { Part } from '../../tree/definition';
+import { selectorLabels } from '../../values/labels';
 import { Phase } from '../../core/phase';
 import type { Operand } from '../../core/plan';
-import { and, eq, get, not, orElse, text } from '../../core/values';
+import { and, eq, get, not, orElse, text } from '../../values';
 import { mcpGatewaySchema } from '../../options/schema';
 import { type Context, type Definition, imageOf, namespaceOf, tagOf } from '../base/context';
 import { crdParts } from '../base/crds';

@@ -1,10 +1,10 @@
 /** The one list of what a stack can hold. A new component adds itself here. */
 import type { Construct } from 'constructs';
 import type { StackOptions } from '../../../imports/options';
-import type { ComponentTemplate } from '../../core/definition';
+import type { ComponentTemplate } from '../../tree/definition';
 import { dig } from '../../core/manifest';
-import { orElse, type Val } from '../../core/values';
-import { Reading, Settings } from '../../core/values/settings';
+import { orElse, type Val } from '../../values';
+import { Reading, Settings } from '../../values/settings';
 import { Authorino } from '../authorino';
 import { authorino } from '../authorino/definition';
 import type { Component } from '../base/component';

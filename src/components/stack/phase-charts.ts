@@ -1,6 +1,6 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
-import { mark } from '../../core/marks';
+import { mark } from '../../tree/marks';
 import { type Phase, PHASES, phaseSlug } from '../../core/phase';
 
 /** cdk8s names a chart's file after its path, and past 54 characters cuts from the front, which would upset the order. */

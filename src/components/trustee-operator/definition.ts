@@ -1,8 +1,8 @@
 import type { TrusteeOperatorOptions } from '../../../imports/options';
 import { KEEP_ANNOTATIONS } from '../../core/keep';
-import { selectorLabels } from '../../core/labels';
+import { selectorLabels } from '../../values/labels';
 import { Phase } from '../../core/phase';
-import * as v from '../../core/values';
+import * as v from '../../values';
 import { DEFAULT_NAMESPACE, TRUSTEE_OPERATOR_NAMESPACE, trusteeOperatorSchema } from '../../options/schema';
 import { type Definition, imageOf, tagOf } from '../base/context';
 import { crdParts } from '../base/crds';

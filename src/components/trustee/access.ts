@@ -1,6 +1,6 @@
-import type { Part } from '../../core/definition';
+import type { Part } from '../../tree/definition';
 import { Phase } from '../../core/phase';
-import * as v from '../../core/values';
+import * as v from '../../values';
 import { allow, MANAGE, RBAC_GROUP, READ } from '../base/rbac';
 import { CONFIG_MAP, REFERENCE_VALUES } from './names';
 import { given, type Tenant } from './tenant';

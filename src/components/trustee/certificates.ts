@@ -1,6 +1,6 @@
-import type { Part } from '../../core/definition';
+import type { Part } from '../../tree/definition';
 import { Phase } from '../../core/phase';
-import * as v from '../../core/values';
+import * as v from '../../values';
 import { HTTPS_KEY, HTTPS_ROOT, SELF_SIGNED, SERVICE, TOKEN_KEY, TOKEN_ROOT } from './names';
 import type { Tenant } from './tenant';
 

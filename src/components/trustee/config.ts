@@ -1,5 +1,5 @@
 /** The files that the three programs read. The TOML is built as text, so that a chart can build it too. */
-import * as v from '../../core/values';
+import * as v from '../../values';
 import { AS_ADDRESS, CONFIG_DIR, KBS_PORT, KEYS_DIR, RVPS_ADDRESS, STORAGE_DIR } from './names';
 import { attestationRego, resourceRego } from './policies';
 import { given, type Tenant } from './tenant';

@@ -1,4 +1,4 @@
-import * as v from '../../core/values';
+import * as v from '../../values';
 import { RESTRICTED_CONTAINER, variable } from '../base/workload';
 import { trusteeImage } from './images';
 import { AS_ADDRESS, CONFIG_DIR, KBS_PORT, KEYS_DIR, RVPS_ADDRESS } from './names';

@@ -1,5 +1,5 @@
 import type { TrusteeTenantOptions } from '../../../imports/options';
-import type { ComponentDescription, Part } from '../../core/definition';
+import type { ComponentDescription, Part } from '../../tree/definition';
 import { trusteeTenantSchema } from '../../options/schema';
 import type { Definition, Varying } from '../base/context';
 import { requirementsOf } from '../base/workload';

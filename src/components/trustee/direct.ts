@@ -1,9 +1,9 @@
 /** The instance itself, where no operator makes it. */
-import type { Part } from '../../core/definition';
+import type { Part } from '../../tree/definition';
 import { KEEP_ANNOTATIONS } from '../../core/keep';
-import { selectorLabels } from '../../core/labels';
+import { selectorLabels } from '../../values/labels';
 import { Phase } from '../../core/phase';
-import * as v from '../../core/values';
+import * as v from '../../values';
 import { pullSecretsOf } from '../base/context';
 import { budgetOf, budgetPart, fixedId, placementOf, RESTRICTED_POD } from '../base/workload';
 import { configFiles, referenceFiles } from './config';

@@ -1,6 +1,6 @@
 import type { StackOptions } from '../../../imports/options';
-import { text, type Val } from '../../core/values';
-import type { Settings } from '../../core/values/settings';
+import { text, type Val } from '../../values';
+import type { Settings } from '../../values/settings';
 import { imageOf, tagOf } from '../base/context';
 
 const IMAGES = {

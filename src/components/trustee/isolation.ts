@@ -1,5 +1,5 @@
 /** The rules that keep a tenant in its own namespace, and its people away from its keys. */
-import * as v from '../../core/values';
+import * as v from '../../values';
 import { DEFAULT_NAMESPACE } from '../../options/schema';
 import { HTTPS_KEY, HTTPS_ROOT, OPERATOR_KEYS, TOKEN_KEY, TOKEN_ROOT } from './names';
 import { shown, type Tenant } from './tenant';

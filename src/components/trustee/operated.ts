@@ -1,7 +1,7 @@
 /** A tenant that trustee-operator runs. */
-import type { Part } from '../../core/definition';
+import type { Part } from '../../tree/definition';
 import { Phase } from '../../core/phase';
-import * as v from '../../core/values';
+import * as v from '../../values';
 import { tlsProfile, tlsTuned } from './config';
 import { INSTANCE } from './names';
 import { given, shown, type Tenant } from './tenant';

@@ -1,4 +1,4 @@
-import * as v from '../../core/values';
+import * as v from '../../values';
 import type { Tenant } from './tenant';
 
 const HEAD = 'package policy\n\nimport rego.v1\n\n';

@@ -1,6 +1,6 @@
 import type { TrusteeContainerOptions } from '../../../imports/options';
-import * as v from '../../core/values';
-import type { Settings } from '../../core/values/settings';
+import * as v from '../../values';
+import type { Settings } from '../../values/settings';
 import type { Tenant } from './tenant';
 
 export type Measure = 'cpu' | 'memory';

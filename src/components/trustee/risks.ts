@@ -1,5 +1,5 @@
 /** Warnings about values that weaken or stop an instance, where the option's name gives no sign of it. */
-import * as v from '../../core/values';
+import * as v from '../../values';
 import { given, shown, type Tenant } from './tenant';
 
 const EVERYONE = '(^|\\n)system:(authenticated|unauthenticated|anonymous|serviceaccounts)(\\n|$)';

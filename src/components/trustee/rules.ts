@@ -1,5 +1,5 @@
 /** Options that contradict each other, and the warnings about each choice that is weaker than the default. */
-import * as v from '../../core/values';
+import * as v from '../../values';
 import { refuseEach } from './isolation';
 import { warnOfMistakes, warnOfOpenings } from './risks';
 import { given, shown, type Tenant } from './tenant';

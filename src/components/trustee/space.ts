@@ -1,9 +1,9 @@
 /** The tenant's namespace, and the bounds on what runs in it. */
-import type { Part } from '../../core/definition';
+import type { Part } from '../../tree/definition';
 import { KEEP_ANNOTATIONS } from '../../core/keep';
-import { selectorLabels } from '../../core/labels';
+import { selectorLabels } from '../../values/labels';
 import { Phase } from '../../core/phase';
-import * as v from '../../core/values';
+import * as v from '../../values';
 import { INSTANCE, KBS_PORT, POD_LABELS } from './names';
 import { above, largestDefault, type Measure, MEASURES, podTotal, SIDES, type Sizes, UNIT } from './resources';
 import { shown, type Tenant } from './tenant';

@@ -2,7 +2,7 @@
  * What runs around Trustee's programs. It uses only sh, bash, sed and coreutils, which the images have from their
  * Ubuntu and Debian bases. None of it holds a user's text, or a `$(`, which Kubernetes would try to expand.
  */
-import * as v from '../../core/values';
+import * as v from '../../values';
 import { CONFIG_DIR, KEYS_DIR, STORAGE_DIR } from './names';
 import type { Tenant } from './tenant';
 

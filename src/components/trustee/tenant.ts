@@ -1,6 +1,6 @@
 import type { StackOptions, TenantKeyReference, TrusteeTenantOptions } from '../../../imports/options';
-import * as v from '../../core/values';
-import type { Settings } from '../../core/values/settings';
+import * as v from '../../values';
+import type { Settings } from '../../values/settings';
 import { TRUSTEE_OPERATOR_NAMESPACE } from '../../options/schema';
 import { type Context, tagOf } from '../base/context';
 import { Objects } from '../base/objects';

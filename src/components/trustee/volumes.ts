@@ -1,5 +1,5 @@
 import type { BrokeredSecret, TenantKeyReference } from '../../../imports/options';
-import * as v from '../../core/values';
+import * as v from '../../values';
 import { CONFIG_DIR, CONFIG_MAP, KEYS_DIR, REFERENCE_VALUES, SE_CLAIM, SE_DIR, STORAGE_DIR, VCEK_DIR } from './names';
 import { given, type Tenant } from './tenant';
 

@@ -1,4 +1,4 @@
-import { MANAGED_BY } from '../../core/labels';
+import { MANAGED_BY } from '../../values/labels';
 import type { Manifest, StringMap } from '../../core/manifest';
 
 /** The labels of an object that a writer makes for its tool. Argo CD may write `instance` itself, so it is not here. */

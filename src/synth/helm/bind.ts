@@ -1,10 +1,10 @@
 /** Joins components' templates to the Plan's objects. */
 import type { Schema } from '../../apis/schema';
-import type { ComponentTemplate } from '../../core/definition';
+import type { ComponentTemplate } from '../../tree/definition';
 import { dig } from '../../core/manifest';
 import type { PlanObject } from '../../core/plan';
-import * as v from '../../core/values';
-import type { Rule } from '../../core/values/settings';
+import * as v from '../../values';
+import type { Rule } from '../../values/settings';
 import type { ChartObject, Values } from './model';
 import { classify, lifecycleRules } from './options';
 import { withPatches } from './patches';

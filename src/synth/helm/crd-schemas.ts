@@ -1,5 +1,5 @@
 import { dig } from '../../core/manifest';
-import { Expr, isDeferred } from '../../core/values';
+import { Expr, isDeferred } from '../../values';
 import type { ChartObject } from './model';
 import { isMap, keyOf } from './template/tree';
 

@@ -1,6 +1,6 @@
 import type { Schema } from '../../apis/schema';
 import type { Phase } from '../../core/phase';
-import type { Rule } from '../../core/values/settings';
+import type { Rule } from '../../values/settings';
 import type { Option } from './options';
 
 /** One object of a chart, with its install-time options left open. */

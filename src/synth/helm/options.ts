@@ -1,10 +1,10 @@
 /** Sorts a schema's options into those that a chart can take at install time and those that it cannot. */
 import type { Schema } from '../../apis/schema';
 import { dig } from '../../core/manifest';
-import * as v from '../../core/values';
-import { Expr } from '../../core/values';
-import type { Rule } from '../../core/values/settings';
-import { CUSTOM } from '../../core/values/token';
+import * as v from '../../values';
+import { Expr } from '../../values';
+import type { Rule } from '../../values/settings';
+import { CUSTOM } from '../../values/token';
 import { DEFAULT_VERSION, VERSIONS } from '../../core/releases';
 import { isOp, type Path, startsWith, walk } from './template/tree';
 

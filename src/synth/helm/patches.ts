@@ -1,6 +1,6 @@
 /** Carries what an app did to a component's object, with JSON patches, added labels or resolvers, into its template. */
 import { dig, isRecord } from '../../core/manifest';
-import { Expr, isDeferred } from '../../core/values';
+import { Expr, isDeferred } from '../../values';
 import { isMap, isOp, type Path, refsOf } from './template/tree';
 
 /** A part's manifest with the app's changes, and the options which those changes leave without effect. */

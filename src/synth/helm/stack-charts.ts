@@ -1,9 +1,9 @@
 /** Divides a stack, less its tenants, into charts. */
-import type { ComponentTemplate } from '../../core/definition';
+import type { ComponentTemplate } from '../../tree/definition';
 import { dig, groupOf } from '../../core/manifest';
 import { Phase, phaseName, PHASES, phaseSlug } from '../../core/phase';
 import type { Plan, PlanObject } from '../../core/plan';
-import * as v from '../../core/values';
+import * as v from '../../values';
 import type { Exposure } from '../exposure';
 import { bind, type Binding, settle } from './bind';
 import { openManifest, schemaWith } from './exposed';

@@ -1,11 +1,11 @@
 /** A release for each tenant. */
 import { createHash } from 'node:crypto';
 import type { Schema } from '../../apis/schema';
-import type { ComponentTemplate } from '../../core/definition';
+import type { ComponentTemplate } from '../../tree/definition';
 import { dig, isRecord } from '../../core/manifest';
 import type { Plan, PlanComponent, PlanObject } from '../../core/plan';
-import * as v from '../../core/values';
-import type { Rule } from '../../core/values/settings';
+import * as v from '../../values';
+import type { Rule } from '../../values/settings';
 import { sharedSchema } from '../../options/schema';
 import { bind, type Binding, settle } from './bind';
 import type { Chart, Release } from './model';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { dig, type Manifest } from '../../core/manifest';
 import type { Plan, PlanComponent } from '../../core/plan';
-import { prune } from '../../core/values/operations';
+import { prune } from '../../values/operations';
 import { type Contents, isCrd } from './contents';
 import type { Permissions } from './permissions';
 import { bundleName, type OlmSettings, upgradeEdge } from './settings';

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { UmbrellaError } from '../../core/finding';
-import { fileProblem } from '../../core/text';
+import { fileProblem } from '../../readers/text';
 import type { OutputFile } from '../formats';
 import { Folder, type Review } from './folder';
 import { RECORD, recordText } from './record';

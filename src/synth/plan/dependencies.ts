@@ -1,6 +1,6 @@
 import type { IConstruct } from 'constructs';
 import { UmbrellaError } from '../../core/finding';
-import { marksOf } from '../../core/marks';
+import { marksOf } from '../../tree/marks';
 import { Phase } from '../../core/phase';
 import { type Entry, grouped, sorted } from './order';
 

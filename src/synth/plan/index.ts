@@ -2,7 +2,7 @@ import type { IConstruct } from 'constructs';
 import type { Location } from '../../core/finding';
 import { isClusterScoped, phaseOfKind } from '../../core/kinds';
 import { dig, groupOf, type Manifest } from '../../core/manifest';
-import { marksOf } from '../../core/marks';
+import { marksOf } from '../../tree/marks';
 import { Phase } from '../../core/phase';
 import { annotatedPhase } from '../../core/phase-annotation';
 import type { Plan, PlanComponent, PlanObject } from '../../core/plan';

@@ -3,11 +3,11 @@ import type { IConstruct } from 'constructs';
 import type { Check } from '../../core/check';
 import { type Finding, OptionsError } from '../../core/finding';
 import type { Manifest } from '../../core/manifest';
-import { mark, marksOf } from '../../core/marks';
+import { mark, marksOf } from '../../tree/marks';
 import type { Phase } from '../../core/phase';
 import type { ExternalReference, PlanComponent } from '../../core/plan';
-import { advance } from '../../core/progress';
-import { Resource } from '../../core/resource';
+import { advance } from '../../progress';
+import { Resource } from '../../tree/resource';
 
 /** An object as the walk finds it, with what it inherits from the constructs above it. */
 export interface Found {

@@ -3,7 +3,7 @@
  * times slower, and each leaves some string bare that kubectl takes for a number. Here a string is bare only if it is
  * on a short allow-list.
  */
-import { isShared } from '../../core/shared';
+import { isShared } from '../../serializer/shared';
 
 /** Starts as a word, a path or a flag does, or is an amount with a unit, such as `500m`. */
 const PLAIN = /^(?:(?:[A-Za-z/]|--[A-Za-z])[\w ./:@=+,;()'<>*?!%$~-]*|\d+(?:[kmsh]|ms|[KMGTP]i?))$/;

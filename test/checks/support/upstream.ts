@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readManifests } from '../../../src/core/read-manifests';
+import { readManifests } from '../../../src/readers/manifests';
 import { UPSTREAM } from '../../support/needs';
 
 /** The YAML files below one of upstream's folders. */

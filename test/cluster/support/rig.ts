@@ -1,9 +1,9 @@
 import type { Plan } from '../../../src';
-import { Cluster } from '../../../src/cluster/cluster';
-import { connect } from '../../../src/cluster/kubeconfig';
+import { Cluster } from '../../../src/cluster/client/cluster';
+import { connect } from '../../../src/cluster/client/kubeconfig';
 import { asWritten } from '../../../src/cluster/objects';
 import type { Session } from '../../../src/cluster/session';
-import { type Request, type Response, Transport } from '../../../src/cluster/transport';
+import { type Request, type Response, Transport } from '../../../src/cluster/client/transport';
 import { UmbrellaError } from '../../../src/core/finding';
 import { displayName } from '../../../src/core/manifest';
 import { scratch, umbrella } from '../../support/cli';

@@ -1,11 +1,11 @@
 import { App } from 'cdk8s';
 import fc from 'fast-check';
 import { KuadrantStack } from '../../../src';
-import type { ComponentTemplate } from '../../../src/core/definition';
+import type { ComponentTemplate } from '../../../src/tree/definition';
 import { dig } from '../../../src/core/manifest';
-import { marksOf } from '../../../src/core/marks';
-import { evaluate } from '../../../src/core/values';
-import { OPERATIONS } from '../../../src/core/values/operations';
+import { marksOf } from '../../../src/tree/marks';
+import { evaluate } from '../../../src/values';
+import { OPERATIONS } from '../../../src/values/operations';
 import { trusteeTenantSchema } from '../../../src/options/schema';
 import { errorsOf, planOf } from '../../support/stack';
 import { tenantOptions } from './arbitrary';

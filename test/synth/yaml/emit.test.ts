@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { parse, parseAllDocuments } from 'yaml';
-import { readManifests } from '../../../src/core/read-manifests';
+import { readManifests } from '../../../src/readers/manifests';
 import { toYaml, toYamlStream } from '../../../src/synth/yaml/emit';
 import { PROBE, readByKubectl } from '../../support/kubectl-parser';
 import { describeWith } from '../../support/needs';

@@ -1,6 +1,6 @@
 /** Writes values as YAML, the way that one would by hand: what is known stands as it is, and actions fill in the rest. */
-import * as v from '../../../core/values';
-import { Expr } from '../../../core/values';
+import * as v from '../../../values';
+import { Expr } from '../../../values';
 import { toYaml } from '../../yaml/emit';
 import { combine, negate, valuesOf } from './facts';
 import { action, call, constant, escaped, folded, indented, NO_VALUE, operand, verbatim } from './go';

@@ -1,9 +1,9 @@
 /** What can be told of a value before install time. The more is known, the fewer guards a template needs. */
 import type { Schema } from '../../../apis/schema';
 import { dig } from '../../../core/manifest';
-import * as v from '../../../core/values';
-import { Expr } from '../../../core/values';
-import type { Operation } from '../../../core/values/operations';
+import * as v from '../../../values';
+import { Expr } from '../../../values';
+import type { Operation } from '../../../values/operations';
 import { isMap, isOp, keyOf, type Path, RELEASE } from './tree';
 
 /** The schema of a value that is never set, which any other absorbs. */

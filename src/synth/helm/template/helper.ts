@@ -1,5 +1,5 @@
 /** Turns `named` values into the chart's named templates. */
-import { Expr } from '../../../core/values';
+import { Expr } from '../../../values';
 import { contents } from './block';
 import { negate, valuesOf } from './facts';
 import { action, call, constant, folded, trimmed, verbatim } from './go';

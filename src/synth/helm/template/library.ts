@@ -1,4 +1,4 @@
-import { QUANTITY_UNITS } from '../../../core/values/operations';
+import { QUANTITY_UNITS } from '../../../values/operations';
 
 const UNITS = Object.entries(QUANTITY_UNITS).map(([suffix, size]) => `"${suffix}" ${size.toExponential()}`);
 

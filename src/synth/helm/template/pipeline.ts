@@ -1,7 +1,7 @@
 /** Compiles values to Go template pipelines. Unset is nil, and no map or list that a pipeline makes holds a nil. */
-import * as v from '../../../core/values';
-import { Expr } from '../../../core/values';
-import type { Operation } from '../../../core/values/operations';
+import * as v from '../../../values';
+import { Expr } from '../../../values';
+import type { Operation } from '../../../values/operations';
 import { negate } from './facts';
 import { action, call, constant, IDENTIFIER, operand } from './go';
 import { helperFor } from './helper';

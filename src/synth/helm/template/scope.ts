@@ -1,5 +1,5 @@
 import type { Schema } from '../../../apis/schema';
-import type { Expr } from '../../../core/values';
+import type { Expr } from '../../../values';
 import { Facts } from './facts';
 import { action, call, constant } from './go';
 import { LIBRARY, type LibraryName } from './library';

@@ -1,9 +1,9 @@
 /** Walks and rewrites trees of `Expr`s. */
 import { createHash } from 'node:crypto';
 import { isRecord } from '../../../core/manifest';
-import * as v from '../../../core/values';
-import { Expr } from '../../../core/values';
-import { OPERATIONS, type Operation } from '../../../core/values/operations';
+import * as v from '../../../values';
+import { Expr } from '../../../values';
+import { OPERATIONS, type Operation } from '../../../values/operations';
 
 export type Path = readonly string[];
 

@@ -1,0 +1,159 @@
+import * as http from 'node:http';
+import * as https from 'node:https';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { UmbrellaError } from '../../core/finding';
+import type { Connection } from './kubeconfig';
+import { textAt } from '../objects';
+import { concealed } from '../secrets';
+
+/** The server reads an applied object as YAML, which refuses or folds these where JSON takes them as they are. */
+const NOT_IN_YAML = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
+const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+export interface Request {
+  readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  readonly path: string;
+  readonly body?: unknown;
+  readonly contentType?: string;
+  readonly accept?: string;
+  /** What it does, for messages, such as `apply Service default/api`. */
+  readonly action: string;
+  /** Runs before each attempt, and stops the request by throwing. */
+  readonly guard?: () => Promise<void>;
+}
+
+export interface Response {
+  readonly status: number;
+  readonly headers: http.IncomingHttpHeaders;
+  readonly body: unknown;
+}
+
+/** The API server's refusal of one request. */
+export class ApiError extends UmbrellaError {
+  constructor(
+    readonly status: number,
+    readonly reason: string,
+    action: string,
+  ) {
+    super(`Cannot ${action}: ${reason}`, 1);
+  }
+}
+
+export function refused(error: unknown, ...statuses: readonly number[]): error is ApiError {
+  return error instanceof ApiError && statuses.includes(error.status);
+}
+
+const REQUEST_TIMEOUT = 70_000;
+/** Server-side apply reports a manifest that does not fit the schema as an internal error. */
+const MISFIT = /failed to (create typed (patch|live)|convert new) object(?!.*conversion webhook)/s;
+/** Retries that end sooner than this are not worth a line. */
+const QUIET_RETRIES = 2000;
+const PASSING = /^(ECONN|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|ERR_STREAM_PREMATURE_CLOSE)/;
+
+/** HTTP to one API server, with backoff on throttling, 5xx answers and dropped connections. */
+export class Transport {
+  private reached = false;
+  private skew = 0;
+
+  /**
+   * @param patience how long one request is tried for, in milliseconds.
+   * @param retrying is told why a request that keeps failing is tried again.
+   */
+  constructor(
+    readonly connection: Connection,
+    private readonly patience: number,
+    private readonly retrying?: (line: string) => void,
+  ) {}
+
+  /** The time by the API server's clock, to within a second. */
+  now(): number {
+    return Date.now() + this.skew;
+  }
+
+  async request(request: Request): Promise<unknown> {
+    const started = Date.now();
+    let [renewed, dropped] = [false, false];
+    for (let attempt = 0; ; attempt++) {
+      await request.guard?.();
+      let pause = Math.min(100 * 2 ** attempt, 3000) * (0.5 + Math.random() / 2);
+      let failure: UmbrellaError;
+      try {
+        // An API server that is still starting answers 403 and 404 for things that exist.
+        const probe = dropped ? await this.send({ method: 'GET', path: '/readyz', action: request.action }) : undefined;
+        const { status, headers, body } = probe && probe.status >= 429 ? probe : await this.send(request);
+        this.reached = true;
+        if (headers.date) this.skew = Date.parse(headers.date) - Date.now();
+        if (status >= 200 && status < 300) return body;
+        const message = textAt(body, 'message') ?? `the API server answered ${status}`;
+        const reason = request.body && /\/secrets\//.test(request.path) ? concealed(message, request.body) : message;
+        failure = new ApiError(MISFIT.test(message) ? 422 : status, reason, request.action);
+        if (status === 401 && !renewed) {
+          renewed = true;
+          await this.signIn(true);
+          continue;
+        }
+        if (MISFIT.test(message) || (status !== 429 && status < 500)) throw failure;
+        pause = Math.max(pause, 1000 * Math.min(Number(headers['retry-after']) || 0, 30));
+      } catch (error) {
+        if (error instanceof UmbrellaError) throw error;
+        const { code = '', message } = error as NodeJS.ErrnoException;
+        const { server, context } = this.connection;
+        failure = new UmbrellaError(
+          `Cannot reach ${server} (context "${context}") to ${request.action}: ${message || code}\n  Check the cluster and the kubeconfig, then run the command again.`,
+          1,
+        );
+        // An address that has never answered is more likely wrong than restarting.
+        if (!PASSING.test(code) || (!this.reached && attempt >= 3)) throw failure;
+        dropped = true;
+      }
+      const spent = Date.now() - started;
+      if (spent + pause > this.patience) throw failure;
+      if (spent > QUIET_RETRIES) this.retrying?.(`Trying again. ${failure.message.split('\n')[0]}`);
+      await sleep(pause);
+    }
+  }
+
+  /** An exec plugin that asks for a code would wait for ever, since nobody sees its question. */
+  private signIn(renew?: boolean): Promise<https.RequestOptions> {
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => {
+        const cause = `Cannot sign in to context "${this.connection.context}": its exec plugin did not answer in time.`;
+        reject(new UmbrellaError(`${cause}\n  It gets no terminal here, so sign in with kubectl first.`, 1));
+      }, this.patience);
+      void this.connection
+        .credentials(renew)
+        .then(resolve, reject)
+        .finally(() => clearTimeout(timer));
+    });
+  }
+
+  protected async send({ method, path, body, contentType, accept }: Request): Promise<Response> {
+    const credentials = await this.signIn();
+    const text = body === undefined ? '' : JSON.stringify(body).replace(NOT_IN_YAML, escaped);
+    const headers = {
+      ...(credentials.headers as http.OutgoingHttpHeaders),
+      accept: accept ?? 'application/json',
+      'user-agent': 'umbrella',
+      ...(text && { 'content-type': contentType ?? 'application/json', 'content-length': Buffer.byteLength(text) }),
+    };
+    const url = this.connection.server + path;
+    return new Promise((resolve, reject) => {
+      const options = { ...credentials, method, headers, timeout: REQUEST_TIMEOUT };
+      const call = (url.startsWith('http:') ? http : https).request(url, options, (response) => {
+        const chunks: Buffer[] = [];
+        response.on('data', (chunk: Buffer) => chunks.push(chunk)).on('error', reject);
+        response.on('end', () => {
+          const { statusCode: status = 0, headers } = response;
+          try {
+            resolve({ status, headers, body: JSON.parse(Buffer.concat(chunks).toString()) });
+          } catch {
+            if (status >= 300 || path === '/readyz') resolve({ status, headers, body: undefined });
+            else reject(new Error('the answer is not JSON, so this is no Kubernetes API server'));
+          }
+        });
+      });
+      call.on('timeout', () => call.destroy(Object.assign(new Error('no answer in time'), { code: 'ETIMEDOUT' })));
+      call.on('error', reject).end(text);
+    });
+  }
+}

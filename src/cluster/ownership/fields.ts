@@ -1,0 +1,82 @@
+import { isRecord } from '../../core/manifest';
+import { type FieldSet, type Live, type ManagedFields, MANAGER } from '../objects';
+
+const isLeaf = (set: FieldSet): boolean => Object.keys(set).length === 0;
+/** Inside a set, a member that has members of its own is marked by a `.` entry. */
+const opened = (set: FieldSet): FieldSet => (isLeaf(set) ? { '.': {} } : set);
+
+export function union(first: FieldSet, second: FieldSet): FieldSet {
+  const result = { ...first };
+  for (const [step, theirs] of Object.entries(second)) {
+    const mine = first[step];
+    result[step] = !mine || (isLeaf(mine) && isLeaf(theirs)) ? theirs : union(opened(mine), opened(theirs));
+  }
+  return result;
+}
+
+export function subtract(from: FieldSet, removed: FieldSet): FieldSet {
+  const result: Record<string, FieldSet> = {};
+  for (const [step, mine] of Object.entries(from)) {
+    const theirs = removed[step];
+    if (!theirs) result[step] = mine;
+    else if (step !== '.') {
+      const rest = subtract(opened(mine), opened(theirs));
+      if (!isLeaf(rest)) result[step] = Object.keys(rest).join() === '.' ? {} : rest;
+    }
+  }
+  return result;
+}
+
+/** The part of a set below some field names. */
+export function below(set: FieldSet | undefined, ...names: readonly string[]): FieldSet | undefined {
+  return names.reduce((current, name) => current?.[`f:${name}`], set);
+}
+
+export function isOurs({ manager, operation }: ManagedFields): boolean {
+  return manager === MANAGER && operation === 'Apply';
+}
+
+export function ourFields(live: Live): FieldSet {
+  return live.metadata.managedFields?.find(isOurs)?.fieldsV1 ?? {};
+}
+
+/** The other writers of an object, apart from those of its status. */
+export function otherWriters(live: Live): ManagedFields[] {
+  return (live.metadata.managedFields ?? []).filter((entry) => !isOurs(entry) && entry.subresource !== 'status');
+}
+
+/** The part of a set that is about one element of a list. */
+export function aboutItem(set: FieldSet | undefined, item: unknown): FieldSet | undefined {
+  const found = Object.entries(set ?? {}).find(([step]) => {
+    if (step.startsWith('v:')) return JSON.parse(step.slice(2)) === item;
+    if (!step.startsWith('k:') || !isRecord(item)) return false;
+    // A key that the manifest leaves out, such as a port's protocol, has its default in the set.
+    return Object.entries(JSON.parse(step.slice(2)) as object).every(([key, value]) => (item[key] ?? value) === value);
+  });
+  return found?.[1];
+}
+
+const isBlank = (value: unknown): boolean =>
+  value == null || (typeof value === 'object' && Object.keys(value).length === 0);
+
+/**
+ * Whether the set still holds every field of a value. Whoever changes or removes a field takes it out of the last
+ * writer's set, so this shows that nothing has drifted, whatever defaults the API server has filled in.
+ */
+export function covers(set: FieldSet | undefined, value: unknown): boolean {
+  if (isBlank(value)) return true;
+  if (!set) return false;
+  if (Array.isArray(value)) return isLeaf(set) || value.every((item) => covers(aboutItem(set, item), item));
+  if (!isRecord(value) || isLeaf(set)) return true;
+  return Object.entries(value).every(([key, item]) => covers(set[`f:${key}`], item));
+}
+
+/** Whether every value that `wanted` states is in `actual`. */
+export function contains(actual: unknown, wanted: unknown): boolean {
+  if (isBlank(wanted) || (actual === undefined && !wanted)) return true;
+  if (Array.isArray(wanted)) {
+    return Array.isArray(actual) && wanted.every((item, index) => contains(actual[index], item));
+  }
+  if (!isRecord(wanted)) return actual === wanted;
+  return isRecord(actual) && Object.entries(wanted).every(([key, item]) => contains(actual[key], item));
+}

@@ -1,0 +1,202 @@
+import { isDeepStrictEqual } from 'node:util';
+import { groupOf, identityOf, type Manifest } from '../../core/manifest';
+import type { ForeignFields, PlanComponent, PlanObject } from '../../core/plan';
+import type { Cluster, Resource } from '../client/cluster';
+import { groupBy, inParallel } from '../collections';
+import { stamped, tryOut, withoutForeign, withoutScaled } from './desired';
+import { contains, covers, ourFields } from '../ownership/fields';
+import { type Entry, identify, type Inventory, keyOf, readInventories } from '../state/inventory';
+import {
+  annotation,
+  asWritten,
+  CRD,
+  DIGEST_ANNOTATION,
+  INVENTORY_ANNOTATION,
+  is,
+  KUADRANT,
+  listAt,
+  type Live,
+  NAMESPACE,
+  ref,
+  RELEASE_ANNOTATION,
+  SECRET,
+  textAt,
+  type Type,
+} from '../objects';
+import { withEncodedData } from '../secrets';
+import type { Session } from '../session';
+import { refused } from '../client/transport';
+
+/** One object of the Plan beside its state in the cluster. */
+export interface Item {
+  readonly source: PlanObject;
+  readonly component?: PlanComponent;
+  readonly key: string;
+  /** What is sent to the API server. */
+  readonly manifest: Manifest;
+  readonly live?: Live;
+  /** Its fields that a running operator writes. */
+  readonly foreign: readonly ForeignFields[];
+  /** `leave` is for a namespace that was there before, and for a CRD from a later release. */
+  readonly action: 'create' | 'update' | 'none' | 'leave';
+}
+
+/** The Plan beside the cluster. Every command decides from this, and making it only reads. */
+export interface Survey {
+  readonly items: readonly Item[];
+  /** As stored, or empty for a new stack. */
+  readonly inventory: Inventory;
+  readonly others: readonly Inventory[];
+  /** What the inventory lists and the Plan no longer has. */
+  readonly dropped: readonly Entry[];
+  /** Those of the namespaces that the Plan uses which exist. */
+  readonly namespaces: ReadonlyMap<string, Live>;
+}
+
+/** How a kind is addressed, also when its CRD is still to be applied. */
+export async function resourceFor({ plan, cluster }: Session, type: Type): Promise<Resource | undefined> {
+  const served = await cluster.resource(type);
+  if (served) return served;
+  const crd = plan.objects.find(
+    ({ manifest }) =>
+      is(manifest, CRD) &&
+      textAt(manifest, 'spec', 'names', 'kind') === type.kind &&
+      textAt(manifest, 'spec', 'group') === groupOf(type.apiVersion) &&
+      listAt(manifest, 'spec', 'versions').some(
+        ({ name, served }) => served && type.apiVersion.endsWith(`/${String(name)}`),
+      ),
+  )?.manifest;
+  const plural = textAt(crd, 'spec', 'names', 'plural');
+  return plural
+    ? { apiVersion: type.apiVersion, plural, namespaced: textAt(crd, 'spec', 'scope') !== 'Cluster' }
+    : undefined;
+}
+
+/** The Plan's objects, each with a namespace exactly when its kind has one. */
+export async function scoped(session: Session): Promise<PlanObject[]> {
+  const resources = new Map<string, Resource | undefined>();
+  const objects: PlanObject[] = [];
+  for (const object of session.plan.objects) {
+    const { manifest } = object;
+    const type = `${manifest.apiVersion} ${manifest.kind}`;
+    if (!resources.has(type)) resources.set(type, await resourceFor(session, manifest));
+    const namespaced = resources.get(type)?.namespaced ?? Boolean(manifest.metadata.namespace);
+    const namespace = namespaced ? (manifest.metadata.namespace ?? session.plan.namespace) : undefined;
+    const same = namespace === manifest.metadata.namespace;
+    objects.push(
+      same ? object : { ...object, manifest: { ...manifest, metadata: { ...manifest.metadata, namespace } } },
+    );
+  }
+  return objects;
+}
+
+/** The Kuadrant resource cannot be renamed without deleting what it owns, so one that exists keeps its name. */
+async function underLiveName(cluster: Cluster, object: PlanObject): Promise<PlanObject> {
+  const { manifest } = object;
+  const found = await cluster.list(KUADRANT, { namespace: manifest.metadata.namespace });
+  const name = found.length === 1 ? found[0]?.metadata.name : undefined;
+  return name ? { ...object, manifest: { ...manifest, metadata: { ...manifest.metadata, name } } } : object;
+}
+
+export function isLater(version: string, than: string): boolean {
+  return version.localeCompare(than, 'en', { numeric: true }) > 0;
+}
+
+async function actionFor(cluster: Cluster, manifest: Manifest, live: Live | undefined): Promise<Item['action']> {
+  if (!live) return 'create';
+  const marks = [DIGEST_ANNOTATION, INVENTORY_ANNOTATION, RELEASE_ANNOTATION];
+  if (live.metadata.deletionTimestamp || marks.some((key) => annotation(live, key) !== annotation(manifest, key))) {
+    return 'update';
+  }
+  const { apiVersion: _version, kind: _kind, metadata, ...body } = manifest;
+  const stated = { ...body, metadata: { labels: metadata.labels, annotations: metadata.annotations } };
+  if (!is(manifest, SECRET) && covers(ourFields(live), stated) && contains(live, stated)) return 'none';
+  // The API server may spell a value its own way, such as 1000m as 1. Only it can say whether that is a change.
+  try {
+    const result = await tryOut(cluster, manifest, live);
+    return isDeepStrictEqual(asWritten(result), asWritten(live)) ? 'none' : 'update';
+  } catch (error) {
+    if (refused(error, 400, 403, 404, 422)) return 'update';
+    throw error;
+  }
+}
+
+export async function survey(session: Session): Promise<Survey> {
+  const { plan, cluster } = session;
+  cluster.rediscover();
+  const inventories = await readInventories(session);
+  const objects = await scoped(session);
+  for (const [index, object] of objects.entries()) {
+    if (object.component && is(object.manifest, KUADRANT)) objects[index] = await underLiveName(cluster, object);
+  }
+
+  const manifests = objects.map(({ manifest }) => manifest);
+  const names = new Set(
+    manifests.flatMap((each) => (is(each, NAMESPACE) ? each.metadata.name : (each.metadata.namespace ?? []))),
+  );
+  const liveNamespaces = await cluster.getAll([...names].map((name) => ref(NAMESPACE, name)));
+  const namespaces = new Map([...liveNamespaces.values()].map((live) => [live.metadata.name, live]));
+  const possible = manifests.filter(
+    (each) => !is(each, NAMESPACE) && (!each.metadata.namespace || namespaces.has(each.metadata.namespace)),
+  );
+  const lives = new Map([...liveNamespaces, ...(await cluster.getAll(possible))]);
+
+  const unshared = objects.filter(({ manifest }) => !is(manifest, CRD, NAMESPACE));
+  const telling = unshared.some((object) => object.component)
+    ? unshared.filter((object) => object.component)
+    : unshared;
+  const keys = telling.map(({ manifest }) => identityOf(manifest));
+  const name =
+    session.inventory ??
+    identify(
+      plan.namespace,
+      new Map(keys.map((key) => [key, annotation(lives.get(key), INVENTORY_ANNOTATION)])),
+      inventories,
+    );
+  const inventory = inventories.find((each) => each.name === name) ?? { name, namespace: plan.namespace, entries: [] };
+
+  const components = new Map(plan.components.map((component) => [component.id, component]));
+  const foreignFields = groupBy(
+    plan.components.flatMap(({ foreignFields = [] }) => foreignFields),
+    ({ group, kind, namespace, name }) => `${group}/${kind}/${namespace}/${name}`,
+  );
+  const items = await inParallel(objects, cluster.concurrency, async (source): Promise<Item> => {
+    const key = identityOf(source.manifest);
+    const live = lives.get(key);
+    const foreign = foreignFields.get(key) ?? [];
+    const wanted = withoutScaled(withoutForeign(source.manifest, foreign), live);
+    const manifest = stamped(withEncodedData(wanted), name, plan.version);
+    const owner = annotation(live, INVENTORY_ANNOTATION);
+    // A tenant takes the namespace that we made for it along when it moves to another stack.
+    const moves = owner && source.tenant && (session.inventory || !inventories.some((each) => each.name === owner));
+    const leave = is(manifest, CRD)
+      ? isLater(annotation(live, RELEASE_ANNOTATION) ?? '', plan.version)
+      : is(manifest, NAMESPACE) && live && owner !== name && !moves;
+    const action = leave ? 'leave' : await actionFor(cluster, manifest, live);
+    return { source, component: components.get(source.component ?? ''), key, manifest, live, foreign, action };
+  });
+
+  const planned = new Set(items.map(({ key }) => key));
+  const dropped = inventory.entries.filter((entry) => !planned.has(keyOf(entry)));
+  return { items, inventory, others: inventories.filter((each) => each !== inventory), dropped, namespaces };
+}
+
+/** Whether it is to be written. */
+export function changes({ action }: Item): boolean {
+  return action === 'create' || action === 'update';
+}
+
+/** What the inventory lists for the Plan's objects. */
+export function entriesOf({ items }: Survey): Entry[] {
+  return items
+    .filter(({ action, manifest }) => action !== 'leave' || is(manifest, CRD))
+    .map(({ manifest: { apiVersion, kind, metadata }, source: { phase, tenant }, component }) => ({
+      apiVersion,
+      kind,
+      name: metadata.name,
+      namespace: metadata.namespace,
+      phase,
+      component: component?.name,
+      tenant,
+    }));
+}

@@ -1,0 +1,62 @@
+import type { IConstruct } from 'constructs';
+import type { Check } from '../core/check';
+import type { ComponentTemplate } from './definition';
+import { type Finding, type Location, UmbrellaError } from '../core/finding';
+import { type Phase, PHASES } from '../core/phase';
+import type { ExternalReference, Plan, PlanComponent } from '../core/plan';
+
+/** What a construct tells the tree walk. */
+export interface Marks {
+  /** Holds for everything below the construct too. */
+  phase?: Phase;
+  external?: ExternalReference[];
+  /** The user's own checks, for the stack that it is in, or for all. */
+  checks?: Check[];
+  /** On an included manifest: its file and line. */
+  location?: Location;
+  warnings?: readonly Finding[];
+  /** Set once the warnings have been shown or passed on. */
+  warned?: boolean;
+  /** Its validations only arrange things for a stock App, so the tree walk leaves them out. */
+  stockOnly?: boolean;
+  stack?: Pick<Plan, 'namespace' | 'version' | 'options'>;
+  /** On a stack: its components, switched on or not, with install-time options left open. */
+  templates?: () => readonly ComponentTemplate[];
+  /** On a component that the app constructs: itself, with what it takes from its stack left open. */
+  template?: () => ComponentTemplate;
+  component?: PlanComponent;
+  /** On a component: its objects, which in a stack live in the charts of their phases and not below it. */
+  objects?: readonly IConstruct[];
+  /** On an object: the component that made it, and the id of the part. */
+  owner?: { readonly construct: IConstruct; readonly part: string };
+}
+
+// A registered symbol, since the command and the user's app may each have their own copy of this package.
+const MARKS = Symbol.for('cdk8s-umbrella.marks');
+type Marked = IConstruct & { [MARKS]?: Marks };
+
+export function marksOf(construct: IConstruct): Readonly<Marks> | undefined {
+  return (construct as Marked)[MARKS];
+}
+
+export function mark(construct: IConstruct): Marks {
+  return ((construct as Marked)[MARKS] ??= {});
+}
+
+/** Puts an object, or all objects below a construct, in a phase other than that of their kind. */
+export function setPhase(construct: IConstruct, phase: Phase): void {
+  if (!PHASES.includes(phase)) {
+    throw new UmbrellaError(`${construct.node.path}: ${String(phase)} is not a phase. Use a member of Phase.`);
+  }
+  if (marksOf(construct)?.component) {
+    throw new UmbrellaError(
+      `${construct.node.path}: a component spans several phases, and cannot be put in one.\n  Pass one of its objects, from object(kind), or use addDependency.`,
+    );
+  }
+  mark(construct).phase = phase;
+}
+
+/** States that something which an object refers to is made elsewhere, so that checks do not look for it. */
+export function declareExternal(construct: IConstruct, reference: ExternalReference): void {
+  (mark(construct).external ??= []).push(reference);
+}

@@ -1,0 +1,130 @@
+import { ApiObject, type ApiObjectMetadata, type App, JsonPatch } from 'cdk8s';
+import type { Construct } from 'constructs';
+import { UmbrellaError } from '../core/finding';
+import { isClusterScoped } from '../core/kinds';
+import { type Manifest, setOwn } from '../core/manifest';
+import { serialize, serializeSharing, sortedKeys } from '../serializer';
+import { share } from '../serializer/shared';
+
+/** Any Kubernetes object, in its own spelling. */
+export interface ResourceProps {
+  readonly apiVersion: string;
+  readonly kind: string;
+  /** @default a name made from the construct's path, and the chart's namespace and labels */
+  readonly metadata?: ApiObjectMetadata;
+  readonly [field: string]: unknown;
+}
+
+/** cdk8s appends its own three resolvers to the user's. `serialize` does their work. */
+const BUILT_IN_RESOLVERS = 3;
+
+/** What `addLabel` and its kin write to. The public `toJson` would resolve and copy all of it a second time. */
+type MetadataState = Record<
+  'labels' | 'annotations' | 'finalizers' | 'ownerReferences' | '_additionalAttributes',
+  object
+>;
+
+/**
+ * An `ApiObject` that keeps every field it is given, and never puts the chart's namespace on a cluster-scoped kind.
+ * JSON patches, `metadata.addLabel` and resolvers work as on any other.
+ */
+export class Resource extends ApiObject {
+  #body: ResourceProps;
+  #patches?: JsonPatch[];
+
+  constructor(scope: Construct, id: string, props: ResourceProps) {
+    super(scope, id, props);
+    this.#body = props;
+  }
+
+  override addJsonPatch(...patches: JsonPatch[]): void {
+    super.addJsonPatch(...patches);
+    (this.#patches ??= []).push(...patches);
+  }
+
+  /** @internal Swaps everything but the metadata. */
+  replaceBody(body: ResourceProps): void {
+    this.#body = body;
+  }
+
+  override toJson(): Manifest {
+    const resolvers = (this.node.root as App).resolvers.slice(0, -BUILT_IN_RESOLVERS);
+    const resolving = resolvers.length > 0 ? { object: this, resolvers } : undefined;
+    try {
+      const json = serialize({ ...this.#body, metadata: this.#metadata() }, resolving) as Manifest;
+      const patched = this.#patches ? (JsonPatch.apply(json, ...this.#patches) as Manifest) : json;
+      const { apiVersion, kind, metadata, ...rest } = patched;
+      return { apiVersion, kind, metadata, ...rest };
+    } catch (error) {
+      throw this.#failure(error);
+    }
+  }
+
+  /** @internal What any object's `toJson` gives, for reading only: it may have parts in common with others. */
+  static manifestOf(object: ApiObject): Manifest {
+    const untouched =
+      #body in object &&
+      !object.#patches &&
+      object.toJson === Resource.prototype.toJson &&
+      (object.node.root as App).resolvers.length === BUILT_IN_RESOLVERS;
+    return untouched ? object.#sharing() : (object.toJson() as Manifest);
+  }
+
+  #sharing(): Manifest {
+    try {
+      const body = this.#body;
+      const metadata = this.#metadata();
+      metadata.labels &&= sharedLabels(metadata.labels as Record<string, unknown>);
+      const manifest = {
+        apiVersion: serializeSharing(body.apiVersion),
+        kind: serializeSharing(body.kind),
+        metadata: serializeSharing(metadata),
+      };
+      for (const key of sortedKeys(body)) {
+        const value = Object.hasOwn(manifest, key) ? undefined : serializeSharing(body[key]);
+        if (value != null) setOwn(manifest, key, value);
+      }
+      return manifest as Manifest;
+    } catch (error) {
+      throw this.#failure(error);
+    }
+  }
+
+  #failure(error: unknown): UmbrellaError {
+    const cause = error instanceof Error ? error.message.split('\n')[0] : String(error);
+    return new UmbrellaError(`${this.node.path}: ${this.kind} ${this.name} cannot be serialized: ${cause}`);
+  }
+
+  #metadata(): Record<string, unknown> {
+    const state = this.metadata as unknown as MetadataState;
+    const metadata = {
+      annotations: unlessBlank(state.annotations),
+      finalizers: unlessBlank(state.finalizers),
+      labels: unlessBlank(state.labels),
+      name: this.name,
+      namespace: isClusterScoped(this) ? undefined : this.metadata.namespace,
+      ownerReferences: unlessBlank(state.ownerReferences),
+    };
+    // Not a spread, which is slow when keys are added after it.
+    const others = state._additionalAttributes as Record<string, unknown>;
+    for (const key in others) if (!Object.hasOwn(metadata, key)) setOwn(metadata, key, others[key]);
+    return metadata;
+  }
+}
+
+function unlessBlank(collection: object): object | undefined {
+  for (const key in collection) if (collection[key as keyof object] != null) return collection;
+  return undefined;
+}
+
+let lastLabels: { readonly labels: Record<string, unknown>; readonly size: number } | undefined;
+
+/** A component's objects come one after another, and most have the same labels. */
+function sharedLabels(given: Record<string, unknown>): object {
+  const keys = Object.keys(given);
+  if (!keys.every((key) => typeof given[key] === 'string')) return given;
+  if (keys.length !== lastLabels?.size || keys.some((key) => given[key] !== lastLabels?.labels[key])) {
+    lastLabels = { labels: share(serialize(given) as Record<string, unknown>), size: keys.length };
+  }
+  return lastLabels.labels;
+}

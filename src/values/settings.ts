@@ -1,0 +1,87 @@
+import { dig } from '../core/manifest';
+import { Expr } from './expr';
+import type { Condition, Opt } from './index';
+
+type Path = readonly (string | number)[];
+
+/** A condition under which options are refused or warned about. */
+export interface Rule {
+  readonly severity: 'error' | 'warning';
+  readonly condition: Condition;
+  readonly path: Path;
+  readonly message: string;
+  readonly remedy: string;
+}
+
+/** What one rendering did with the options. */
+export class Reading {
+  /** In a plain rendering the rules that were broken; for a chart also those that an install could break. */
+  readonly rules: Rule[] = [];
+  /** For a chart: the options that land in templates. */
+  readonly bound: Path[] = [];
+  /** For a chart: the options that were used as they stand. A chart must refuse these, even if they are also bound. */
+  readonly fixed: Path[] = [];
+
+  /**
+   * @param deferred whether `Settings.value` leaves options open, for a chart.
+   * @param reaches whether a chart's value at a path reaches this rendering. If not, the option is used as it stands.
+   */
+  constructor(
+    readonly deferred: boolean,
+    readonly reaches: (path: Path) => boolean = () => true,
+  ) {}
+}
+
+/** A component's view of its options. How it reads one declares whether a Helm user can set it. */
+export class Settings<T> {
+  constructor(
+    private readonly data: T | undefined,
+    private readonly reading: Reading,
+    private readonly path: Path = [],
+  ) {}
+
+  /** An option that can be set at install time. Compute on it with the functions of `core/values`. */
+  value<K extends keyof T & string>(key: K): Opt<NonNullable<T[K]>> {
+    if (!this.isOpen(key)) return this.own(key) ?? undefined;
+    this.reading.bound.push([...this.path, key]);
+    return new Expr('ref', [...this.path, key]);
+  }
+
+  /** An option that can only be set at synthesis. */
+  fixed<K extends keyof T & string>(key: K): T[K] | undefined {
+    if (this.isOpen(key)) this.reading.fixed.push([...this.path, key]);
+    return this.own(key);
+  }
+
+  section<K extends keyof T & string>(key: K): Settings<NonNullable<T[K]>> {
+    return new Settings(this.own(key) ?? undefined, this.reading, [...this.path, key]);
+  }
+
+  /** A name for `named` that is this section's own, such as `authorino.operator.replicas`. */
+  nameOf(key: string): string {
+    return this.reading.deferred ? [...this.path, key].join('.') : key;
+  }
+
+  /** Refuses the options when the condition holds, at synthesis and in a chart. `key` may have dots. */
+  refuse(condition: Condition, key: string, message: string, remedy: string): void {
+    this.rule('error', condition, key, message, remedy);
+  }
+
+  /** Warns when the condition holds. */
+  warn(condition: Condition, key: string, message: string, remedy: string): void {
+    this.rule('warning', condition, key, message, remedy);
+  }
+
+  private isOpen(key: string): boolean {
+    return this.reading.deferred && this.reading.reaches([...this.path, key]);
+  }
+
+  private own<K extends keyof T & string>(key: K): T[K] | undefined {
+    return dig(this.data, key) as T[K] | undefined;
+  }
+
+  private rule(severity: Rule['severity'], condition: Condition, key: string, message: string, remedy: string): void {
+    if (!condition) return;
+    this.reading.rules.push({ severity, condition, path: [...this.path, ...key.split('.')], message, remedy });
+  }
+}
