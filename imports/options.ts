@@ -409,7 +409,7 @@ export interface ContainerBound {
   readonly memory?: Quantity;
 }
 
-/** The CRDs of this component. A field left out here is taken from the top-level `crds`. */
+/** The components' CRDs. Each component can override these. */
 export interface CrdOptions {
   /**
    * Emit the CRDs. Turn this off when something else installs them.

@@ -2,15 +2,17 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { parseArgs } from 'node:util';
-import { APIS } from '../src/apis';
+import { APIS } from './import/apis';
 import { GATEWAY_SPECS } from '../src/apis/gateway-api';
 import * as kubernetes from '../src/apis/kubernetes';
 import { GATEWAY_GROUP } from '../src/apis/policy';
 import type { Schema } from '../src/apis/schema';
+import { stackSchema } from '../src/components/stack/schema';
+import { sharedSchema } from '../src/options/schema/shared';
+import { directSchema, workloadSchema } from '../src/options/schema/workload';
 import { generate } from './import/generate';
 
 const FOLDER = resolve(__dirname, '../imports');
-const OPTIONS = resolve(__dirname, '../src/options/schema/index.ts');
 
 function titledSchemas(exports: object): Schema[] {
   return Object.values(exports).filter((value) => typeof value?.title === 'string');
@@ -28,8 +30,7 @@ const files = generate({
   apis: APIS,
   typesOnly: { [GATEWAY_GROUP]: Object.values(GATEWAY_SPECS) },
   common: titledSchemas(kubernetes),
-  // eslint-disable-next-line @typescript-eslint/no-require-imports
-  options: existsSync(OPTIONS) ? titledSchemas(require(OPTIONS)) : [],
+  options: [stackSchema, sharedSchema, directSchema, workloadSchema],
 });
 
 const present = filesOnDisk();

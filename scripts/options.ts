@@ -3,8 +3,8 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { stackSchema } from '../src/options/schema';
-import { stackFileSchema } from '../src/options/stack-file';
+import { stackSchema } from '../src/components/stack/schema';
+import { stackFileSchema } from '../src/stack-file';
 import { stackJsonSchema } from './options/json-schema';
 import { optionsReference } from './options/reference';
 

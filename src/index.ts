@@ -14,6 +14,8 @@ export { type ExposedValueProps, exposeValue, interpolate } from './components/e
 export { KuadrantOperator, type KuadrantOperatorProps } from './components/kuadrant-operator';
 export { Limitador, type LimitadorProps } from './components/limitador';
 export { McpGateway, type McpGatewayProps } from './components/mcp-gateway';
+export * from './components/mcp-gateway/resources';
+export * from './components/trustee-operator/resources';
 export { KuadrantStack, type KuadrantStackProps } from './components/stack';
 export { TrusteeTenant, type TrusteeTenantProps } from './components/trustee';
 export { TrusteeOperator, type TrusteeOperatorProps } from './components/trustee-operator';

@@ -1,5 +1,5 @@
 import type { Schema } from '../../src/apis/schema';
-import { IGNORED_KEYS } from '../../src/options/stack-file';
+import { IGNORED_KEYS } from '../../src/stack-file';
 import { lifecycleText } from './prose';
 
 type Json = Record<string, unknown>;

@@ -1,5 +1,5 @@
 /** The image tags of one Kuadrant release. */
-export type Release = Readonly<Record<keyof typeof V1_5_0, string>>;
+export type ImageTags = Readonly<Record<keyof typeof V1_5_0, string>>;
 
 const V1_5_0 = {
   kuadrantOperator: 'v1.5.0',
@@ -17,7 +17,7 @@ const V1_5_0 = {
   trustee: 'v0.21.0',
 };
 
-const V1_5_1: Release = {
+const V1_5_1: ImageTags = {
   ...V1_5_0,
   kuadrantOperator: 'v1.5.1',
   authorinoOperator: 'v0.25.2',
@@ -30,7 +30,7 @@ const V1_5_1: Release = {
 };
 
 /** The only place where a version is written. Oldest first; the last is the default. */
-export const RELEASES: Readonly<Record<string, Release>> = {
+export const RELEASES: Readonly<Record<string, ImageTags>> = {
   '1.5.0': V1_5_0,
   '1.5.1': V1_5_1,
   '1.5.2': { ...V1_5_1, kuadrantOperator: 'v1.5.2' },

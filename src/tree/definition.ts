@@ -2,7 +2,7 @@ import type { Schema } from '../apis/schema';
 import type { Phase } from '../core/phase';
 import type { ComponentTraits } from '../core/plan';
 import type { Condition, Val } from '../values';
-import type { Reading } from '../values/settings';
+import type { OptionUsage } from '../values/settings';
 
 /** A manifest in which any value may be a `Val`. */
 export interface Draft {
@@ -60,5 +60,5 @@ export interface ComponentTemplate {
   readonly chart?: string;
   readonly enabled: Condition;
   readonly parts: readonly Part[];
-  readonly reading: Reading;
+  readonly usage: OptionUsage;
 }

@@ -5,7 +5,7 @@ import type { Condition, Opt } from './index';
 type Path = readonly (string | number)[];
 
 /** A condition under which options are refused or warned about. */
-export interface Rule {
+export interface OptionRule {
   readonly severity: 'error' | 'warning';
   readonly condition: Condition;
   readonly path: Path;
@@ -14,9 +14,9 @@ export interface Rule {
 }
 
 /** What one rendering did with the options. */
-export class Reading {
+export class OptionUsage {
   /** In a plain rendering the rules that were broken; for a chart also those that an install could break. */
-  readonly rules: Rule[] = [];
+  readonly rules: OptionRule[] = [];
   /** For a chart: the options that land in templates. */
   readonly bound: Path[] = [];
   /** For a chart: the options that were used as they stand. A chart must refuse these, even if they are also bound. */
@@ -36,30 +36,30 @@ export class Reading {
 export class Settings<T> {
   constructor(
     private readonly data: T | undefined,
-    private readonly reading: Reading,
+    private readonly usage: OptionUsage,
     private readonly path: Path = [],
   ) {}
 
   /** An option that can be set at install time. Compute on it with the functions of `core/values`. */
   value<K extends keyof T & string>(key: K): Opt<NonNullable<T[K]>> {
     if (!this.isOpen(key)) return this.own(key) ?? undefined;
-    this.reading.bound.push([...this.path, key]);
+    this.usage.bound.push([...this.path, key]);
     return new Expr('ref', [...this.path, key]);
   }
 
   /** An option that can only be set at synthesis. */
   fixed<K extends keyof T & string>(key: K): T[K] | undefined {
-    if (this.isOpen(key)) this.reading.fixed.push([...this.path, key]);
+    if (this.isOpen(key)) this.usage.fixed.push([...this.path, key]);
     return this.own(key);
   }
 
   section<K extends keyof T & string>(key: K): Settings<NonNullable<T[K]>> {
-    return new Settings(this.own(key) ?? undefined, this.reading, [...this.path, key]);
+    return new Settings(this.own(key) ?? undefined, this.usage, [...this.path, key]);
   }
 
   /** A name for `named` that is this section's own, such as `authorino.operator.replicas`. */
   nameOf(key: string): string {
-    return this.reading.deferred ? [...this.path, key].join('.') : key;
+    return this.usage.deferred ? [...this.path, key].join('.') : key;
   }
 
   /** Refuses the options when the condition holds, at synthesis and in a chart. `key` may have dots. */
@@ -73,15 +73,21 @@ export class Settings<T> {
   }
 
   private isOpen(key: string): boolean {
-    return this.reading.deferred && this.reading.reaches([...this.path, key]);
+    return this.usage.deferred && this.usage.reaches([...this.path, key]);
   }
 
   private own<K extends keyof T & string>(key: K): T[K] | undefined {
     return dig(this.data, key) as T[K] | undefined;
   }
 
-  private rule(severity: Rule['severity'], condition: Condition, key: string, message: string, remedy: string): void {
+  private rule(
+    severity: OptionRule['severity'],
+    condition: Condition,
+    key: string,
+    message: string,
+    remedy: string,
+  ): void {
     if (!condition) return;
-    this.reading.rules.push({ severity, condition, path: [...this.path, ...key.split('.')], message, remedy });
+    this.usage.rules.push({ severity, condition, path: [...this.path, ...key.split('.')], message, remedy });
   }
 }

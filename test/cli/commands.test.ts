@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { COMMANDS } from '../../src/cli/commands';
 import { loadPlans } from '../../src/cli/source';
-import { parseStackFile } from '../../src/options/stack-file';
+import { parseStackFile } from '../../src/stack-file';
 import { readTree, scratch, spawnUmbrella, umbrella, UMBRELLA_ARGS } from '../support/cli';
 
 describe('umbrella', () => {

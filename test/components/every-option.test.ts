@@ -1,4 +1,5 @@
-import { AUTHORINO_DIRECT_ONLY, LIMITADOR_DIRECT_ONLY } from '../../src/options/schema';
+import { AUTHORINO_DIRECT_ONLY } from '../../src/components/authorino/options';
+import { LIMITADOR_DIRECT_ONLY } from '../../src/components/limitador/options';
 import { errorsOf, manifestsOf } from '../support/stack';
 import { type Leaf, LEAVES, merged, SECTIONS } from './leaves';
 import { alone, type Mode, NO_KUADRANT, REDIS } from './support';

@@ -1,7 +1,8 @@
 /** Every option of the Kuadrant components, taken from the schema, with valid values for it. */
 import type { Schema } from '../../src/apis/schema';
 import { isRecord } from '../../src/core/manifest';
-import { sharedSchema, stackSchema } from '../../src/options/schema';
+import { sharedSchema } from '../../src/options/schema/shared';
+import { stackSchema } from '../../src/components/stack/schema';
 
 export const SECTIONS = ['kuadrantOperator', 'authorino', 'limitador', 'dnsOperator', 'mcpGateway'];
 

@@ -23,7 +23,7 @@ function compare(templates: readonly ComponentTemplate[], options: any): boolean
   const valueOf = (value: unknown): any => evaluate(value, (path) => dig(options, ...path));
   const on = templates.filter(({ enabled }) => valueOf(enabled) === true);
   const broken = on
-    .flatMap(({ reading }) => reading.rules)
+    .flatMap(({ usage }) => usage.rules)
     .filter(({ severity, condition }) => severity === 'error' && valueOf(condition) === true);
   const errors = errorsOf(options);
   expect(broken.map(({ message }) => message)).toEqual(errors.map(({ message }) => message));
@@ -48,7 +48,7 @@ test.each([
   ['direct mode with Redis', merged(DIRECT, { limitador: { storage: REDIS } })],
 ])('templates made once agree with plain synthesis for any values: %s', (_name, base) => {
   const templates = templatesOf(base);
-  const fixed = templates.flatMap(({ reading }) => reading.fixed.map(fieldName));
+  const fixed = templates.flatMap(({ usage }) => usage.fixed.map(fieldName));
   const open = LEAVES.filter(
     ({ name }) => !fixed.some((path) => name === path || /^[.[]/.test(name.replace(path, ''))),
   );

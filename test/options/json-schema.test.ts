@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { stackJsonSchema } from '../../scripts/options/json-schema';
 import type { Schema } from '../../src/apis/schema';
 import { normalize } from '../../src/options/normalize';
-import { stackSchema } from '../../src/options/schema';
+import { stackSchema } from '../../src/components/stack/schema';
 
 const ajv = new Ajv({
   allowUnionTypes: true,

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { type Finding, OptionsError } from '../../src/core/finding';
-import { MAX_STACK_FILE_BYTES, parseStackFile, readStackFile } from '../../src/options/stack-file';
+import { MAX_STACK_FILE_BYTES, parseStackFile, readStackFile } from '../../src/stack-file';
 import { scratch } from '../support/cli';
 
 const CLEAN = `version: 1.5.1

@@ -3,7 +3,7 @@ import * as kplus from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
 import fc from 'fast-check';
 import { marksOf } from '../../src/tree/marks';
-import * as p from '../../src/policies';
+import * as p from '../../src';
 import { chartIn, GATEWAY_GROUP as group, limits, listeners, named, specOf, stackIn } from './support';
 
 function shop() {

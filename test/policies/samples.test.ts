@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Testing } from 'cdk8s';
 import ts from 'typescript';
 import { CRDS } from '../../imports/crds';
-import * as policies from '../../src/policies';
+import * as policies from '../../src';
 import { upstreamFiles } from '../apis/upstream';
 import { describeWith, ROOT } from '../support/needs';
 
@@ -42,7 +42,7 @@ test('every other kind that we define has a construct', () => {
 
 test('the types take objects where they fit, and nowhere else', () => {
   const fine = [
-    `import * as kplus from 'cdk8s-plus-28'; import { ApiObject, Chart } from 'cdk8s'; import * as p from './src/policies';`,
+    `import * as kplus from 'cdk8s-plus-28'; import { ApiObject, Chart } from 'cdk8s'; import * as p from './src';`,
     'declare const c: Chart, gateway: p.Gateway, route: p.HttpRoute, grpc: p.GrpcRoute, other: ApiObject;',
     'declare const service: kplus.Service, secret: kplus.Secret, imported: kplus.ISecret, account: kplus.ServiceAccount;',
     `new p.DnsPolicy(c, '', { spec: { targetRef: gateway.listener('a'), providerRefs: [imported] } });`,
@@ -86,10 +86,7 @@ describeWith(['upstream'], "upstream's samples", () => {
     const calls = samples.map(
       ({ manifest }) => `new p.${className(manifest.kind)}(c, '', ${JSON.stringify(propsOf(manifest))});`,
     );
-    const errors = typeErrors([
-      ...calls,
-      `import * as p from './src/policies'; declare const c: import('cdk8s').Chart;`,
-    ]);
+    const errors = typeErrors([...calls, `import * as p from './src'; declare const c: import('cdk8s').Chart;`]);
     expect(errors.map(({ line, text }) => `${samples[line]?.name}: ${text}`)).toEqual([]);
   });
 });

@@ -1,5 +1,5 @@
 import { DEFAULT_VERSION } from '../../core/releases';
-import { stackSchema } from '../../options/schema';
+import { stackSchema } from '../../components/stack/schema';
 
 /** The files of a new project, and the commands to run next. */
 export interface Project {

@@ -1,6 +1,6 @@
 import type { AuthorinoOptions } from '../../../imports/options';
 import { and, each, eq, get, includes, isSet, not, unlessEmpty } from '../../values';
-import { AUTHORINO_DIRECT_ONLY, authorinoSchema } from '../../options/schema';
+import { AUTHORINO_DIRECT_ONLY, authorinoSchema } from './options';
 import type { Context, Definition } from '../base/context';
 import { checkMode } from '../base/server';
 import { direct } from './direct';

@@ -6,10 +6,10 @@ import { fieldName, type Finding, OptionsError, UmbrellaError } from '../../core
 import { mark } from '../../tree/marks';
 import { advance } from '../../progress';
 import { Resource, type ResourceProps } from '../../tree/resource';
-import { Reading, Settings } from '../../values/settings';
+import { OptionUsage, Settings } from '../../values/settings';
 import { type Cluster, clusterOf, hostOf } from './cluster';
 import type { Definition } from './context';
-import { Member, standalone } from './member';
+import { ResolvedOptions, standalone } from './resolved-options';
 import { fromStencil } from './stencil';
 import { warnInStockApp } from './warnings';
 
@@ -24,15 +24,17 @@ export abstract class Component extends Construct {
   protected constructor(scope: Construct, id: string, definition: Definition<never>, props: object) {
     super(scope, id);
     const cluster = (this.#cluster = clusterOf(scope));
-    const member =
-      props instanceof Member ? props : (definition.standalone?.(this, props) ?? standalone(this, definition, props));
-    this.#resourceNamespace = member.resourceNamespace;
-    this.#render = () => this.#renderWith(definition, member, cluster);
+    const resolved =
+      props instanceof ResolvedOptions
+        ? props
+        : (definition.standalone?.(this, props) ?? standalone(this, definition, props));
+    this.#resourceNamespace = resolved.resourceNamespace;
+    this.#render = () => this.#renderWith(definition, resolved, cluster);
     this.#place(this.#render().parts);
-    if (member.inherits && !definition.repeated) mark(this).template = () => this.#templateWith(definition, member);
+    if (resolved.inherits && !definition.repeated) mark(this).template = () => this.#templateWith(definition, resolved);
     advance('building');
     // The stack speaks for its members.
-    if (member !== props) warnInStockApp(this);
+    if (resolved !== props) warnInStockApp(this);
   }
 
   /** Its objects, in the order of their phases. */
@@ -67,23 +69,23 @@ export abstract class Component extends Construct {
     for (const follow of this.#cluster.followers) follow();
   }
 
-  #renderWith(definition: Definition<never>, member: Member, cluster: Cluster): Rendering {
-    const reading = new Reading(false);
+  #renderWith(definition: Definition<never>, resolved: ResolvedOptions, cluster: Cluster): Rendering {
+    const usage = new OptionUsage(false);
     const claim = (key: string): boolean => cluster.claim(key, this);
     const rendering =
-      fromStencil(definition, member, claim) ??
+      fromStencil(definition, resolved, claim) ??
       definition.render({
-        options: new Settings(member.options as never, reading, member.path),
-        stack: new Settings<StackOptions>(member.stack, reading),
-        kuadrant: member.underKuadrant(cluster, definition.name),
+        options: new Settings(resolved.options as never, usage, resolved.path),
+        stack: new Settings<StackOptions>(resolved.stack, usage),
+        kuadrant: resolved.underKuadrant(cluster, definition.name),
         claim,
       });
     const location = { path: this.node.path };
     const origin = (path: readonly (string | number)[]): string => {
-      const place = member.originOf?.(path.slice(member.path.length));
+      const place = resolved.originOf?.(path.slice(resolved.path.length));
       return place ? ` It is set in ${place}.` : '';
     };
-    const findings = reading.rules.map(({ severity, path, message, remedy }): Finding => ({
+    const findings = usage.rules.map(({ severity, path, message, remedy }): Finding => ({
       check: 'options',
       severity,
       location,
@@ -95,23 +97,23 @@ export abstract class Component extends Construct {
     if (errors.length > 0) throw new OptionsError(errors);
 
     const marks = mark(this);
-    marks.warnings = [...member.warnings, ...findings];
-    marks.component = { id: location.path, name: definition.name, options: member.options, ...rendering.describe() };
+    marks.warnings = [...resolved.warnings, ...findings];
+    marks.component = { id: location.path, name: definition.name, options: resolved.options, ...rendering.describe() };
     return rendering;
   }
 
   /** Its own props are the app's, and stand. What it inherits is left open, so that a chart's values reach it. */
-  #templateWith(definition: Definition<never>, member: Member): ComponentTemplate {
-    const [own, reading] = [new Reading(false), new Reading(true, member.inherits)];
+  #templateWith(definition: Definition<never>, resolved: ResolvedOptions): ComponentTemplate {
+    const [own, usage] = [new OptionUsage(false), new OptionUsage(true, resolved.inherits)];
     const { parts } = definition.render({
-      options: new Settings(member.options as never, own),
-      stack: new Settings<StackOptions>(member.stack, reading),
-      kuadrant: member.underKuadrant(this.#cluster, definition.name),
+      options: new Settings(resolved.options as never, own),
+      stack: new Settings<StackOptions>(resolved.stack, usage),
+      kuadrant: resolved.underKuadrant(this.#cluster, definition.name),
       claim: (key) => this.#cluster.claim(key, this),
     });
     const { path } = this.node;
-    reading.rules.push(...own.rules.map((rule) => ({ ...rule, message: `in the app's ${path}, ${rule.message}` })));
-    return { name: definition.name, component: path, enabled: true, parts, reading };
+    usage.rules.push(...own.rules.map((rule) => ({ ...rule, message: `in the app's ${path}, ${rule.message}` })));
+    return { name: definition.name, component: path, enabled: true, parts, usage };
   }
 
   #place(parts: readonly Part[]): void {

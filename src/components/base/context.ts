@@ -2,7 +2,7 @@ import type { IConstruct } from 'constructs';
 import type { StackOptions } from '../../../imports/options';
 import type { Schema } from '../../apis/schema';
 import type { Rendering } from '../../tree/definition';
-import { DEFAULT_VERSION, type Release, RELEASES } from '../../core/releases';
+import { DEFAULT_VERSION, type ImageTags, RELEASES } from '../../core/releases';
 import {
   type Condition,
   each,
@@ -17,8 +17,8 @@ import {
   when,
 } from '../../values';
 import type { Settings } from '../../values/settings';
-import { DEFAULT_NAMESPACE } from '../../options/schema';
-import type { Member } from './member';
+import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
+import type { ResolvedOptions } from './resolved-options';
 
 /** What a component is rendered from. */
 export interface Context<Options> {
@@ -37,7 +37,7 @@ export interface Definition<Options> {
   readonly name: string;
   readonly schema: Schema;
   /** Reads the props of a construct that the user makes, where the usual way does not fit. */
-  readonly standalone?: (component: IConstruct, props: object) => Member;
+  readonly standalone?: (component: IConstruct, props: object) => ResolvedOptions;
   /** Must be pure: it runs again, with options left open, for a chart. */
   readonly render: (context: Context<Options>) => Rendering;
   /** Set on a component that a stack holds thousands of, and that does not follow Kuadrant. See `stencil.ts`. */
@@ -78,9 +78,9 @@ export function enabledWithKuadrant(stack: Stack, key: 'authorino' | 'limitador'
 }
 
 /** A program's tag in the chosen release. */
-export function tagOf(stack: Stack, program: keyof Release): Val<string> {
+export function tagOf(stack: Stack, program: keyof ImageTags): Val<string> {
   const version = orElse(stack.value('version'), DEFAULT_VERSION);
-  if (typeof version === 'string') return (RELEASES[version] as Release)[program];
+  if (typeof version === 'string') return (RELEASES[version] as ImageTags)[program];
   const tags = Object.fromEntries(Object.entries(RELEASES).map(([name, release]) => [name, release[program]]));
   if (new Set(Object.values(tags)).size === 1) return tags[DEFAULT_VERSION] as string;
   return named(`${program}.tag`, get(tags, version) as Val<string>);

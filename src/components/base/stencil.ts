@@ -7,9 +7,9 @@ import type { ComponentDescription, Draft, Part, Rendering } from '../../tree/de
 import { isRecord } from '../../core/manifest';
 import { Expr } from '../../values';
 import { Compiler, Run } from '../../values/compile';
-import { Reading, Settings } from '../../values/settings';
+import { OptionUsage, Settings } from '../../values/settings';
 import type { Definition, Varying } from './context';
-import type { Member } from './member';
+import type { ResolvedOptions } from './resolved-options';
 
 /** How many instances that are alike get a plain rendering. A stencil costs about as much as they do together. */
 export const PLAIN_RENDERINGS = 8;
@@ -31,17 +31,17 @@ function masked(options: object, varying: Varying, mask: (path: string[]) => unk
   return copy;
 }
 
-function cut(definition: Definition<never>, varying: Varying, { stack, options }: Member): Stencil {
-  const reading = new Reading(false);
+function compileStencil(definition: Definition<never>, varying: Varying, { stack, options }: ResolvedOptions): Stencil {
+  const usage = new OptionUsage(false);
   const open = masked(options, varying, (path) => new Expr('ref', path));
   const rendering = definition.render({
-    options: new Settings(open as never, reading),
-    stack: new Settings(stack, reading),
+    options: new Settings(open as never, usage),
+    stack: new Settings(stack, usage),
     kuadrant: false,
     claim: () => true,
   });
   const compiler = new Compiler();
-  const rules = reading.rules.map(({ condition }) => compiler.compile(condition));
+  const rules = usage.rules.map(({ condition }) => compiler.compile(condition));
   const description = compiler.compile(rendering.describe());
   const drafts = rendering.parts
     .filter(({ when }) => when !== false)
@@ -66,20 +66,20 @@ function cut(definition: Definition<never>, varying: Varying, { stack, options }
 /** What `definition.render` would give, with no rule broken, if a stencil can tell. */
 export function fromStencil(
   definition: Definition<never>,
-  member: Member,
+  resolved: ResolvedOptions,
   claim: (key: string) => boolean,
 ): Rendering | undefined {
   if (!definition.repeated) return undefined;
-  if (!claim(definition.repeated.claims(member.options as never))) return undefined;
-  const varying = definition.repeated.varying(member.options as never);
+  if (!claim(definition.repeated.claims(resolved.options as never))) return undefined;
+  const varying = definition.repeated.varying(resolved.options as never);
 
-  let known = stencils.get(member.stack);
-  if (!known) stencils.set(member.stack, (known = new Map()));
-  const key = definition.name + JSON.stringify(masked(member.options, varying, () => null));
+  let known = stencils.get(resolved.stack);
+  if (!known) stencils.set(resolved.stack, (known = new Map()));
+  const key = definition.name + JSON.stringify(masked(resolved.options, varying, () => null));
   let stencil = known.get(key) ?? 0;
   if (typeof stencil === 'number') {
-    stencil = stencil < PLAIN_RENDERINGS ? stencil + 1 : cut(definition, varying, member);
+    stencil = stencil < PLAIN_RENDERINGS ? stencil + 1 : compileStencil(definition, varying, resolved);
     known.set(key, stencil);
   }
-  return typeof stencil === 'number' ? undefined : stencil(member.options);
+  return typeof stencil === 'number' ? undefined : stencil(resolved.options);
 }

@@ -1,7 +1,7 @@
 import type { DnsOperatorOptions } from '../../../imports/options';
 import { Phase } from '../../core/phase';
 import { isSet, join, not, unlessEmpty, when } from '../../values';
-import { dnsOperatorSchema } from '../../options/schema';
+import { dnsOperatorSchema } from './options';
 import { type Definition, imageOf, namespaceOf, tagOf } from '../base/context';
 import { crdParts } from '../base/crds';
 import { Objects } from '../base/objects';

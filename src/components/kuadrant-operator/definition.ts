@@ -1,7 +1,7 @@
 import type { KuadrantOperatorOptions } from '../../../imports/options';
 import { Phase } from '../../core/phase';
 import { and, get, not, orElse, unlessEmpty } from '../../values';
-import { kuadrantOperatorSchema } from '../../options/schema';
+import { kuadrantOperatorSchema } from './options';
 import {
   accountPullSecretsOf,
   type Definition,

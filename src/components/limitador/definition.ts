@@ -1,6 +1,6 @@
 import type { LimitadorOptions } from '../../../imports/options';
 import { and, isSet, unlessEmpty } from '../../values';
-import { LIMITADOR_DIRECT_ONLY, limitadorSchema } from '../../options/schema';
+import { LIMITADOR_DIRECT_ONLY, limitadorSchema } from './options';
 import type { Definition } from '../base/context';
 import { checkMode } from '../base/server';
 import { direct } from './direct';

@@ -4,7 +4,7 @@ import { selectorLabels } from '../../values/labels';
 import { Phase } from '../../core/phase';
 import type { Operand } from '../../core/plan';
 import { and, eq, get, not, orElse, text } from '../../values';
-import { mcpGatewaySchema } from '../../options/schema';
+import { mcpGatewaySchema } from './options';
 import { type Context, type Definition, imageOf, namespaceOf, tagOf } from '../base/context';
 import { crdParts } from '../base/crds';
 import { networkPolicy } from '../base/network';

@@ -12,14 +12,15 @@ import { annotatedPhase } from '../../core/phase-annotation';
 import type { LocatedManifest } from '../../readers/manifests';
 import { DEFAULT_VERSION } from '../../core/releases';
 import { Resource, type ResourceProps } from '../../tree/resource';
-import { Reading, Settings } from '../../values/settings';
+import { OptionUsage, Settings } from '../../values/settings';
 import { CUSTOM } from '../../values/token';
-import { DEFAULT_NAMESPACE, stackSchema } from '../../options/schema';
+import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
+import { stackSchema } from './schema';
 import type { Authorino } from '../authorino';
 import { addCluster, type Host } from '../base/cluster';
 import type { Component } from '../base/component';
 import { manifestsAt } from '../base/files';
-import { validated } from '../base/member';
+import { validated } from '../base/resolved-options';
 import { warnInStockApp } from '../base/warnings';
 import type { DnsOperator } from '../dns-operator';
 import type { KuadrantOperator } from '../kuadrant-operator';
@@ -27,8 +28,8 @@ import type { Limitador } from '../limitador';
 import type { McpGateway } from '../mcp-gateway';
 import { TrusteeTenant } from '../trustee';
 import type { TrusteeOperator } from '../trustee-operator';
-import { adoptEarlierTenants, tenantMember } from '../trustee/entries';
-import { memberOf, type Section, SECTIONS, templateOf, tenantTemplate } from './members';
+import { adoptEarlierTenants, tenantOptions } from '../trustee/entries';
+import { optionsOf, type Section, SECTIONS, templateOf, tenantTemplate } from '../registry';
 import { PhaseCharts } from './phase-charts';
 
 /** The same options as a stack file has. */
@@ -129,13 +130,13 @@ export class KuadrantStack extends Chart {
 
   #add(section: Section, options: StackOptions): void {
     const { name } = section.definition;
-    this.#members.set(name, new section.construct(this, name, memberOf(section, options) as never));
+    this.#members.set(name, new section.construct(this, name, optionsOf(section, options) as never));
   }
 
   #addTenant(name: string, options: StackOptions, index: number): void {
     // A namesake needs an id of its own, to live until it is refused.
     const id = this.node.tryFindChild(`trustee.${name}`) ? `trustee.${name}.${index}` : `trustee.${name}`;
-    this.#tenants.set(name, new TrusteeTenant(this, id, tenantMember(options, index) as never));
+    this.#tenants.set(name, new TrusteeTenant(this, id, tenantOptions(options, index) as never));
   }
 
   /** No Pod Security label: the pods that Authorino's and Limitador's operators make would fail `restricted`. */
@@ -196,7 +197,7 @@ export class KuadrantStack extends Chart {
   #idleSections(options: StackOptions): Finding[] {
     return SECTIONS.filter((section) => {
       // Where an operator is, and what it serves, also describes one that is installed some other way.
-      const { namespace: _, multiTenant: __, ...given } = memberOf(section, options).options;
+      const { namespace: _, multiTenant: __, ...given } = optionsOf(section, options).options;
       return !isOn(section, options) && given.enabled === undefined && Object.keys(given).length > 0;
     }).map(({ path }) => ({
       check: 'options',
@@ -210,7 +211,7 @@ export class KuadrantStack extends Chart {
 }
 
 function isOn(section: Section, options: StackOptions): boolean {
-  return section.enabled(new Settings(options, new Reading(false))) === true;
+  return section.enabled(new Settings(options, new OptionUsage(false))) === true;
 }
 
 /** Runs every step, so that one run reports the problems of all. */

@@ -3,7 +3,8 @@ import { KEEP_ANNOTATIONS } from '../../core/keep';
 import { selectorLabels } from '../../values/labels';
 import { Phase } from '../../core/phase';
 import * as v from '../../values';
-import { DEFAULT_NAMESPACE, TRUSTEE_OPERATOR_NAMESPACE, trusteeOperatorSchema } from '../../options/schema';
+import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
+import { TRUSTEE_OPERATOR_NAMESPACE, trusteeOperatorSchema } from '../trustee/options';
 import { type Definition, imageOf, tagOf } from '../base/context';
 import { crdParts } from '../base/crds';
 import { Objects } from '../base/objects';
@@ -13,7 +14,7 @@ import { OWN_NAMESPACE } from '../base/workload';
 import { trusteeImage } from '../trustee/images';
 import { SYSTEM_NAMESPACE } from '../trustee/isolation';
 import { podSecurityLabels } from '../trustee/space';
-import { KINDS, trusteeHealth } from './apis';
+import { KINDS, trusteeHealth } from './kinds';
 import { GRANTS } from './rbac';
 import { standaloneOperator } from './standalone';
 

@@ -1,5 +1,5 @@
 import { allow, type Grant, MANAGE, managerGrants, READ, reconcile } from '../base/rbac';
-import { GROUP } from './apis';
+import { GROUP } from './kinds';
 
 const PREFIX = 'trustee-operator';
 

@@ -1,8 +1,8 @@
 import type { IConstruct } from 'constructs';
 import type { TenantOperatorOptions } from '../../../imports/options';
-import { TRUSTEE_OPERATOR_NAMESPACE, trusteeOperatorSchema } from '../../options/schema';
+import { TRUSTEE_OPERATOR_NAMESPACE, trusteeOperatorSchema } from '../trustee/options';
 import { type Cluster, clusterOf } from '../base/cluster';
-import { Member, standalone } from '../base/member';
+import { ResolvedOptions, standalone } from '../base/resolved-options';
 
 const added = new WeakMap<Cluster, TenantOperatorOptions>();
 
@@ -10,7 +10,7 @@ const added = new WeakMap<Cluster, TenantOperatorOptions>();
 export const addedOperator = (cluster: Cluster): TenantOperatorOptions | undefined => added.get(cluster);
 
 /** Its `namespace` is its own, never that of its stack or chart, since it labels that namespace privileged. */
-export function standaloneOperator(operator: IConstruct, props: object): Member {
+export function standaloneOperator(operator: IConstruct, props: object): ResolvedOptions {
   const { stack, options, warnings, inherits } = standalone(operator, { schema: trusteeOperatorSchema }, props);
   const named = Object.entries(props).some(([key, value]) => key.toLowerCase() === 'namespace' && value != null);
   const namespace = named ? stack.namespace : TRUSTEE_OPERATOR_NAMESPACE;
@@ -18,5 +18,5 @@ export function standaloneOperator(operator: IConstruct, props: object): Member 
   added.set(cluster, { namespace, multiTenant: options.multiTenant === true });
   const around = cluster.host?.options;
   const shared = { ...stack, namespace: around?.namespace, resourceNamespace: around?.resourceNamespace };
-  return new Member(shared, [], { ...options, namespace }, warnings, undefined, inherits);
+  return new ResolvedOptions(shared, [], { ...options, namespace }, warnings, undefined, inherits);
 }

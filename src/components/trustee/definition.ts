@@ -1,9 +1,9 @@
 import type { TrusteeTenantOptions } from '../../../imports/options';
 import type { ComponentDescription, Part } from '../../tree/definition';
-import { trusteeTenantSchema } from '../../options/schema';
+import { trusteeTenantSchema } from './options';
 import type { Definition, Varying } from '../base/context';
 import { requirementsOf } from '../base/workload';
-import { TRUSTEE_CONFIG, trusteeHealth } from '../trustee-operator/apis';
+import { TRUSTEE_CONFIG, trusteeHealth } from '../trustee-operator/kinds';
 import { accessParts } from './access';
 import { certificateParts } from './certificates';
 import { imagesOf } from './containers';

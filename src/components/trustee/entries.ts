@@ -3,13 +3,14 @@ import type { IConstruct } from 'constructs';
 import type { StackOptions } from '../../../imports/options';
 import { OptionsError } from '../../core/finding';
 import { dig } from '../../core/manifest';
-import { DEFAULT_NAMESPACE, MAX_TENANTS, sharedSchema, trusteeTenantSchema } from '../../options/schema';
+import { DEFAULT_NAMESPACE, sharedSchema } from '../../options/schema/shared';
+import { MAX_TENANTS, trusteeTenantSchema } from './options';
 import { type Cluster, clusterOf, stackOptionsIn } from '../base/cluster';
-import { Member, validated } from '../base/member';
+import { ResolvedOptions, validated } from '../base/resolved-options';
 import { addedOperator } from '../trustee-operator/standalone';
 import { originIn, withDefaults } from './defaults';
 
-type Options = Member['options'];
+type Options = ResolvedOptions['options'];
 
 /** The settings of a stack that reach a tenant. */
 export const SHARED_KEYS = [
@@ -21,10 +22,16 @@ export const SHARED_KEYS = [
   'highAvailability',
 ] as const;
 
-export function tenantMember(stack: StackOptions, index: number): Member {
+export function tenantOptions(stack: StackOptions, index: number): ResolvedOptions {
   const { defaults, tenants = [] } = stack.trustee ?? {};
   const own = tenants[index];
-  return new Member(stack, ['trustee', 'tenants', index], withDefaults(defaults, own), [], originIn(defaults, own));
+  return new ResolvedOptions(
+    stack,
+    ['trustee', 'tenants', index],
+    withDefaults(defaults, own),
+    [],
+    originIn(defaults, own),
+  );
 }
 
 const sharedOf = (options: object | undefined): Options =>
@@ -81,7 +88,7 @@ function interned(cluster: Cluster, stack: StackOptions): StackOptions {
 }
 
 /** Only a tenant below a stack takes its settings, but one beside it must keep out of its namespaces too. */
-export function standaloneTenant(tenant: IConstruct, props: object): Member {
+export function standaloneTenant(tenant: IConstruct, props: object): ResolvedOptions {
   const scope = tenant.node.scope as IConstruct;
   const [own, warnings] = validated<Options>(scope, tenant.node.id, PROPS, props);
   const cluster = clusterOf(scope);
@@ -94,7 +101,7 @@ export function standaloneTenant(tenant: IConstruct, props: object): Member {
   const operator = addedOperator(cluster);
   const defaults = { ...(operator && { operator }), ...inherited?.trustee?.defaults };
   const stack = { namespace, resourceNamespace, trustee, ...sharedOf(inherited), ...sharedOf(own) };
-  return new Member(
+  return new ResolvedOptions(
     interned(cluster, stack),
     [],
     withDefaults(defaults, own),

@@ -1,6 +1,6 @@
 /** The rules that keep a tenant in its own namespace, and its people away from its keys. */
 import * as v from '../../values';
-import { DEFAULT_NAMESPACE } from '../../options/schema';
+import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
 import { HTTPS_KEY, HTTPS_ROOT, OPERATOR_KEYS, TOKEN_KEY, TOKEN_ROOT } from './names';
 import { shown, type Tenant } from './tenant';
 

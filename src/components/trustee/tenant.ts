@@ -1,7 +1,7 @@
 import type { StackOptions, TenantKeyReference, TrusteeTenantOptions } from '../../../imports/options';
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';
-import { TRUSTEE_OPERATOR_NAMESPACE } from '../../options/schema';
+import { TRUSTEE_OPERATOR_NAMESPACE } from './options';
 import { type Context, tagOf } from '../base/context';
 import { Objects } from '../base/objects';
 import { replicasOf } from '../base/workload';

@@ -4,7 +4,7 @@ import type { ComponentTemplate } from '../../tree/definition';
 import { dig } from '../../core/manifest';
 import type { PlanObject } from '../../core/plan';
 import * as v from '../../values';
-import type { Rule } from '../../values/settings';
+import type { OptionRule } from '../../values/settings';
 import type { ChartObject, Values } from './model';
 import { classify, lifecycleRules } from './options';
 import { withPatches } from './patches';
@@ -13,7 +13,7 @@ import { type Path, RELEASE, startsWith, substitution } from './template/tree';
 /** Objects and rules in which every option is still open, and how each may be treated. */
 export interface Binding {
   readonly objects: readonly ChartObject[];
-  readonly rules: readonly Rule[];
+  readonly rules: readonly OptionRule[];
   readonly bound: readonly Path[];
   readonly fixed: readonly Path[];
   /** The options that the app's patches leave without effect, which are fixed too. */
@@ -29,7 +29,7 @@ export function bind(
   options: Options,
   folder = template.name,
 ): Binding {
-  const { chart, perTenant, enabled, reading } = template;
+  const { chart, perTenant, enabled, usage } = template;
   const valueOf = v.evaluator((path) => dig(options, ...path));
   const byPart = new Map(made?.map((object) => [object.part, object]));
   const covered: Path[] = [];
@@ -48,8 +48,8 @@ export function bind(
     };
     return [{ ...place, apiVersion, kind, manifest: patched.manifest, when: v.and(enabled, when) }];
   });
-  const rules = reading.rules.map((rule) => ({ ...rule, condition: v.and(enabled, rule.condition) }));
-  return { objects, rules, covered, fixed: reading.fixed as Path[], bound: reading.bound as Path[] };
+  const rules = usage.rules.map((rule) => ({ ...rule, condition: v.and(enabled, rule.condition) }));
+  return { objects, rules, covered, fixed: usage.fixed as Path[], bound: usage.bound as Path[] };
 }
 
 /** What is known of the options when a chart is made. */
@@ -77,7 +77,7 @@ export function settle(bindings: readonly Binding[], origin: Origin): { objects:
     if (fixed.some((each) => startsWith(path, each))) return dig(options, ...path);
     return path.length === 1 ? standIn(path[0] as string, ref) : ref;
   });
-  const closed = (rules: readonly Rule[]): Rule[] =>
+  const closed = (rules: readonly OptionRule[]): OptionRule[] =>
     rules
       .map((rule) => ({ ...rule, condition: close(rule.condition) as v.Condition }))
       .filter((rule) => rule.condition);

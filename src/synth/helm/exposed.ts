@@ -5,7 +5,7 @@ import { dig, isRecord } from '../../core/manifest';
 import type { Plan, PlanObject } from '../../core/plan';
 import { evaluate } from '../../values';
 import { CUSTOM, type CustomOption } from '../../values/token';
-import { stackSchema } from '../../options/schema';
+import { stackSchema } from '../../stack-file';
 import type { Exposure } from '../exposure';
 import { same } from './patches';
 import { isMap, type Path, startsWith } from './template/tree';

@@ -5,7 +5,7 @@ import type { Schema } from '../../apis/schema';
 import { fieldName } from '../../core/finding';
 import { dig } from '../../core/manifest';
 import * as v from '../../values';
-import type { Rule } from '../../values/settings';
+import type { OptionRule } from '../../values/settings';
 import { toYaml } from '../yaml/emit';
 import type { Chart, Values } from './model';
 import { flatten, isFixed, type Option } from './options';
@@ -125,7 +125,7 @@ export function fixedFile({ options, given }: Values): string {
   return `# The options that can be set only at synthesis, and the values that this chart accepts for each.\n${lines.join('')}`;
 }
 
-const sentence = ({ path, message, remedy }: Rule): string => `${fieldName(path)}: ${message}. ${remedy}`.trim();
+const sentence = ({ path, message, remedy }: OptionRule): string => `${fieldName(path)}: ${message}. ${remedy}`.trim();
 
 export function validation(scope: Scope, { values: { options, rules, given }, followsRelease }: Chart): string {
   const report = (message: string): string => action(`$problems = append $problems ${message}`);
@@ -191,7 +191,7 @@ export function validation(scope: Scope, { values: { options, rules, given }, fo
   ].join('\n')}\n`;
 }
 
-const TENANTS_IGNORED: Rule = {
+const TENANTS_IGNORED: OptionRule = {
   severity: 'warning',
   condition: v.isSet(new v.Expr('get', [new v.Expr('ref', [SECTION]), TENANTS])),
   path: [SECTION, TENANTS],

@@ -1,6 +1,6 @@
 import type { Schema } from '../../apis/schema';
 import type { Phase } from '../../core/phase';
-import type { Rule } from '../../values/settings';
+import type { OptionRule } from '../../values/settings';
 import type { Option } from './options';
 
 /** One object of a chart, with its install-time options left open. */
@@ -24,7 +24,7 @@ export interface Values {
   /** What `values.yaml` holds. */
   readonly given: Readonly<Record<string, unknown>>;
   readonly options: Option;
-  readonly rules: readonly Rule[];
+  readonly rules: readonly OptionRule[];
 }
 
 export interface Chart {

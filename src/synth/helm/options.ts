@@ -3,7 +3,7 @@ import type { Schema } from '../../apis/schema';
 import { dig } from '../../core/manifest';
 import * as v from '../../values';
 import { Expr } from '../../values';
-import type { Rule } from '../../values/settings';
+import type { OptionRule } from '../../values/settings';
 import { CUSTOM } from '../../values/token';
 import { DEFAULT_VERSION, VERSIONS } from '../../core/releases';
 import { isOp, type Path, startsWith, walk } from './template/tree';
@@ -93,8 +93,8 @@ export function flatten(option: Option): Option[] {
 }
 
 /** What `normalize` says of deprecated, removed and beta options, as rules for a chart. */
-export function lifecycleRules(root: Option): Rule[] {
-  const visit = (schema: Schema, path: Path, value: unknown): Rule[] => [
+export function lifecycleRules(root: Option): OptionRule[] {
+  const visit = (schema: Schema, path: Path, value: unknown): OptionRule[] => [
     ...rulesOf(schema, path, value),
     ...Object.entries(schema.properties ?? {}).flatMap(([key, field]) =>
       visit(field, [...path, key], new Expr('get', [value, key])),
@@ -105,10 +105,10 @@ export function lifecycleRules(root: Option): Rule[] {
   );
 }
 
-function rulesOf(schema: Schema, path: Path, value: unknown): Rule[] {
+function rulesOf(schema: Schema, path: Path, value: unknown): OptionRule[] {
   const { beta, replacedBy, removedIn } = schema['x-lifecycle'] ?? {};
   const remedy = replacedBy ? `Use ${replacedBy} instead.` : 'Remove it.';
-  const rules: Rule[] = [];
+  const rules: OptionRule[] = [];
   if (removedIn) {
     const gone = VERSIONS.filter((release) => release.localeCompare(removedIn, 'en', { numeric: true }) >= 0);
     const version = v.orElse(new Expr<string>('ref', ['version']), DEFAULT_VERSION);

@@ -5,8 +5,8 @@ import type { ComponentTemplate } from '../../tree/definition';
 import { dig, isRecord } from '../../core/manifest';
 import type { Plan, PlanComponent, PlanObject } from '../../core/plan';
 import * as v from '../../values';
-import type { Rule } from '../../values/settings';
-import { sharedSchema } from '../../options/schema';
+import type { OptionRule } from '../../values/settings';
+import { sharedSchema } from '../../options/schema/shared';
 import { bind, type Binding, settle } from './bind';
 import type { Chart, Release } from './model';
 import { same } from './patches';
@@ -30,7 +30,7 @@ export function tenantReleases(
   needs: (tenant: PlanComponent) => Release[],
 ): { charts: Chart[]; releases: Release[] } {
   const { schema: own, defaults } = template.perTenant as NonNullable<ComponentTemplate['perTenant']>;
-  const read = new Set(template.reading.bound.map(([key]) => key));
+  const read = new Set(template.usage.bound.map(([key]) => key));
   const shared = Object.entries(sharedSchema.properties ?? {}).filter(
     ([key]) => read.has(key) && !own.properties?.[key],
   );
@@ -108,7 +108,7 @@ const valuesPath = (tenant: string): string => `tenants/${tenant}.yaml`;
 const NAME = new v.Expr<string>('ref', ['name']);
 
 /** The schema sees only a name that is given, and a release's may have dots. */
-const validName = ({ pattern }: Schema): Rule => ({
+const validName = ({ pattern }: Schema): OptionRule => ({
   severity: 'error',
   condition: v.not(v.matches(NAME, pattern as string)),
   path: ['name'],
@@ -117,7 +117,7 @@ const validName = ({ pattern }: Schema): Rule => ({
 });
 
 /** The user's objects stay in the namespace that the app gave them, and belong to one release. */
-const onlyFor = (tenant: string): Rule => ({
+const onlyFor = (tenant: string): OptionRule => ({
   severity: 'error',
   condition: v.not(v.eq(NAME, tenant)),
   path: ['name'],

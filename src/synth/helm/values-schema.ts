@@ -1,7 +1,7 @@
 /** `values.schema.json`, in draft 7, which both Helm 3 and Helm 4 read. */
 import type { Schema } from '../../apis/schema';
 import { isRecord } from '../../core/manifest';
-import { IGNORED_KEYS } from '../../options/stack-file';
+import { IGNORED_KEYS } from '../../stack-file';
 import type { Option } from './options';
 
 type Json = Record<string, unknown>;

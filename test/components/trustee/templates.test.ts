@@ -6,7 +6,7 @@ import { dig } from '../../../src/core/manifest';
 import { marksOf } from '../../../src/tree/marks';
 import { evaluate } from '../../../src/values';
 import { OPERATIONS } from '../../../src/values/operations';
-import { trusteeTenantSchema } from '../../../src/options/schema';
+import { trusteeTenantSchema } from '../../../src/components/trustee/options';
 import { errorsOf, planOf } from '../../support/stack';
 import { tenantOptions } from './arbitrary';
 import { only } from './support';
@@ -14,9 +14,9 @@ import { only } from './support';
 const templates = marksOf(new KuadrantStack(new App(), 'kuadrant'))!.templates!();
 const perTenant = templates.find(({ perTenant }) => perTenant)!;
 
-function rendered({ parts, reading }: ComponentTemplate, values: object) {
+function rendered({ parts, usage }: ComponentTemplate, values: object) {
   const of = (value: unknown) => evaluate(value, (path) => dig(values, ...path));
-  const broken = reading.rules.filter(({ condition }) => of(condition) === true);
+  const broken = usage.rules.filter(({ condition }) => of(condition) === true);
   const count = (severity: string) => broken.filter((rule) => rule.severity === severity).length;
   const emitted = parts.filter(({ when = true }) => of(when) === true);
   return {
@@ -67,7 +67,7 @@ test.each([
 ])('the template refuses %j', (values) => expect(rendered(perTenant, values).errors).toBe(1));
 
 test('every option of a tenant can be set at install time', () => {
-  const bound = new Set(perTenant.reading.bound.map((path) => path.join('.')));
+  const bound = new Set(perTenant.usage.bound.map((path) => path.join('.')));
   const unbound = Object.entries(trusteeTenantSchema.properties!)
     .filter(([key]) => !bound.has(key))
     .flatMap(([key, { properties }]) => (properties ? Object.keys(properties).map((field) => `${key}.${field}`) : key));
