@@ -67,6 +67,28 @@ export interface ComponentTraits {
   readonly reselected?: readonly string[];
   /** TLS Secrets, in its namespace, whose key must be on one curve, such as `P-256`. */
   readonly signingKeys?: readonly { readonly secret: string; readonly curve: string }[];
+  /** Environment variables of its Deployments that `apply` and `migrate` must not drop unasked. */
+  readonly safeguards?: readonly Safeguard[];
+  /**
+   * A kind of its own of which only the oldest resource in a cluster counts. That resource makes others, and cannot be
+   * renamed without deleting them. `nameOption` is the option that names it.
+   */
+  readonly singleton?: GroupKind & { readonly nameOption: string };
+  /** CRDs that show a rival install which it cannot run beside. `reason` is said of the CRD. */
+  readonly conflicts?: readonly { readonly crd: string; readonly reason: string; readonly remedy: string }[];
+}
+
+/** An environment variable whose loss leaves something less protected. */
+export interface Safeguard {
+  readonly variable: string;
+  /** The option that sets it: the component's section of the stack file, then the keys within that. */
+  readonly option: readonly string[];
+  /** Whether it holds names with commas, each of which counts. @default false */
+  readonly list?: boolean;
+  /** Values that protect no more than leaving it unset does. */
+  readonly harmless: readonly string[];
+  /** What happens without it, as a clause. */
+  readonly risk: string;
 }
 
 /** A component in the Plan. */

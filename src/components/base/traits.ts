@@ -1,5 +1,5 @@
 import { CRDS } from '../../../imports/crds';
-import type { HealthCondition, HealthRule, Requirement } from '../../core/plan';
+import type { ComponentTraits, HealthCondition, HealthRule, Requirement } from '../../core/plan';
 
 /** The names of our CRDs for these kinds. */
 export function crdsOf(...kinds: string[]): string[] {
@@ -18,6 +18,17 @@ export function healthOf(
     conditions,
   }));
 }
+
+/** What rules out each operator of Kuadrant's. */
+export const SELF_MANAGED_KUADRANT: ComponentTraits['conflicts'] = [
+  {
+    crd: 'kuadrantcontrolplanes.kuadrant.io',
+    reason:
+      'belongs to a newer Kuadrant, whose KuadrantControlPlane deploys the other operators itself and would fight over them',
+    remedy:
+      'Keep managing that Kuadrant with its own installer. If it is gone and only this CRD is left, delete the CRD.',
+  },
+];
 
 export function gatewayApi(...plurals: string[]): Requirement {
   return {

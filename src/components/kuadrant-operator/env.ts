@@ -1,5 +1,7 @@
 import type { KuadrantOperatorOptions } from '../../../imports/options';
-import { isSet, join, type Opt, orElse, unlessEmpty, type Val, when } from '../../values';
+import { GATEWAY_PROVIDERS, OPENSHIFT_GATEWAY_CONTROLLER } from '../../apis/gateway-controllers';
+import type { Safeguard } from '../../core/plan';
+import { and, concat, includes, isSet, join, not, type Opt, orElse, unlessEmpty, type Val, when } from '../../values';
 import { type Context, imageOf, tagOf } from '../base/context';
 import { relatedImage } from '../base/operator';
 import { OWN_NAMESPACE, variable } from '../base/workload';
@@ -21,6 +23,40 @@ const SERVICES = [
   ['tracing', 'TRACING'],
 ] as const;
 
+const SECTION = 'kuadrantOperator';
+
+/** The variables without which gateways go unconfigured, or let through what they refused. */
+export const SAFEGUARDS: readonly Safeguard[] = [
+  ...Object.values(GATEWAY_PROVIDERS).map(({ variable, option, controller }) => ({
+    variable,
+    option,
+    list: true,
+    harmless: [controller],
+    risk: 'gateways of that controller lose their authentication and limits',
+  })),
+  {
+    variable: 'PROTECTED_REGISTRY',
+    option: [SECTION, 'protectedRegistry'],
+    harmless: ['registry.redhat.io'],
+    risk: 'gateways cannot pull the module that enforces policies',
+  },
+  // Authentication fails closed by default, and tracing protects nothing.
+  ...SERVICES.filter(([key]) => key.startsWith('ratelimit')).flatMap(([key, prefix]) => [
+    {
+      variable: `${prefix}_SERVICE_FAILURE_MODE`,
+      option: [SECTION, 'services', key, 'failureMode'],
+      harmless: ['allow'],
+      risk: 'requests pass unlimited while Limitador is away',
+    },
+    {
+      variable: `${prefix}_SERVICE_TIMEOUT`,
+      option: [SECTION, 'services', key, 'timeout'],
+      harmless: ['100ms'],
+      risk: 'gateways wait 100ms for Limitador, and by default then let the request pass unlimited',
+    },
+  ]),
+];
+
 function commaList(items: Opt<readonly string[]>): Opt<string> {
   return when(isSet(unlessEmpty(items)), join(items, ','));
 }
@@ -33,6 +69,10 @@ export function environment({ options, stack }: Context<KuadrantOperatorOptions>
   const overrides = options.section('relatedImages');
   const images = RELATED.map(([key, , name]) => orElse(overrides.value(key), imageOf(stack, name, tagOf(stack, key))));
   const otel = options.section('otel');
+  const istioNames = options.value('istioGatewayControllerNames');
+  const openshiftName = when(and(stack.value('openshift'), not(includes(istioNames, OPENSHIFT_GATEWAY_CONTROLLER))), [
+    OPENSHIFT_GATEWAY_CONTROLLER,
+  ]);
   const env = [
     { name: 'EXTENSIONS_DIR', value: '/extensions' },
     { name: 'EXTENSIONS_DESCRIPTOR_SERVICE_PORT', value: String(PORTS.grpc) },
@@ -42,8 +82,8 @@ export function environment({ options, stack }: Context<KuadrantOperatorOptions>
     variable('LOG_MODE', options.value('logMode')),
     variable('WITH_EXTENSIONS', options.value('withExtensions')),
     variable('PROTECTED_REGISTRY', options.value('protectedRegistry')),
-    variable('ISTIO_GATEWAY_CONTROLLER_NAMES', commaList(options.value('istioGatewayControllerNames'))),
-    variable('ENVOY_GATEWAY_GATEWAY_CONTROLLER_NAMES', commaList(options.value('envoyGatewayControllerNames'))),
+    variable(GATEWAY_PROVIDERS.istio.variable, commaList(concat(istioNames, openshiftName))),
+    variable(GATEWAY_PROVIDERS.envoyGateway.variable, commaList(options.value('envoyGatewayControllerNames'))),
     variable('DNS_DEFAULT_TTL', options.value('dnsDefaultTtl')),
     variable('DNS_DEFAULT_LB_TTL', options.value('dnsDefaultLoadBalancedTtl')),
     ...SERVICES.flatMap(([key, prefix]) => {

@@ -1,5 +1,6 @@
 import type { ComponentTraits, Requirement } from '../../core/plan';
 import { crdsOf, gatewayApi, healthOf } from '../base/traits';
+import { SAFEGUARDS } from './env';
 
 const POLICIES = [
   ...['AuthPolicy', 'RateLimitPolicy', 'TokenRateLimitPolicy', 'DNSPolicy', 'TLSPolicy'],
@@ -55,4 +56,6 @@ export const TRAITS = {
     ]),
   ],
   olmPackage: 'kuadrant-operator',
+  safeguards: SAFEGUARDS,
+  singleton: { group: 'kuadrant.io', kind: 'Kuadrant', nameOption: 'kuadrantOperator.resource.name' },
 } satisfies ComponentTraits;

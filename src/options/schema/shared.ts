@@ -42,7 +42,10 @@ export const shared = {
     'x-default': '`namespace`',
   }),
   crds: describe("The components' CRDs. Each component can override these.", crds),
-  openshift: boolean('Leave user and group ids to OpenShift, which assigns its own.', { default: false }),
+  openshift: boolean(
+    "Leave user and group ids to OpenShift, which assigns its own, and have Kuadrant configure OpenShift's gateways.",
+    { default: false },
+  ),
   highAvailability: boolean('Run two spread pods with a disruption budget, wherever a component allows it.', {
     default: false,
   }),
