@@ -3,6 +3,7 @@ export type { GroupKind, Manifest, ManifestMetadata, StringMap } from './core/ma
 export { Phase } from './core/phase';
 export type * from './core/plan';
 export { declareExternal, setPhase } from './tree/marks';
+export { StableChart } from './tree/stable-chart';
 export { Resource, type ResourceProps } from './tree/resource';
 export * from './policies';
 export type * from '../imports';

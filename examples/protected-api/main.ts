@@ -1,6 +1,6 @@
 // Kuadrant, and one API behind it: a gateway with TLS and DNS, a route, API keys and a rate limit for each user.
 // The cluster brings Gateway API, Istio, and cert-manager with a ClusterIssuer. See docs/policies.md.
-import { App, Chart } from 'cdk8s';
+import { App } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-28';
 import {
   AuthPolicy,
@@ -10,6 +10,7 @@ import {
   KuadrantStack,
   RateLimitPolicy,
   Resource,
+  StableChart,
   TlsPolicy,
 } from 'cdk8s-umbrella';
 
@@ -18,7 +19,8 @@ const stack = new KuadrantStack(app, 'kuadrant');
 
 const namespace = 'toystore';
 const hostname = 'api.toystore.example.com';
-const chart = new Chart(stack, 'toystore', { namespace, disableResourceNameHashes: true });
+// Each object is named after its id, so renaming the stack or the chart replaces no policy.
+const chart = new StableChart(stack, 'toystore', { namespace });
 new Resource(chart, 'namespace', { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
 
 const restricted = {

@@ -50,12 +50,16 @@ function mainText(): string {
       `  // ${description}\n  ${active ? '' : '// '}${key}: ${inspect(value)},\n`,
   );
   return `import { App } from 'cdk8s';
-import { KuadrantStack } from 'cdk8s-umbrella';
+import { KuadrantStack, StableChart } from 'cdk8s-umbrella';
 
 const app = new App();
 
-new KuadrantStack(app, 'kuadrant', {
+const stack = new KuadrantStack(app, 'kuadrant', {
 ${settings.join('\n')}});
+
+// Make your own routes and policies in this chart. It names each object after its id, so renaming the stack or the
+// chart replaces nothing in the cluster.
+export const apis = new StableChart(stack, 'apis', { namespace: 'default' });
 
 app.synth();
 `;
