@@ -16,6 +16,7 @@ const pipeline = [
   'stack-file',
   'checks',
   'synth',
+  'testing',
   'cluster',
   'cli',
 ];

@@ -1,4 +1,5 @@
-// The second half of `npm run build`: shortens the command's start. src/cli/bundle.ts says how.
+// The second half of `npm run build`: shortens the command's start, as src/cli/bundle.ts says, and turns the CEL parser
+// into CommonJS, so that the checks run under jest.
 import { spawnSync } from 'node:child_process';
 import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -97,6 +98,7 @@ async function main(): Promise<void> {
     external: ['diff', 're2js'],
     plugins: [leaveOut],
   });
+  await bundle('src/checks/cel/library.ts', join(LIB, 'src/checks/cel/library.js'), {});
   compactCrds();
   cache();
 }

@@ -1,5 +1,11 @@
-export { type Finding, type Location, OptionsError, type Severity, UmbrellaError } from './core/finding';
+import { extendTestingSynth } from './testing/cdk8s-testing';
+
+extendTestingSynth();
+
+export { CheckError, type Finding, type Location, OptionsError, type Severity, UmbrellaError } from './core/finding';
 export type { GroupKind, Manifest, ManifestMetadata, StringMap } from './core/manifest';
+export { LibraryError } from './checks/lib/library';
+export { EncodingError } from './readers/text';
 export { Phase } from './core/phase';
 export type * from './core/plan';
 export { declareExternal, setPhase } from './tree/marks';

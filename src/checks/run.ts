@@ -5,6 +5,7 @@ import { advance } from '../progress';
 import { exemption } from './exemptions';
 import { Inventory, type Surroundings } from './inventory';
 import { append } from './lib/fields';
+import { LibraryError } from './lib/library';
 import type { Rule } from './rule';
 import { RULES } from './rules';
 
@@ -64,6 +65,7 @@ export function runChecks(objects: readonly Subject[], surroundings: Surrounding
         throw new Error('its run function is asynchronous');
       }
     } catch (error) {
+      if (error instanceof LibraryError) throw error;
       const message = `the check did not finish: ${(error as Error | undefined)?.message ?? String(error)}`;
       const remedy = RULES.includes(check) ? 'This is a fault in umbrella. Please report it.' : 'Correct the check.';
       run.findings.push({ check: check.id, severity: 'error', location: {}, message, remedy });

@@ -57,3 +57,11 @@ export class OptionsError extends UmbrellaError {
     this.name = 'OptionsError';
   }
 }
+
+/** Checks found errors in the manifests. */
+export class CheckError extends UmbrellaError {
+  constructor(readonly findings: readonly Finding[]) {
+    super(findings.map(formatFinding).join('\n'), 1);
+    this.name = 'CheckError';
+  }
+}

@@ -12,6 +12,7 @@ export class EncodingError extends UmbrellaError {
   constructor(file: string, line: number | undefined, message: string) {
     const remedy = 'Save the file as UTF-8.';
     super(`${file}${line ? `:${line}` : ''}: ${message}\n  ${remedy}`);
+    this.name = 'EncodingError';
     this.finding = { check: 'options', severity: 'error', location: { file, line }, message, remedy };
   }
 }

@@ -1,7 +1,7 @@
 import type { IConstruct } from 'constructs';
 import { checkPlan } from '../checks';
 import type { ComponentTemplate } from '../tree/definition';
-import { type Finding, formatFinding, OptionsError, UmbrellaError } from '../core/finding';
+import { CheckError, type Finding, OptionsError, UmbrellaError } from '../core/finding';
 import { marksOf } from '../tree/marks';
 import type { Plan } from '../core/plan';
 import { type Exposure, exposureOf } from './exposure';
@@ -15,14 +15,6 @@ export interface Source {
   readonly fleet?: boolean;
   /** By Plan name, for stacks from files: gives a finding about an option its file and line. */
   readonly locators?: ReadonlyMap<string, (finding: Finding) => Finding>;
-}
-
-/** Checks found errors in the manifests. */
-export class CheckError extends UmbrellaError {
-  constructor(readonly findings: readonly Finding[]) {
-    super(findings.map(formatFinding).join('\n'), 1);
-    this.name = 'CheckError';
-  }
 }
 
 /** Passes on every warning about the Plans, then throws a `CheckError` with all errors, if there are any. */

@@ -1,12 +1,13 @@
 import type { ASTNode, Environment } from '@marcbachmann/cel-js';
+import { loadLibrary } from '../lib/library';
+
+const library = (): typeof import('./library') => loadLibrary('@marcbachmann/cel-js', () => require('./library'));
 
 let environment: Environment | undefined;
 
 /** Parses CEL, loading the library on first use. Throws an error whose `summary` is one line. */
 export function parseCel(source: string): ASTNode {
-  environment ??= new (require('@marcbachmann/cel-js') as typeof import('@marcbachmann/cel-js')).Environment({
-    enableOptionalTypes: true,
-  });
+  environment ??= new (library().Environment)({ enableOptionalTypes: true });
   return environment.parse(source).ast;
 }
 

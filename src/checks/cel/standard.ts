@@ -1,5 +1,6 @@
 import type { RE2JS } from 're2js';
 import { parseDuration, parseTime, runeCount } from '../lib/go';
+import { LibraryError } from '../lib/library';
 import { goRegex } from '../lib/regex';
 import { add } from './operators';
 import { type Overload, overload } from './overload';
@@ -26,6 +27,7 @@ function regex(pattern: string): RE2JS {
   try {
     return goRegex(pattern);
   } catch (error) {
+    if (error instanceof LibraryError) throw error;
     return fail((error as Error).message);
   }
 }

@@ -4,6 +4,7 @@ import type { GroupKind, Manifest } from '../../core/manifest';
 import type { Inventory } from '../inventory';
 import type { Fault } from '../schema/fault';
 import { fields, once } from './fields';
+import { LibraryError } from './library';
 import { CRD } from './kinds';
 
 /** The kind that a CRD defines. */
@@ -44,6 +45,7 @@ export const schemaVerdicts = once((input: Inventory) => {
       try {
         for (const fault of schemaFaults(subject.manifest, crd)) verdicts.push([subject, fault]);
       } catch (error) {
+        if (error instanceof LibraryError) throw error;
         // A CRD from the input can be malformed in any way.
         const message = `the CRD ${crd.metadata.name} could not be applied to it: ${(error as Error).message}`;
         verdicts.push([subject, { field: [], message, unevaluated: true }]);

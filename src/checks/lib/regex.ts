@@ -1,4 +1,5 @@
 import type { RE2JS } from 're2js';
+import { loadLibrary } from './library';
 
 const compiled = new Map<string, RE2JS>();
 const MOST_KEPT = 2000;
@@ -7,7 +8,7 @@ const MOST_KEPT = 2000;
 export function goRegex(pattern: string): RE2JS {
   let regex = compiled.get(pattern);
   if (!regex) {
-    regex = (require('re2js') as typeof import('re2js')).RE2JS.compile(pattern);
+    regex = loadLibrary<typeof import('re2js')>('re2js', () => require('re2js')).RE2JS.compile(pattern);
     if (compiled.size >= MOST_KEPT) compiled.clear();
     compiled.set(pattern, regex);
   }

@@ -4,6 +4,7 @@ import type { GroupKind } from '../../core/manifest';
 import { hasDefinition } from '../lib/definitions';
 import { isBuiltIn } from '../lib/kinds';
 import { nearest } from '../lib/nearest';
+import { loadLibrary } from '../lib/library';
 import type { Rule } from '../rule';
 import { isRemoved } from './removed-api';
 
@@ -39,7 +40,9 @@ function problemOf({ group, kind }: GroupKind, apiVersion: string): Problem | un
   const right = home?.apiVersions[0] ?? (crd && `a version of ${crd.group}, written as ${crd.group}/VERSION`);
   if (right) return { field: ['apiVersion'], message, remedy: `Use ${right}.` };
   const meant = nearest(kind, own?.kinds ?? []);
-  const { distance } = require('fastest-levenshtein') as typeof import('fastest-levenshtein');
+  const { distance } = loadLibrary<typeof import('fastest-levenshtein')>('fastest-levenshtein', () =>
+    require('fastest-levenshtein'),
+  );
   if (GROWING.test(group) && !(meant && distance(meant, kind) <= 2)) return undefined;
   return { field: ['kind'], message, remedy: meant && `Did you mean ${meant}?` };
 }

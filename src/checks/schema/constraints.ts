@@ -3,6 +3,7 @@ import { fieldName } from '../../core/finding';
 import { isRecord } from '../../core/manifest';
 import { type Fields, fields } from '../lib/fields';
 import { runeCount } from '../lib/go';
+import { LibraryError } from '../lib/library';
 import { goRegex } from '../lib/regex';
 import { type Fault, fieldSchema, quote } from './fault';
 import { hasFormat } from './formats';
@@ -85,6 +86,7 @@ export class Constraints {
     try {
       if (!goRegex(pattern).test(value)) this.#add(`${quote(value)} must match ${pattern}`);
     } catch (error) {
+      if (error instanceof LibraryError) throw error;
       this.#add(`the pattern ${pattern} was not evaluated: ${(error as Error).message}`, { unevaluated: true });
     }
   }
