@@ -4,15 +4,14 @@ export type Step = 'building' | 'reading' | 'checking';
 /** Told of each tenant or other component that is built, each object that is read, and each check that starts. */
 export type Observer = (step: Step) => void;
 
-// A registered symbol, since the command and the user's app may each have their own copy of this package.
-const PROGRESS = Symbol.for('cdk8s-umbrella.progress');
-const state = ((globalThis as { [PROGRESS]?: { observer?: Observer } })[PROGRESS] ??= {});
+// An app with its own copy of this package does not see the command's observer, and so builds without a status line.
+let current: Observer | undefined;
 
 export function advance(step: Step): void {
-  state.observer?.(step);
+  current?.(step);
 }
 
 /** Sets the one observer, or removes it. */
 export function observe(observer: Observer | undefined): void {
-  state.observer = observer;
+  current = observer;
 }

@@ -1,16 +1,15 @@
 import type { App } from 'cdk8s';
+import { slot } from '../core/protocol';
 
-// A registered symbol, since the command and the user's app may each have their own copy of this package.
-const CAPTURE = Symbol.for('cdk8s-umbrella.capture');
-const holder = globalThis as { [CAPTURE]?: (app: App) => void };
+const capture = slot<(app: App) => void>('capture');
 
 /** From now on, an app that asks to be synthesized is handed to the command, which is running it as its SOURCE. */
 export function captureApps(take: (app: App) => void): void {
-  holder[CAPTURE] = take;
+  capture.value = take;
 }
 
 /** Hands an app to the command, and says whether there was one to take it. */
 export function handOver(app: App): boolean {
-  holder[CAPTURE]?.(app);
-  return holder[CAPTURE] !== undefined;
+  capture.value?.(app);
+  return capture.value !== undefined;
 }

@@ -1,4 +1,5 @@
 import { setOwn } from '../core/manifest';
+import { slot } from '../core/protocol';
 import { OPERATIONS, type Operation, prune } from './operations';
 
 class Deferred<T = unknown> {
@@ -11,10 +12,6 @@ class Deferred<T = unknown> {
   ) {}
 }
 
-// The command and the user's app may each have their own copy of this package, and the command compiles the app's
-// expressions. With a class each, it would take them for plain maps.
-const EXPR = Symbol.for('cdk8s-umbrella.expr');
-
 /**
  * A value that is not known until a Helm chart is installed. Components compute with `Val`s: in a plain synthesis
  * each is an ordinary value, and for a chart the same code leaves a tree of these, which becomes the template.
@@ -25,7 +22,7 @@ const EXPR = Symbol.for('cdk8s-umbrella.expr');
  * - `item`: that node.
  */
 export type Expr<T = unknown> = Deferred<T>;
-export const Expr: typeof Deferred = ((globalThis as { [EXPR]?: typeof Deferred })[EXPR] ??= Deferred);
+export const Expr: typeof Deferred = (slot<typeof Deferred>('expr').value ??= Deferred);
 
 /** A value, or the way to compute it at install time. */
 export type Val<T> = T | Expr<T>;
