@@ -3,6 +3,7 @@ import { Construct } from 'constructs';
 import { fieldName, type UmbrellaError } from '../core/finding';
 import { dig, isPlain } from '../core/manifest';
 import type { ExternalReference } from '../core/plan';
+import { currentOf } from '../values/token';
 import type { SecretField } from './linked';
 import { type KubernetesObject, Reference, referenceTo } from './reference';
 import type { Site } from './site';
@@ -110,7 +111,7 @@ export class Linker {
     this.checkKind(reference, field, path);
     const namespace = this.namespaceToWrite(reference, field, path);
     if (reference.external)
-      this.external.push({ group, kind, name, namespace: reference.namespace ?? this.home(kind) });
+      this.external.push(currentOf({ group, kind, name, namespace: reference.namespace ?? this.home(kind) }));
 
     if (namedKind(field)) return name;
     const plain = { ...beside, name, namespace, sectionName };
@@ -122,7 +123,7 @@ export class Linker {
   private checkKind({ kind, name, sectionName }: Reference, field: string, path: Path): void {
     const named = namedKind(field);
     const kinds = field === 'targetRef' ? this.linking.targets : named ? [named] : KINDS_BY_FIELD.get(field);
-    const given = kind ? `${kind} ${name}` : 'a construct that is not one Kubernetes object';
+    const given = kind ? `${kind} ${currentOf(name)}` : 'a construct that is not one Kubernetes object';
     if (!kinds) throw this.error(path, `this field takes plain data, and was given ${given}.`, 'Write the value out.');
     if (!kinds.includes(kind)) {
       throw this.error(
@@ -149,7 +150,7 @@ export class Linker {
     if (GATEWAY_API_FIELDS.includes(field) || this.linking.reaches?.includes(field)) return namespace;
     if (home === undefined) return undefined;
 
-    const cause = `${kind} ${name} is in the namespace ${namespace}`;
+    const cause = `${kind} ${currentOf(name)} is in the namespace ${namespace}`;
     if (kind === 'Secret' && this.linking.secretsWithKuadrant) {
       throw this.error(
         path,

@@ -1,5 +1,7 @@
 import type { Construct } from 'constructs';
 import type { InheritedLimits, RateLimitPolicySpec, TokenRateLimitPolicySpec } from '../../imports';
+import { and, gt, matches, not, type Opt, type Val } from '../values';
+import { currentOf, guarded } from '../values/token';
 import type { ReadyMadePolicyProps } from './auth-policy';
 import { USER_ID } from './auth/identity';
 import { Site } from './site';
@@ -24,20 +26,33 @@ function spellSeconds(seconds: number): string {
   return Object.entries(parts).reduce((text, [unit, count]) => (count ? `${text}${count}${unit}` : text), '') || '0s';
 }
 
+function checkedLimit(site: Site, given: number): number {
+  const [limit, remedy] = [currentOf(given), 'Give a whole number, 0 or more.'];
+  if (!Number.isSafeInteger(limit) || limit < 0) {
+    throw site.error('limit', `${JSON.stringify(limit)} is not a count.`, remedy);
+  }
+  return guarded(given, { holds: (count) => not(gt(0, count)), message: 'is not a count', remedy });
+}
+
+/** The CRD also takes ms, but Limitador's windows are whole seconds, and one of no length limits nothing. */
+const isWindow = (window: Opt<string>): Val<boolean> =>
+  and(matches(window, '^([0-9]{1,5}[hms]){1,3}$'), matches(window, '[1-9]'));
+
+function checkedWindow(site: Site, given: PerUserOptions['window']): string {
+  const isDuration = typeof given === 'object' && 'toSeconds' in given;
+  const window = isDuration ? spellSeconds(given.toSeconds({ integral: false })) : given;
+  const remedy = 'Give one second or more in h, m and s, as in 30s or 1h30m. A day is 24h.';
+  if (isWindow(currentOf(window)) !== true) {
+    throw site.error('window', `${JSON.stringify(currentOf(window))} is not a window.`, remedy);
+  }
+  return guarded(window, { holds: isWindow, message: 'is not a window', remedy });
+}
+
 function perUserLimits(site: Site, props: PerUserOptions): InheritedLimits['limits'] {
   site.checkProps(props, ['targetRef', 'limit', 'window'], ['metadata', 'user']);
-  const { limit, user = USER_ID } = props;
-  if (!Number.isSafeInteger(limit) || limit < 0) {
-    throw site.error('limit', `${JSON.stringify(limit)} is not a count.`, 'Give a whole number, 0 or more.');
-  }
-  const window =
-    typeof props.window === 'object' ? spellSeconds(props.window.toSeconds({ integral: false })) : props.window;
-  // The CRD also takes ms, but Limitador's windows are whole seconds, and one of no length limits nothing.
-  if (!/^(\d{1,5}[hms]){1,3}$/.test(window) || !/[1-9]/.test(window)) {
-    const remedy = 'Give one second or more in h, m and s, as in 30s or 1h30m. A day is 24h.';
-    throw site.error('window', `${JSON.stringify(window)} is not a window.`, remedy);
-  }
-  return { 'per-user': { rates: [{ limit, window }], counters: [{ expression: user }] } };
+  const { user = USER_ID } = props;
+  const rate = { limit: checkedLimit(site, props.limit), window: checkedWindow(site, props.window) };
+  return { 'per-user': { rates: [rate], counters: [{ expression: user }] } };
 }
 
 /** Props of `RateLimitPolicy`. */

@@ -1,5 +1,6 @@
 import type { Node } from 'constructs';
 import { UmbrellaError } from '../core/finding';
+import { currentOf } from '../values/token';
 
 /** A construct that stands for one Kubernetes object: one of ours, a cdk8s-plus resource or any `ApiObject`. */
 export interface KubernetesObject {
@@ -50,12 +51,13 @@ export function madeElsewhere<Kind extends string>(
   name: string,
   options: ReferenceOptions = {},
 ): Reference<Kind> {
-  if (typeof name !== 'string' || name === '' || typeof options !== 'object') {
+  const current = currentOf(name);
+  if (typeof current !== 'string' || current === '' || typeof options !== 'object') {
     throw new UmbrellaError(`${kind}.fromName takes a name and, optionally, { namespace }. It takes no scope or id.`);
   }
   const { namespace, ...rest } = options;
   const [unknown] = Object.keys(rest);
-  if (unknown) throw new UmbrellaError(`${kind} ${name}: fromName has no option ${unknown}, only namespace.`);
+  if (unknown) throw new UmbrellaError(`${kind} ${current}: fromName has no option ${unknown}, only namespace.`);
   return new Reference(group, kind, name, namespace, true);
 }
 

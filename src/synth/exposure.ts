@@ -1,15 +1,20 @@
 import { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import { fieldName } from '../core/finding';
 import { isRecord } from '../core/manifest';
 import type { Plan } from '../core/plan';
-import { Expr, isDeferred, orElse } from '../values';
-import { type CustomOption, type Token, withStandIns } from '../values/token';
+import { Expr, isDeferred, not, orElse } from '../values';
+import type { OptionRule } from '../values/settings';
+import { type CustomOption, replaceTokens, type Token, withStandIns } from '../values/token';
+import { refsOf } from './helm/template/tree';
 
 /** Where an app's exposed values land. */
 export interface Exposure {
   readonly options: readonly CustomOption[];
   /** The objects that hold any, with those left open, by construct path. */
   readonly manifests: ReadonlyMap<string, unknown>;
+  /** What the constructs that take them ask of them. */
+  readonly rules: readonly OptionRule[];
 }
 
 /** Serializes the objects again, with a marker for each token. Only a text gets through every library unchanged. */
@@ -17,16 +22,26 @@ export function exposureOf(apps: readonly IConstruct[], plan: Plan): Exposure {
   const options = new Set<CustomOption>();
   const manifests = new Map<string, unknown>();
   const markers = new Map<unknown, unknown>();
+  const rules = new Map<Token, OptionRule>();
 
-  const exprOf = ({ source }: Token): unknown => {
-    if (!('path' in source)) {
-      return new Expr(
-        'text',
-        source.filter((part) => part !== '').map((part) => (typeof part === 'object' ? exprOf(part) : part)),
-      );
+  const exprOf = (token: Token): unknown => {
+    const { source } = token;
+    if ('path' in source) {
+      options.add(source);
+      return orElse(new Expr('ref', source.path), source.schema.default);
     }
-    options.add(source);
-    return orElse(new Expr('ref', source.path), source.schema.default);
+    if (!('compute' in source)) {
+      const parts = source.filter((part) => part !== '');
+      return new Expr('text', replaceTokens(parts, exprOf) as unknown[]);
+    }
+    const input = replaceTokens(source.input, exprOf) as never;
+    if (source.requirement) {
+      const { holds, message, remedy } = source.requirement;
+      const [path = [], ...others] = refsOf(input);
+      const alongside = others.length > 0 ? `together with ${others.map(fieldName).join(' and ')}, ` : '';
+      rules.set(token, { severity: 'error', condition: not(holds(input)), path, message: alongside + message, remedy });
+    }
+    return source.compute(input);
   };
   const mark = (token: Token): string => {
     const marker = `\0exposed-${markers.size}`;
@@ -52,5 +67,5 @@ export function exposureOf(apps: readonly IConstruct[], plan: Plan): Exposure {
         manifests.set(construct.node.path, manifest);
     }
   });
-  return { options: [...options], manifests };
+  return { options: [...options], manifests, rules: [...rules.values()] };
 }

@@ -102,7 +102,10 @@ export function derive<T, R>(input: T, compute: (input: Opt<T>) => Opt<R>): R {
 /** The prop itself, which a chart refuses to set to a value that breaks the requirement. Check `currentOf` it yourself. */
 export function guarded<T>(input: T, requirement: Requirement<T>): T {
   if (!holdsToken(input)) return input;
-  return new Token({ input, compute: (value) => value, requirement: requirement as Requirement }, currentOf(input)) as T;
+  return new Token(
+    { input, compute: (value) => value, requirement: requirement as Requirement },
+    currentOf(input),
+  ) as T;
 }
 
 /** Runs `serialize` with each token resolving to its stand-in. Does nothing when no token was ever made. */

@@ -1,6 +1,8 @@
 import type { ApiObjectMetadataDefinition } from 'cdk8s';
 import type { AuthCredentials, AuthRules } from '../../../imports';
 import { isRecord, type StringMap } from '../../core/manifest';
+import { count, gt, merge } from '../../values';
+import { currentOf, derive, guarded, isToken } from '../../values/token';
 import type { KubernetesObject } from '../reference';
 import type { Site } from '../site';
 import { passOnUser } from './identity';
@@ -37,10 +39,9 @@ const SECRET = 'auth.identity.metadata';
 const USER = "'secret.kuadrant.io/user-id'";
 const OWNER = `has(${SECRET}.annotations) && ${USER} in ${SECRET}.annotations ? ${SECRET}.annotations[${USER}] : ${SECRET}['namespace'] + '/' + ${SECRET}.name`;
 
-export function apiKeyRules(
-  site: Site,
-  { keyLabels, keys = [], allNamespaces, credentials }: ApiKeyOptions,
-): AuthRules {
+/** The labels that select the keys. */
+function checkedLabels(site: Site, given: StringMap): StringMap {
+  const keyLabels = currentOf(given);
   if (
     !isRecord(keyLabels) ||
     !Object.entries(keyLabels).some(([label, value]) => value != null && !(label in WATCHED))
@@ -53,22 +54,49 @@ export function apiKeyRules(
     const cause = 'this label has no value, and without it more keys would open this API.';
     throw site.error(`keyLabels.${unset}`, cause, 'Give it a value, or leave it out.');
   }
-  const home = allNamespaces ? undefined : site.stackNamespace;
-  keys.forEach(({ kind, name, metadata }, index) => {
+  if (!isToken(given)) return { ...given, ...WATCHED };
+  return guarded(
+    derive(given, (labels) => merge(labels, WATCHED)),
+    {
+      holds: (labels) => gt(count(labels), 1),
+      message: "has no label, so every other API's keys would open this one",
+      remedy: "Give a label of this API's own.",
+    },
+  ) as StringMap;
+}
+
+/** `allNamespaces`, once it is sure that Authorino finds the keys with it. */
+function checkedReach(site: Site, { keys = [], keyLabels, allNamespaces }: ApiKeyOptions): boolean | undefined {
+  if (keys.length > 0 && isToken(keyLabels)) {
+    const cause = 'the keys cannot be given labels whose names are not known until a chart is installed.';
+    throw site.error('keyLabels', cause, "Expose each label's value, as in { app: exposeValue(...) }.");
+  }
+  const home = site.stackNamespace;
+  let reach = allNamespaces;
+  keys.forEach(({ kind, name: given, metadata }, index) => {
+    const [name, namespace] = currentOf([given, metadata?.namespace]);
     if (kind !== 'Secret' || !metadata) {
       const remedy = 'Give a Secret that this app makes. Label any other where it is made.';
       throw site.error(`keys[${index}]`, `${kind} ${name} cannot be labelled as a key.`, remedy);
     }
-    if (home && metadata.namespace && metadata.namespace !== home) {
-      const cause = `Secret ${name} is in the namespace ${metadata.namespace}, and Authorino looks for keys in Kuadrant's.`;
+    if (!home || !namespace || namespace === home) return;
+    const cause = `Secret ${name} is in the namespace ${namespace}, and Authorino looks for keys in Kuadrant's.`;
+    if (!currentOf(allNamespaces)) {
       throw site.error(`keys[${index}]`, cause, `Put the Secret in ${home}, or set allNamespaces.`);
     }
+    reach = guarded(reach, { holds: (all) => all, message: 'must be true', remedy: cause });
   });
+  return reach;
+}
+
+export function apiKeyRules(site: Site, options: ApiKeyOptions): AuthRules {
+  const matchLabels = checkedLabels(site, options.keyLabels);
+  const allNamespaces = checkedReach(site, options);
   return {
     authentication: {
       'api-key': {
-        apiKey: { selector: { matchLabels: { ...keyLabels, ...WATCHED } }, allNamespaces },
-        credentials: credentials ?? { authorizationHeader: { prefix: 'APIKEY' } },
+        apiKey: { selector: { matchLabels }, allNamespaces },
+        credentials: options.credentials ?? { authorizationHeader: { prefix: 'APIKEY' } },
       },
     },
     response: passOnUser(OWNER),

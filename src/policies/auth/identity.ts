@@ -1,4 +1,6 @@
 import type { AuthorizationRule, AuthPolicyResponse } from '../../../imports';
+import { and, count, gt, includes, isDeferred, json, not, type Opt, type Val } from '../../values';
+import { currentOf, guarded } from '../../values/token';
 import type { Site } from '../site';
 
 /** Where a rate limit finds what `passOnUser` gave. */
@@ -15,11 +17,12 @@ export function allOf(...predicates: readonly string[]): AuthorizationRule {
 }
 
 /** Text, or a list of texts, as a CEL literal. CEL reads every escape that JSON writes. */
-export function celLiteral(value: string | readonly string[]): string {
-  return JSON.stringify(value);
+export function celLiteral(value: Opt<string | readonly string[]>): Val<string> {
+  return isDeferred(value) ? json(value) : JSON.stringify(value);
 }
 
-export function checkAudiences(site: Site, audiences: readonly string[]): void {
+export function checkedAudiences(site: Site, given: readonly string[]): readonly string[] {
+  const audiences = currentOf(given);
   if (
     !Array.isArray(audiences) ||
     audiences.length === 0 ||
@@ -27,4 +30,9 @@ export function checkAudiences(site: Site, audiences: readonly string[]): void {
   ) {
     throw site.error('audiences', 'this must be a list of one or more names.', "Give one, as in ['my-api'].");
   }
+  return guarded(given, {
+    holds: (names) => and(gt(count(names), 0), not(includes(names, ''))),
+    message: 'would leave a policy with no audience, or an empty one',
+    remedy: 'Give the name that tokens are issued for.',
+  });
 }

@@ -1,6 +1,8 @@
 import type { AuthCredentials, AuthRules } from '../../../imports';
+import { eq, matches, not, text } from '../../values';
+import { currentOf, derive, guarded } from '../../values/token';
 import type { Site } from '../site';
-import { allOf, celLiteral, checkAudiences, passOnUser } from './identity';
+import { allOf, celLiteral, checkedAudiences, passOnUser } from './identity';
 
 /** The options of `AuthPolicy.jwt`. */
 export interface JwtOptions {
@@ -28,34 +30,53 @@ export interface JwtOptions {
   readonly credentials?: AuthCredentials;
 }
 
-function checkUrl(site: Site, field: string, url: string): void {
-  if (!/^https?:\/\/\S+$/.test(url)) {
-    throw site.error(field, `${JSON.stringify(url)} is not a URL.`, 'Give one that starts with https://.');
-  }
+const HTTP_URL = '^https?://\\S+$';
+
+function checkedUrl(site: Site, field: string, given: string): string {
+  const [url, remedy] = [currentOf(given), 'Give one that starts with https://.'];
+  if (!new RegExp(HTTP_URL).test(url)) throw site.error(field, `${JSON.stringify(url)} is not a URL.`, remedy);
+  return guarded(given, { holds: (value) => matches(value, HTTP_URL), message: 'must make a URL', remedy });
 }
+
+function checkedClaim(site: Site, field: string, given: string): string {
+  const [claim, remedy] = [currentOf(given), 'Give it as the tokens spell it.'];
+  if (typeof claim !== 'string' || !claim) {
+    throw site.error(field, `${JSON.stringify(claim)} would match no token.`, remedy);
+  }
+  return guarded(given, {
+    holds: (value) => not(eq(value, '')),
+    message: 'is empty, and would match no token',
+    remedy,
+  });
+}
+
+const HAS_AUDIENCE = 'type(auth.identity.aud) == string ? auth.identity.aud == name : name in auth.identity.aud';
 
 export function jwtRules(site: Site, options: JwtOptions): AuthRules {
   const { issuerUrl, jwksUrl, audiences, userClaim = 'sub', credentials } = options;
-  if (jwksUrl === undefined) checkUrl(site, 'issuerUrl', issuerUrl);
-  else checkUrl(site, 'jwksUrl', jwksUrl);
-  for (const [field, text] of Object.entries({ issuerUrl, userClaim })) {
-    if (typeof text === 'string' && text) continue;
-    throw site.error(field, `${JSON.stringify(text)} would match no token.`, 'Give it as the tokens spell it.');
-  }
+  const jwt =
+    jwksUrl === undefined
+      ? { issuerUrl: checkedUrl(site, 'issuerUrl', issuerUrl) }
+      : { jwksUrl: checkedUrl(site, 'jwksUrl', jwksUrl) };
+  const issuer = checkedClaim(site, 'issuerUrl', issuerUrl);
+  const user = checkedClaim(site, 'userClaim', userClaim);
 
   // Authorino verifies the signature and the expiry only, and some providers sign for all their tenants with one key.
   const claims = [
-    `has(auth.identity.iss) && auth.identity.iss == ${celLiteral(issuerUrl)}`,
-    `${celLiteral(userClaim)} in auth.identity`,
+    derive(issuer, (name) => text`has(auth.identity.iss) && auth.identity.iss == ${celLiteral(name)}`),
+    derive(user, (name) => text`${celLiteral(name)} in auth.identity`),
   ];
   if (audiences !== undefined) {
-    checkAudiences(site, audiences);
-    const held = 'type(auth.identity.aud) == string ? auth.identity.aud == name : name in auth.identity.aud';
-    claims.push(`has(auth.identity.aud) && ${celLiteral(audiences)}.exists(name, ${held})`);
+    claims.push(
+      derive(
+        checkedAudiences(site, audiences),
+        (names) => text`has(auth.identity.aud) && ${celLiteral(names)}.exists(name, ${HAS_AUDIENCE})`,
+      ),
+    );
   }
   return {
-    authentication: { jwt: { jwt: jwksUrl === undefined ? { issuerUrl } : { jwksUrl }, credentials } },
+    authentication: { jwt: { jwt, credentials } },
     authorization: { 'jwt-claims': allOf(...claims) },
-    response: passOnUser(`auth.identity[${celLiteral(userClaim)}]`),
+    response: passOnUser(derive(user, (name) => text`auth.identity[${celLiteral(name)}]`)),
   };
 }

@@ -1,6 +1,8 @@
 import type { AuthRules } from '../../../imports';
+import { and, count, each, eq, get, gt, includes, join, not, or, text, type Val, when } from '../../values';
+import { currentOf, derive, guarded } from '../../values/token';
 import type { Site } from '../site';
-import { allOf, celLiteral, checkAudiences, passOnUser } from './identity';
+import { allOf, celLiteral, checkedAudiences, passOnUser } from './identity';
 
 /** A ServiceAccount, User or Group, as a RoleBinding names it. */
 export interface PlainSubject {
@@ -22,37 +24,65 @@ export interface KubernetesTokenOptions {
 }
 
 const USER = 'auth.identity.user';
+const KINDS = ['ServiceAccount', 'User', 'Group'];
 
-export function kubernetesRules(site: Site, { subjects, audiences }: KubernetesTokenOptions): AuthRules {
-  checkAudiences(site, audiences);
-  if (!Array.isArray(subjects) || subjects.length === 0) {
+function plainSubject(subject: SubjectLike): PlainSubject {
+  const given: SubjectLike = Object(subject);
+  return 'toSubjectConfiguration' in given ? given.toSubjectConfiguration() : given;
+}
+
+function checkSubject(site: Site, field: string, { kind, name, namespace }: PlainSubject): void {
+  if (!kind || !name) {
+    const remedy = "Give a cdk8s-plus subject, or one such as { kind: 'User', name: 'alice' }.";
+    throw site.error(field, 'a subject needs a kind and a name.', remedy);
+  }
+  if (!KINDS.includes(kind)) {
+    throw site.error(field, `${kind} ${name} is not a subject.`, 'Give a ServiceAccount, User or Group.');
+  }
+  if (kind === 'ServiceAccount' && !namespace) {
+    const cause = `ServiceAccount ${name} has no namespace, and that is part of its user name.`;
+    throw site.error(field, cause, 'Give it one.');
+  }
+}
+
+/** What `checkSubject` asks, for a subject that a chart's user gives. */
+function isWhole(subject: Val<PlainSubject>): Val<boolean> {
+  const has = (key: keyof PlainSubject): Val<boolean> => not(eq(text`${get(subject, key)}`, ''));
+  const kind = get(subject, 'kind');
+  return and(includes(KINDS, kind), has('name'), or(not(eq(kind, 'ServiceAccount')), has('namespace')));
+}
+
+function checkedSubjects(site: Site, given: readonly SubjectLike[]): readonly PlainSubject[] {
+  const subjects = Array.isArray(given) ? given.map(plainSubject) : (given as readonly PlainSubject[]);
+  const current = currentOf(subjects);
+  if (!Array.isArray(current) || current.length === 0) {
     throw site.error('subjects', 'with no subject, nobody could call.', 'List a ServiceAccount, User or Group.');
   }
-  const tests = subjects.map((subject: SubjectLike, index) => {
-    const given: Partial<PlainSubject> | { toSubjectConfiguration(): PlainSubject } = Object(subject);
-    const { kind, name, namespace } = 'toSubjectConfiguration' in given ? given.toSubjectConfiguration() : given;
-    if (!kind || !name) {
-      const remedy = "Give a cdk8s-plus subject, or one such as { kind: 'User', name: 'alice' }.";
-      throw site.error(`subjects[${index}]`, 'a subject needs a kind and a name.', remedy);
-    }
-    if (kind === 'Group') return `has(${USER}.groups) && ${celLiteral(name)} in ${USER}.groups`;
-    if (kind === 'User') return `${USER}.username == ${celLiteral(name)}`;
-    if (kind !== 'ServiceAccount') {
-      throw site.error(
-        `subjects[${index}]`,
-        `${kind} ${name} is not a subject.`,
-        'Give a ServiceAccount, User or Group.',
-      );
-    }
-    if (!namespace) {
-      const cause = `ServiceAccount ${name} has no namespace, and that is part of its user name.`;
-      throw site.error(`subjects[${index}]`, cause, 'Give it one.');
-    }
-    return `${USER}.username == ${celLiteral(`system:serviceaccount:${namespace}:${name}`)}`;
+  current.forEach((subject, index) => checkSubject(site, `subjects[${index}]`, Object(subject)));
+  return guarded(subjects, {
+    holds: (all) => and(gt(count(all), 0), not(includes(each(all, isWhole), false))),
+    message: 'would leave a policy with no subject, or an incomplete one',
+    remedy: 'A subject has the kind ServiceAccount, User or Group, and a name. A ServiceAccount also has a namespace.',
   });
+}
+
+/** The CEL test that a caller is the subject. */
+function testFor(subject: Val<PlainSubject>): Val<string> {
+  const [kind, name] = [get(subject, 'kind'), text`${get(subject, 'name')}`];
+  const username = when(eq(kind, 'User'), name, text`system:serviceaccount:${get(subject, 'namespace')}:${name}`);
+  return when(
+    eq(kind, 'Group'),
+    text`has(${USER}.groups) && ${celLiteral(name)} in ${USER}.groups`,
+    text`${USER}.username == ${celLiteral(username)}`,
+  );
+}
+
+export function kubernetesRules(site: Site, options: KubernetesTokenOptions): AuthRules {
+  const audiences = checkedAudiences(site, options.audiences);
+  const isSubject = derive(checkedSubjects(site, options.subjects), (all) => join(each(all, testFor), ' || '));
   return {
     authentication: { 'kubernetes-token': { kubernetesTokenReview: { audiences } } },
-    authorization: { subjects: allOf(tests.join(' || ')) },
+    authorization: { subjects: allOf(isSubject) },
     response: passOnUser(`${USER}.username`),
   };
 }

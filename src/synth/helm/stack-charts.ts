@@ -113,7 +113,7 @@ function bindRest(plan: Plan, rest: ReadonlySet<PlanObject>, exposure: Exposure)
   const elsewhere = plan.objects.filter((object) => !rest.has(object));
   return {
     objects: userObjects(own, plan.namespace, open),
-    rules: [],
+    rules: exposure.rules,
     bound: refsOf(own.map(({ location }) => exposure.manifests.get(location.path as string))),
     fixed: refsOf(elsewhere.map(({ location }) => exposure.manifests.get(location.path as string))),
     covered: [],
