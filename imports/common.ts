@@ -88,7 +88,7 @@ export interface AuthCondition {
   readonly any?: readonly AuthCondition[];
 }
 
-/** Where to put the key in a request. */
+/** Where the request carries its key or token. */
 export interface AuthCredentials {
   /** The Authorization header. */
   readonly authorizationHeader?: {

@@ -40,6 +40,21 @@ export const CRDS: readonly CrdEntry[] = [
   { name: 'trusteeconfigs.confidentialcontainers.org', group: 'confidentialcontainers.org', kind: 'TrusteeConfig', versions: ['v1alpha1'] },
 ];
 
+/** The kinds that have a `spec.targetRef`, each with the kind of Gateway API that it means by default. */
+export const TARGETING: readonly { readonly group: string; readonly kind: string; readonly target: string }[] = [
+  { group: 'kuadrant.io', kind: 'AuthPolicy', target: 'Gateway' },
+  { group: 'kuadrant.io', kind: 'RateLimitPolicy', target: 'Gateway' },
+  { group: 'kuadrant.io', kind: 'TokenRateLimitPolicy', target: 'Gateway' },
+  { group: 'kuadrant.io', kind: 'DNSPolicy', target: 'Gateway' },
+  { group: 'kuadrant.io', kind: 'TLSPolicy', target: 'Gateway' },
+  { group: 'extensions.kuadrant.io', kind: 'OIDCPolicy', target: 'Gateway' },
+  { group: 'extensions.kuadrant.io', kind: 'PlanPolicy', target: 'Gateway' },
+  { group: 'extensions.kuadrant.io', kind: 'TelemetryPolicy', target: 'Gateway' },
+  { group: 'devportal.kuadrant.io', kind: 'APIProduct', target: 'HTTPRoute' },
+  { group: 'mcp.kuadrant.io', kind: 'MCPGatewayExtension', target: 'Gateway' },
+  { group: 'mcp.kuadrant.io', kind: 'MCPServerRegistration', target: 'HTTPRoute' },
+];
+
 const LOADERS = new Map<string, () => Manifest>([
   ['apikeys.devportal.kuadrant.io', () => require('./crds/apikeys.devportal.kuadrant.io.json')],
   ['apikeyapprovals.devportal.kuadrant.io', () => require('./crds/apikeyapprovals.devportal.kuadrant.io.json')],

@@ -244,7 +244,7 @@ export interface DNSRecordStatus {
   readonly remoteRecordStatuses?: Readonly<Record<string, unknown>>;
 }
 
-/** A Secret whose entries are sent as headers. */
+/** The Secret with the DNS provider's credentials, in the same namespace. */
 export interface DNSSecretReference {
   /** The Secret's name. */
   readonly name: string;

@@ -1468,7 +1468,7 @@ export interface SharedOptions {
   /** The components' CRDs. Each component can override these. */
   readonly crds?: CrdOptions;
   /**
-   * Leave user and group ids to OpenShift, which assigns its own.
+   * Leave user and group ids to OpenShift, which assigns its own, and have Kuadrant configure OpenShift's gateways.
    * @default false
    */
   readonly openshift?: boolean;
@@ -1539,7 +1539,7 @@ export interface StackOptions {
   /** The components' CRDs. Each component can override these. */
   readonly crds?: CrdOptions;
   /**
-   * Leave user and group ids to OpenShift, which assigns its own.
+   * Leave user and group ids to OpenShift, which assigns its own, and have Kuadrant configure OpenShift's gateways.
    * @default false
    */
   readonly openshift?: boolean;

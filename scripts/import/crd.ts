@@ -54,7 +54,11 @@ export function crdFile(api: Api): string {
 }
 
 /** The text of the module that lists the CRDs and loads them. */
-export function crdIndex(apis: readonly Api[]): string {
+export function crdIndex(declared: readonly Api[]): string {
+  const apis = declared.toSorted((a, b) => a.kind.localeCompare(b.kind, 'en'));
+  const targeting = declared.flatMap(({ group, kind, target }) =>
+    target ? [`  { group: '${group}', kind: '${kind}', target: '${target}' },`] : [],
+  );
   const entries = apis.map((api) => {
     const versions = servedVersions(api)
       .map(({ name }) => `'${name}'`)
@@ -78,6 +82,11 @@ export interface CrdEntry {
 /** Every CRD that this package defines. */
 export const CRDS: readonly CrdEntry[] = [
 ${entries.join('\n')}
+];
+
+/** The kinds that have a \`spec.targetRef\`, each with the kind of Gateway API that it means by default. */
+export const TARGETING: readonly { readonly group: string; readonly kind: string; readonly target: string }[] = [
+${targeting.join('\n')}
 ];
 
 const LOADERS = new Map<string, () => Manifest>([

@@ -4,7 +4,7 @@ import { lifecycleText } from './prose';
 
 const INTRO = `# Options
 
-<!-- Generated from src/options/schema/ by \`npm run generate\`. -->
+<!-- Generated from the options' schemas under src/ by \`npm run generate\`. -->
 
 These are the keys of a [stack file](stack-files.md) and the props of \`KuadrantStack\`. Everything is optional unless it
 says otherwise. An option is stable unless it is marked:

@@ -31,6 +31,13 @@ export interface Api {
   readonly labels?: Readonly<Record<string, string>>;
   /** Objects are stored in the first version that is not retired. */
   readonly versions: readonly ApiVersion[];
+  /** Set when `spec.targetRef` refers to an object of Gateway API: the kind that it means when it names none. */
+  readonly target?: 'Gateway' | 'HTTPRoute';
+}
+
+/** Declares a `spec.targetRef`, which the checks, the graph and the GitOps writers then follow. */
+export function targeting(target: Api['target'], ...apis: Api[]): Api[] {
+  return apis.map((api) => ({ ...api, target }));
 }
 
 /** The schema of a whole object, given its `spec` and `status`. */

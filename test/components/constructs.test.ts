@@ -20,6 +20,7 @@ import { identityOf } from '../../src/core/manifest';
 import { scratch } from '../support/cli';
 import { errorsOf, find, manifestsOf, planOf } from '../support/stack';
 import { containerOf, DIRECT, EVERYTHING, namesOf, NO_KUADRANT, ofKind } from './support';
+import { SECTIONS } from './leaves';
 
 const NO_CRDS = { crds: { enabled: false } };
 const CONSTRUCTS = { KuadrantOperator, Authorino, Limitador, DnsOperator, McpGateway };
@@ -103,8 +104,8 @@ describe('one by one', () => {
 });
 
 test('every subset of components passes the checks, or is refused naming what is missing', () => {
-  const keys = ['kuadrantOperator', 'authorino', 'limitador', 'dnsOperator', 'mcpGateway'];
-  for (let bits = 0; bits < 32; bits++) {
+  const keys = SECTIONS;
+  for (let bits = 0; bits < 2 ** keys.length; bits++) {
     const on = keys.filter((_, index) => bits & (1 << index));
     const options = Object.fromEntries(keys.map((key) => [key, { enabled: on.includes(key) }]));
     const missing = on.includes('kuadrantOperator')

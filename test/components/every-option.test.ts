@@ -1,7 +1,7 @@
 import { AUTHORINO_DIRECT_ONLY } from '../../src/components/authorino/options';
 import { LIMITADOR_DIRECT_ONLY } from '../../src/components/limitador/options';
 import { errorsOf, manifestsOf } from '../support/stack';
-import { type Leaf, LEAVES, merged, SECTIONS } from './leaves';
+import { COMPONENTS, type Leaf, LEAVES, merged, SECTIONS } from './leaves';
 import { alone, type Mode, NO_KUADRANT, REDIS } from './support';
 
 const tls = { certSecretRef: { name: 'tls' } };
@@ -52,7 +52,11 @@ test('each value of each shared setting gives another output', () => {
   expect(ignored(leaves, 'operator')).toEqual([]);
 });
 
-test.each(['kuadrantOperator', 'dnsOperator', 'mcpGateway'])('each value of each option of %s does', (section) => {
+const OPERATORS = COMPONENTS.filter(({ definition }) => !definition.schema.properties!.mode).map(
+  ({ path }) => path[0]!,
+);
+
+test.each(OPERATORS)('each value of each option of %s does', (section) => {
   const leaves = LEAVES.filter(under([section]));
   expect(leaves.length).toBeGreaterThan(50);
   expect(ignored(leaves, 'operator')).toEqual([]);

@@ -3,8 +3,11 @@ import type { Schema } from '../../src/apis/schema';
 import { isRecord } from '../../src/core/manifest';
 import { sharedSchema } from '../../src/options/schema/shared';
 import { stackSchema } from '../../src/components/stack/schema';
+import { SECTIONS as REGISTRY } from '../../src/components/registry';
 
-export const SECTIONS = ['kuadrantOperator', 'authorino', 'limitador', 'dnsOperator', 'mcpGateway'];
+/** The components in the stack's own namespace. Trustee's have tests of their own. */
+export const COMPONENTS = REGISTRY.filter(({ ownNamespace }) => !ownNamespace);
+export const SECTIONS = COMPONENTS.map(({ path }) => path.join('.'));
 
 export interface Leaf {
   /** Such as `authorino.volumes.items[].name`. */

@@ -7,10 +7,10 @@ import { dig } from '../../src/core/manifest';
 import { marksOf } from '../../src/tree/marks';
 import { evaluate } from '../../src/values';
 import { errorsOf, planOf } from '../support/stack';
-import { LEAVES, merged } from './leaves';
+import { COMPONENTS, LEAVES, merged } from './leaves';
 import { DIRECT, MCP, NO_KUADRANT, REDIS } from './support';
 
-const NAMES = ['kuadrant-operator', 'authorino', 'limitador', 'dns-operator', 'mcp-gateway'];
+const NAMES = COMPONENTS.map(({ definition }) => definition.name);
 const NO_CRDS = { crds: { enabled: false } };
 
 function templatesOf(options: object): readonly ComponentTemplate[] {

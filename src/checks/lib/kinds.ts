@@ -30,7 +30,6 @@ export const LIMIT_POLICIES = [kuadrant('RateLimitPolicy'), kuadrant('TokenRateL
 export const WEBHOOKS = [admission('ValidatingWebhookConfiguration'), admission('MutatingWebhookConfiguration')];
 export const BINDINGS = [rbac('RoleBinding'), rbac('ClusterRoleBinding')];
 export const CSV: GroupKind = { group: 'operators.coreos.com', kind: 'ClusterServiceVersion' };
-export const mcp = inGroup('mcp.kuadrant.io');
 
 const BUILT_IN =
   /^(|apps|autoscaling|batch|extensions|policy|(admissionregistration|apiextensions|apiregistration|authentication|authorization|certificates|coordination|discovery|events|(flowcontrol|internal)\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage|storagemigration)\.k8s\.io)$/;

@@ -1,9 +1,10 @@
+import { TARGETING } from '../../../imports/crds';
 import type { FieldPath, Subject } from '../../core/check';
 import { dig, type GroupKind } from '../../core/manifest';
 import type { Inventory } from '../inventory';
 import { isExternal } from './external';
 import { type Fields, fields, namespaceOf, once, qualified, records, specOf, text } from './fields';
-import { CRD, extensions, GATEWAY, gatewayApi, kuadrant, mcp, ROUTES, SERVICE, WEBHOOKS } from './kinds';
+import { CRD, GATEWAY, gatewayApi, ROUTES, SERVICE, WEBHOOKS } from './kinds';
 
 /** One object's mention of another. */
 export interface Reference extends GroupKind {
@@ -52,23 +53,12 @@ export const DECLARE_REMEDY =
   'Correct the name or add the object. If it is made elsewhere, say so: with `fromName` or `declareExternal`, under ' +
   '`checks.external` in the stack file, or with the annotation `cdk8s-umbrella/external: Kind/name`.';
 
-const ROUTE = gatewayApi('HTTPRoute');
-const TARGETING: readonly (readonly [GroupKind, GroupKind])[] = [
-  ...['AuthPolicy', 'RateLimitPolicy', 'TokenRateLimitPolicy', 'DNSPolicy', 'TLSPolicy'].map(
-    (kind) => [kuadrant(kind), GATEWAY] as const,
-  ),
-  ...['OIDCPolicy', 'PlanPolicy', 'TelemetryPolicy'].map((kind) => [extensions(kind), GATEWAY] as const),
-  [mcp('MCPGatewayExtension'), GATEWAY],
-  [mcp('MCPServerRegistration'), ROUTE],
-  [{ group: 'devportal.kuadrant.io', kind: 'APIProduct' }, ROUTE],
-];
-
 /** The `targetRef` of every object that has one. */
 export const targets = once(
   (input: Inventory) =>
     new Map(
-      TARGETING.flatMap(([kind, defaults]) =>
-        input.ofKind(kind).flatMap((from) => reference(from, ['spec', 'targetRef'], defaults)),
+      TARGETING.flatMap(({ target, ...kind }) =>
+        input.ofKind(kind).flatMap((from) => reference(from, ['spec', 'targetRef'], gatewayApi(target))),
       ).map((target) => [target.from, target]),
     ),
 );

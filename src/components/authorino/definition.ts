@@ -1,7 +1,7 @@
 import type { AuthorinoOptions } from '../../../imports/options';
 import { and, each, eq, get, includes, isSet, not, unlessEmpty } from '../../values';
 import { AUTHORINO_DIRECT_ONLY, authorinoSchema } from './options';
-import type { Context, Definition } from '../base/context';
+import { type Context, enabledWithKuadrant, type SectionDefinition } from '../base/context';
 import { checkMode } from '../base/server';
 import { direct } from './direct';
 import { type Instance, instanceOf } from './instance';
@@ -36,9 +36,11 @@ function check({ options, kuadrant }: Context<AuthorinoOptions>, { listenerTls, 
   );
 }
 
-export const authorino: Definition<AuthorinoOptions> = {
+export const authorino: SectionDefinition<AuthorinoOptions> = {
   name: 'authorino',
+  path: ['authorino'],
   schema: authorinoSchema,
+  enabled: (stack) => enabledWithKuadrant(stack, 'authorino'),
   render(context) {
     const isDirect = context.options.fixed('mode') === 'direct';
     const instance = instanceOf(context, checkMode(context, 'authorino', AUTHORINO_DIRECT_ONLY), isDirect);

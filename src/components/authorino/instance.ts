@@ -9,6 +9,7 @@ import { type Context, imageOf, resourceNamespaceOf, tagOf } from '../base/conte
 import { networkPolicy } from '../base/network';
 import { Objects } from '../base/objects';
 import { checkPorts } from '../base/server';
+import { TAGS } from './versions';
 
 /** One of the two TLS listeners. */
 export interface Tls {
@@ -62,7 +63,7 @@ function tlsOf(options: Settings<AuthorinoTlsOptions>, objects: Objects, id: str
 
 /** @param versioned whether its objects carry the version, which on the resource would mislead */
 export function instanceOf({ options, stack }: Context<AuthorinoOptions>, name: string, versioned: boolean): Instance {
-  const tag = tagOf(stack, 'authorino');
+  const tag = tagOf(stack, TAGS, 'authorino');
   const identity = { name: 'authorino', instance: name, component: 'authorino', partOf: 'kuadrant' };
   const objects = new Objects(
     { ...identity, version: versioned ? tag : undefined },

@@ -12,6 +12,7 @@ import { crdsOf, healthOf } from '../base/traits';
 import { budgetOf, budgetPart, flag, requirementsOf } from '../base/workload';
 import { commonParts, type Instance, type Tls } from './instance';
 import { OPERATOR_GRANTS } from './rbac';
+import { TAGS } from './versions';
 
 const NAME = 'authorino-operator';
 const KIND = { group: 'operator.authorino.kuadrant.io', kind: 'Authorino' };
@@ -59,7 +60,7 @@ function specOf({ options, stack, kuadrant }: Context<AuthorinoOptions>, instanc
 export function operated(context: Context<AuthorinoOptions>, instance: Instance): Rendering {
   const { options, stack, kuadrant } = context;
   const { name, objects, ports, selector, services } = instance;
-  const tag = tagOf(stack, 'authorinoOperator');
+  const tag = tagOf(stack, TAGS, 'authorinoOperator');
   const identity = operatorIdentity(NAME, tag);
   const operator = ownOperator(context, NAME, (own) =>
     operatorParts(new Objects(identity, namespaceOf(stack), own), own, stack, {

@@ -2,7 +2,8 @@ import type { IConstruct } from 'constructs';
 import type { StackOptions } from '../../../imports/options';
 import type { Schema } from '../../apis/schema';
 import type { Rendering } from '../../tree/definition';
-import { DEFAULT_VERSION, type ImageTags, RELEASES } from '../../core/releases';
+import type { StringMap } from '../../core/manifest';
+import { DEFAULT_VERSION, type ImageTags } from '../../core/releases';
 import {
   type Condition,
   each,
@@ -49,9 +50,19 @@ export interface Definition<Options> {
   };
 }
 
+/** A component that one section of the stack's options configures. `registry.ts` lists these. */
+export interface SectionDefinition<Options> extends Definition<Options> {
+  /** Where its options are in the stack's. */
+  readonly path: readonly string[];
+  /** Whether the stack has it. @default its `enabled` option, or that option's default in its schema */
+  readonly enabled?: (stack: Settings<StackOptions>) => Val<boolean>;
+  /** Set when it does not live in the stack's namespace. */
+  readonly ownNamespace?: boolean;
+}
+
 /**
  * The options that tend to differ in every instance, as a tree of keys. `render` and `describe` must hand these to
- * the functions of `core/values` or put them in their result, and never branch on them.
+ * the functions of `src/values` or put them in their result, and never branch on them.
  */
 export interface Varying {
   readonly [key: string]: true | Varying;
@@ -78,10 +89,11 @@ export function enabledWithKuadrant(stack: Stack, key: 'authorino' | 'limitador'
 }
 
 /** A program's tag in the chosen release. */
-export function tagOf(stack: Stack, program: keyof ImageTags): Val<string> {
+export function tagOf<Program extends string>(stack: Stack, all: ImageTags<Program>, program: Program): Val<string> {
   const version = orElse(stack.value('version'), DEFAULT_VERSION);
-  if (typeof version === 'string') return (RELEASES[version] as ImageTags)[program];
-  const tags = Object.fromEntries(Object.entries(RELEASES).map(([name, release]) => [name, release[program]]));
+  const tags: string | StringMap = all[program];
+  if (typeof tags === 'string') return tags;
+  if (typeof version === 'string') return tags[version] as string;
   if (new Set(Object.values(tags)).size === 1) return tags[DEFAULT_VERSION] as string;
   return named(`${program}.tag`, get(tags, version) as Val<string>);
 }

@@ -1,10 +1,8 @@
 import { type Api, type Column, conditionColumn, resource } from '../../apis/api';
-import { policyColumns, policyLabels, targetRef } from '../../apis/policy';
 import {
   anyJson,
   boolean,
   describe,
-  int32,
   int64,
   integer,
   list,
@@ -20,16 +18,16 @@ const group = 'kuadrant.io';
 
 const secretRef = (description: string): Schema =>
   object(description, { name: string("The Secret's name.") }, { title: 'DNSSecretReference', required: ['name'] });
-const providerRef = secretRef("The Secret with the DNS provider's credentials, in the same namespace.");
+export const providerRef = secretRef("The Secret with the DNS provider's credentials, in the same namespace.");
 
 const fixed = (field: string): Schema => rules({ [`${field} cannot be changed`]: 'oldSelf == self' });
 
-const delegate = boolean(
+export const delegate = boolean(
   'Leave publishing to a primary cluster, which holds the credentials. Fixed at creation.',
   fixed('delegate'),
 );
 
-function delegationRules(provider: string): Record<string, string> {
+export function delegationRules(provider: string): Record<string, string> {
   const on = (spec: string): string => `has(${spec}.delegate) && ${spec}.delegate`;
   return {
     'delegate cannot be turned on after creation': `has(oldSelf.delegate) || !(${on('self')})`,
@@ -57,7 +55,7 @@ const probeFields = {
   additionalHeadersRef: secretRef('A Secret whose entries are sent as headers.'),
 };
 
-const healthCheck = object(
+export const healthCheck = object(
   'Probes each address, so that unhealthy ones are not published.',
   {
     ...probeFields,
@@ -69,7 +67,7 @@ const healthCheck = object(
   { title: 'DNSHealthCheck' },
 );
 
-const healthStatus = object(
+export const healthStatus = object(
   'The results of the health checks.',
   {
     conditions: plainConditions,
@@ -90,52 +88,6 @@ const healthStatus = object(
   },
   { title: 'DNSHealthStatus' },
 );
-
-const policySpec = object(
-  'The Gateway, and how its host names are published.',
-  {
-    targetRef: targetRef(['Gateway']),
-    providerRefs: list("One provider. Without it, the namespace's default provider Secret.", providerRef, {
-      maxItems: 1,
-    }),
-    delegate,
-    healthCheck,
-    loadBalancing: object(
-      'Shares traffic with the gateways of other clusters.',
-      {
-        geo: string("The region that this gateway serves, in the provider's own codes.", { minLength: 2 }),
-        defaultGeo: boolean('Also serve the clients that are in no listed region.'),
-        weight: integer('Its share of the traffic within the region.', { default: 120 }),
-      },
-      { title: 'DNSLoadBalancing', required: ['defaultGeo', 'geo', 'weight'] },
-    ),
-    excludeAddresses: list('Addresses, CIDR ranges or host names not to publish.', string(), { maxItems: 20 }),
-  },
-  { title: 'DNSPolicySpec', required: ['targetRef'], ...rules(delegationRules('providerRefs')) },
-);
-
-export const dnsPolicyApi: Api = {
-  group,
-  kind: 'DNSPolicy',
-  plural: 'dnspolicies',
-  labels: policyLabels('direct'),
-  versions: [
-    {
-      name: 'v1',
-      columns: policyColumns('TargetRef', ['SubResourcesHealthy']),
-      schema: resource("Publishes DNS records for the host names of a Gateway's listeners.", {
-        spec: policySpec,
-        status: status('DNSPolicyStatus', {
-          conditions: plainConditions,
-          observedGeneration,
-          healthCheck: healthStatus,
-          recordConditions: map('The conditions of each record, by host name.', plainConditions),
-          totalRecords: int32('How many DNSRecords it has made.'),
-        }),
-      }),
-    },
-  ],
-};
 
 const endpoint = object(
   'One DNS record set.',
@@ -257,3 +209,5 @@ export const dnsHealthCheckProbeApi: Api = {
     },
   ],
 };
+
+export const APIS: readonly Api[] = [dnsRecordApi, dnsHealthCheckProbeApi];

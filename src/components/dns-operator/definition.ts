@@ -2,13 +2,14 @@ import type { DnsOperatorOptions } from '../../../imports/options';
 import { Phase } from '../../core/phase';
 import { isSet, join, not, unlessEmpty, when } from '../../values';
 import { dnsOperatorSchema } from './options';
-import { type Definition, imageOf, namespaceOf, tagOf } from '../base/context';
+import { enabledWithKuadrant, imageOf, namespaceOf, type SectionDefinition, tagOf } from '../base/context';
 import { crdParts } from '../base/crds';
 import { Objects } from '../base/objects';
 import { MANAGER, operatorIdentity, operatorParts } from '../base/operator';
 import { account, allow, MANAGE, managerGrants, READ, reconcile, STATUS } from '../base/rbac';
 import { crdsOf, healthOf } from '../base/traits';
 import { flag, OWN_NAMESPACE, requirementsOf } from '../base/workload';
+import { TAGS } from './versions';
 
 const NAME = 'dns-operator';
 const DEPLOYMENT = 'dns-operator-controller-manager';
@@ -31,12 +32,14 @@ const REMOTE_GRANT = {
   rules: [allow('kuadrant.io', 'dnsrecords', READ), allow('kuadrant.io', 'dnsrecords/status', STATUS)],
 } as const;
 
-export const dnsOperator: Definition<DnsOperatorOptions> = {
+export const dnsOperator: SectionDefinition<DnsOperatorOptions> = {
   name: NAME,
+  path: ['dnsOperator'],
   schema: dnsOperatorSchema,
+  enabled: (stack) => enabledWithKuadrant(stack, 'dnsOperator'),
   render(context) {
     const { options, stack } = context;
-    const tag = tagOf(stack, 'dnsOperator');
+    const tag = tagOf(stack, TAGS, 'dnsOperator');
     const objects = new Objects(operatorIdentity(NAME, tag), namespaceOf(stack), options);
     const providers = unlessEmpty(options.value('providers'));
     const secretNamespace = options.value('clusterSecretNamespace');

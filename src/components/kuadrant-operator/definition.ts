@@ -4,7 +4,7 @@ import { and, get, not, orElse, unlessEmpty } from '../../values';
 import { kuadrantOperatorSchema } from './options';
 import {
   accountPullSecretsOf,
-  type Definition,
+  type SectionDefinition,
   enabledWithKuadrant,
   imageOf,
   namespaceOf,
@@ -20,6 +20,7 @@ import { requirementsOf } from '../base/workload';
 import { environment, PORTS } from './env';
 import { OPERATOR_RULES, PORTAL_RULES } from './rbac';
 import { CRDS, TRAITS } from './traits';
+import { TAGS } from './versions';
 
 const NAME = 'kuadrant-operator';
 const SELECTOR = { app: 'kuadrant', 'control-plane': 'controller-manager' };
@@ -27,8 +28,9 @@ const PORTAL = 'developer-portal-controller';
 const PORTAL_PODS = { app: PORTAL, 'control-plane': 'controller-manager' };
 const SOCKETS = 'extensions-socket-volume';
 
-export const kuadrantOperator: Definition<KuadrantOperatorOptions> = {
+export const kuadrantOperator: SectionDefinition<KuadrantOperatorOptions> = {
   name: NAME,
+  path: ['kuadrantOperator'],
   schema: kuadrantOperatorSchema,
   render(context) {
     const { options, stack } = context;
@@ -41,7 +43,7 @@ export const kuadrantOperator: Definition<KuadrantOperatorOptions> = {
       );
     }
 
-    const tag = tagOf(stack, 'kuadrantOperator');
+    const tag = tagOf(stack, TAGS, 'kuadrantOperator');
     const objects = new Objects(operatorIdentity(NAME, tag), namespaceOf(stack), options);
     const { env, images } = environment(context);
     const operator = operatorParts(objects, options, stack, {

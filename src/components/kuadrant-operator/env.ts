@@ -5,6 +5,7 @@ import { and, concat, includes, isSet, join, not, type Opt, orElse, unlessEmpty,
 import { type Context, imageOf, tagOf } from '../base/context';
 import { relatedImage } from '../base/operator';
 import { OWN_NAMESPACE, variable } from '../base/workload';
+import { TAGS } from './versions';
 
 export const PORTS = { metrics: 8080, grpc: 50051, wasm: 8082 };
 
@@ -67,7 +68,9 @@ export function environment({ options, stack }: Context<KuadrantOperatorOptions>
   images: Val<string>[];
 } {
   const overrides = options.section('relatedImages');
-  const images = RELATED.map(([key, , name]) => orElse(overrides.value(key), imageOf(stack, name, tagOf(stack, key))));
+  const images = RELATED.map(([key, , name]) =>
+    orElse(overrides.value(key), imageOf(stack, name, tagOf(stack, TAGS, key))),
+  );
   const otel = options.section('otel');
   const istioNames = options.value('istioGatewayControllerNames');
   const openshiftName = when(and(stack.value('openshift'), not(includes(istioNames, OPENSHIFT_GATEWAY_CONTROLLER))), [

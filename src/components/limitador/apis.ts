@@ -118,3 +118,5 @@ export const limitadorApi: Api = {
     },
   ],
 };
+
+export const APIS: readonly Api[] = [limitadorApi];

@@ -1,15 +1,17 @@
 import type { LimitadorOptions } from '../../../imports/options';
 import { and, isSet, unlessEmpty } from '../../values';
 import { LIMITADOR_DIRECT_ONLY, limitadorSchema } from './options';
-import type { Definition } from '../base/context';
+import { enabledWithKuadrant, type SectionDefinition } from '../base/context';
 import { checkMode } from '../base/server';
 import { direct } from './direct';
 import { instanceOf } from './instance';
 import { operated } from './operated';
 
-export const limitador: Definition<LimitadorOptions> = {
+export const limitador: SectionDefinition<LimitadorOptions> = {
   name: 'limitador',
+  path: ['limitador'],
   schema: limitadorSchema,
+  enabled: (stack) => enabledWithKuadrant(stack, 'limitador'),
   render(context) {
     const { options, kuadrant } = context;
     options.refuse(

@@ -9,6 +9,7 @@ import { networkPolicy } from '../base/network';
 import { Objects } from '../base/objects';
 import { checkPorts } from '../base/server';
 import { type Budget, budgetOf } from '../base/workload';
+import { TAGS } from './versions';
 
 type Storage = NonNullable<LimitadorOptions['storage']>;
 
@@ -41,7 +42,7 @@ function refuseBoth(options: Settings<unknown>, ours: string, a: unknown, theirs
 
 /** @param versioned whether its objects carry the version, which on the resource would mislead */
 export function instanceOf({ options, stack }: Context<LimitadorOptions>, name: string, versioned: boolean): Instance {
-  const tag = tagOf(stack, 'limitador');
+  const tag = tagOf(stack, TAGS, 'limitador');
   const identity = { name: 'limitador', instance: name, component: 'limitador', partOf: 'kuadrant' };
   const listener = options.section('listener');
   const ports = {

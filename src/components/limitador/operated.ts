@@ -13,6 +13,7 @@ import { ownOperator } from '../base/server';
 import { crdsOf, healthOf } from '../base/traits';
 import { requirementsOf, variable } from '../base/workload';
 import { budgetFor, checkScale, type Instance, policyPart } from './instance';
+import { TAGS } from './versions';
 
 const NAME = 'limitador-operator';
 const DEPLOYMENT = `${NAME}-controller-manager`;
@@ -70,7 +71,7 @@ function specOf(context: Context<LimitadorOptions>, instance: Instance, namesIma
 export function operated(context: Context<LimitadorOptions>, instance: Instance): Rendering {
   const { options, stack, kuadrant } = context;
   const { name, objects, workload, ports } = instance;
-  const tag = tagOf(stack, 'limitadorOperator');
+  const tag = tagOf(stack, TAGS, 'limitadorOperator');
   const identity = operatorIdentity(NAME, tag);
   const operator = ownOperator(context, NAME, (own) =>
     operatorParts(new Objects(identity, namespaceOf(stack), own), own, stack, {

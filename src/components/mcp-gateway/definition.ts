@@ -5,7 +5,7 @@ import { Phase } from '../../core/phase';
 import type { Operand } from '../../core/plan';
 import { and, eq, get, not, orElse, text } from '../../values';
 import { mcpGatewaySchema } from './options';
-import { type Context, type Definition, imageOf, namespaceOf, tagOf } from '../base/context';
+import { type Context, type SectionDefinition, imageOf, namespaceOf, tagOf } from '../base/context';
 import { crdParts } from '../base/crds';
 import { networkPolicy } from '../base/network';
 import { Objects } from '../base/objects';
@@ -13,6 +13,7 @@ import { operatorIdentity, operatorParts, relatedImage } from '../base/operator'
 import { allow, READ } from '../base/rbac';
 import { crdsOf, gatewayApi, healthOf } from '../base/traits';
 import { fixedId, OWN_NAMESPACE, requirementsOf } from '../base/workload';
+import { TAGS } from './versions';
 
 const NAME = 'mcp-gateway-controller';
 const REGISTRY = 'ghcr.io/kuadrant';
@@ -82,12 +83,13 @@ function brokerOf(namespace: string, extension = EXTENSION): Operand {
   };
 }
 
-export const mcpGateway: Definition<McpGatewayOptions> = {
+export const mcpGateway: SectionDefinition<McpGatewayOptions> = {
   name: 'mcp-gateway',
+  path: ['mcpGateway'],
   schema: mcpGatewaySchema,
   render(context) {
     const { options, stack } = context;
-    const tag = tagOf(stack, 'mcpGateway');
+    const tag = tagOf(stack, TAGS, 'mcpGateway');
     const objects = new Objects(
       { ...operatorIdentity(NAME, tag), instance: 'mcp-gateway' },
       namespaceOf(stack),

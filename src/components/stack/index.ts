@@ -29,7 +29,9 @@ import type { McpGateway } from '../mcp-gateway';
 import { TrusteeTenant } from '../trustee';
 import type { TrusteeOperator } from '../trustee-operator';
 import { adoptEarlierTenants, tenantOptions } from '../trustee/entries';
-import { optionsOf, type Section, SECTIONS, templateOf, tenantTemplate } from '../registry';
+import { optionsOf, type Section } from '../base/section';
+import { SECTIONS } from '../registry';
+import { templateOf, tenantTemplate } from './templates';
 import { PhaseCharts } from './phase-charts';
 
 /** The same options as a stack file has. */

@@ -1,14 +1,16 @@
-import { anyJson, boolean, integer, list, map, object, string } from '../../apis/schema';
-import { authorinoSchema } from '../authorino/options';
+import { anyJson, boolean, integer, list, map, object, type Schema, string } from '../../apis/schema';
 import { checksSchema } from '../../options/schema/checks';
-import { dnsOperatorSchema } from '../dns-operator/options';
 import { gitopsSchema, olmSchema } from '../../options/schema/gitops';
 import { helmSchema } from '../../options/schema/helm';
-import { kuadrantOperatorSchema } from '../kuadrant-operator/options';
-import { limitadorSchema } from '../limitador/options';
-import { mcpGatewaySchema } from '../mcp-gateway/options';
 import { shared } from '../../options/schema/shared';
 import { trusteeSchema } from '../trustee/options';
+import { SECTIONS } from '../registry';
+
+/** The schemas of the registered components whose options are directly below a key, or at the top. */
+function sectionsIn(...parent: string[]): Record<string, Schema> {
+  const found = SECTIONS.filter(({ path }) => path.slice(0, -1).join() === parent.join());
+  return Object.fromEntries(found.map(({ path, definition }) => [path.at(-1), definition.schema]));
+}
 
 /** The one schema of construct props, stack files and Helm values. */
 export const stackSchema = object(
@@ -24,12 +26,8 @@ export const stackSchema = object(
       'Files or folders of your own manifests, to order and check with the rest. The annotation `cdk8s-umbrella/phase` names a phase.',
       string(undefined, { minLength: 1, format: 'path' }),
     ),
-    kuadrantOperator: kuadrantOperatorSchema,
-    authorino: authorinoSchema,
-    limitador: limitadorSchema,
-    dnsOperator: dnsOperatorSchema,
-    mcpGateway: mcpGatewaySchema,
-    trustee: trusteeSchema,
+    ...sectionsIn(),
+    trustee: trusteeSchema(sectionsIn('trustee')),
     checks: checksSchema,
     custom: map('Settings of your own objects, which an app declares with `exposeValue`.', anyJson()),
     gitops: gitopsSchema,

@@ -122,3 +122,5 @@ export const trusteeConfigApi = trusteeApi(
     }),
   }),
 );
+
+export const APIS: readonly Api[] = [kbsConfigApi, trusteeConfigApi];

@@ -4,8 +4,8 @@ import { selectorLabels } from '../../values/labels';
 import { Phase } from '../../core/phase';
 import * as v from '../../values';
 import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
-import { TRUSTEE_OPERATOR_NAMESPACE, trusteeOperatorSchema } from '../trustee/options';
-import { type Definition, imageOf, tagOf } from '../base/context';
+import { TRUSTEE_OPERATOR_NAMESPACE, trusteeOperatorSchema } from './options';
+import { type SectionDefinition, imageOf, tagOf } from '../base/context';
 import { crdParts } from '../base/crds';
 import { Objects } from '../base/objects';
 import { MANAGER, operatorIdentity, operatorParts } from '../base/operator';
@@ -17,19 +17,22 @@ import { podSecurityLabels } from '../trustee/space';
 import { KINDS, trusteeHealth } from './kinds';
 import { GRANTS } from './rbac';
 import { standaloneOperator } from './standalone';
+import { TAGS } from '../trustee/versions';
 
 const NAME = 'trustee-operator';
 const DEPLOYMENT = `${NAME}-controller-manager`;
 const UPSTREAM_LABELS = { 'control-plane': 'controller-manager' };
 const CRDS = crdsOf(...KINDS);
 
-export const trusteeOperator: Definition<TrusteeOperatorOptions> = {
+export const trusteeOperator: SectionDefinition<TrusteeOperatorOptions> = {
   name: NAME,
+  path: ['trustee', 'operator'],
   schema: trusteeOperatorSchema,
+  ownNamespace: true,
   standalone: standaloneOperator,
   render(context) {
     const { options, stack } = context;
-    const tag = tagOf(stack, 'trustee');
+    const tag = tagOf(stack, TAGS, 'trustee');
     const namespace = v.orElse(options.value('namespace'), TRUSTEE_OPERATOR_NAMESPACE);
     const stacks = [stack.fixed('namespace') ?? DEFAULT_NAMESPACE, stack.fixed('resourceNamespace')];
     options.refuse(

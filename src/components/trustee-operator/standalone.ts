@@ -1,6 +1,6 @@
 import type { IConstruct } from 'constructs';
 import type { TenantOperatorOptions } from '../../../imports/options';
-import { TRUSTEE_OPERATOR_NAMESPACE, trusteeOperatorSchema } from '../trustee/options';
+import { TRUSTEE_OPERATOR_NAMESPACE, trusteeOperatorSchema } from './options';
 import { type Cluster, clusterOf } from '../base/cluster';
 import { ResolvedOptions, standalone } from '../base/resolved-options';
 

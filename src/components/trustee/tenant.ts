@@ -1,11 +1,12 @@
 import type { StackOptions, TenantKeyReference, TrusteeTenantOptions } from '../../../imports/options';
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';
-import { TRUSTEE_OPERATOR_NAMESPACE } from './options';
+import { TRUSTEE_OPERATOR_NAMESPACE } from '../trustee-operator/options';
 import { type Context, tagOf } from '../base/context';
 import { Objects } from '../base/objects';
 import { replicasOf } from '../base/workload';
 import { HTTPS_KEY, INSTANCE, TOKEN_KEY } from './names';
+import { TAGS } from './versions';
 
 type Flag = v.Val<boolean>;
 type PolicyKey = 'resourcePolicy' | 'attestationPolicy';
@@ -55,7 +56,7 @@ export class Tenant {
     this.options = options;
     this.stack = stack;
     const name = (this.name = options.value('name') as v.Val<string>);
-    const version = tagOf(stack, 'trustee');
+    const version = tagOf(stack, TAGS, 'trustee');
     const identity = { name: INSTANCE, instance: name, component: 'key-broker', partOf: 'trustee', version };
     this.objects = new Objects(identity, name, options);
 

@@ -1,20 +1,22 @@
 import { quantity } from '../../../apis/kubernetes';
 import { boolean, choice, describe, integer, list, map, object, type Schema, string } from '../../../apis/schema';
-import { annotations, dnsLabel, image, objectName } from '../../../options/schema/names';
+import { annotations, dnsLabel, objectName } from '../../../options/schema/names';
 import { networkPeer } from '../../../options/schema/shared';
 import { attestation } from './attestation';
 import { dataKey, issuerRef, keyRef, secretRef } from './references';
-import { crds, workload } from '../../../options/schema/workload';
+import { workload } from '../../../options/schema/workload';
 
-export const TRUSTEE_OPERATOR_NAMESPACE = 'trustee-operator-system';
 export const MAX_TENANTS = 20_000;
 
 const words = (description: string, more?: Schema): Schema =>
   list(description, string(undefined, { minLength: 1 }), more);
 const tlsVersion = (description: string): Schema => choice(description, ['1.2', '1.3']);
-const multiTenant = boolean("State that your build of the operator serves other namespaces. Upstream's does not.", {
-  default: false,
-});
+export const multiTenant = boolean(
+  "State that your build of the operator serves other namespaces. Upstream's does not.",
+  {
+    default: false,
+  },
+);
 
 const keys = {
   https: object(
@@ -145,7 +147,7 @@ const network = {
 
 const bound = object('Amounts for one container.', { cpu: quantity, memory: quantity }, { title: 'ContainerBound' });
 
-const space = {
+export const space = {
   createNamespace: boolean('Emit the namespace, marked to be kept. Turn this off for one that exists.', {
     default: true,
   }),
@@ -191,6 +193,7 @@ const space = {
 };
 
 const { serviceMonitor: _, ...pods } = workload;
+export { pods };
 const resources = describe('Requests and limits. CPU or memory that is left out keeps its default.', pods.resources);
 const sidecar = object(
   'A container of `MicroservicesDeployment`.',
@@ -229,38 +232,23 @@ export const trusteeTenantSchema = object(
   { title: 'TrusteeTenantOptions', required: ['name'] },
 );
 
-export const trusteeOperatorSchema = object(
-  'trustee-operator. Only tenants in `mode: operator` need it.',
-  {
-    enabled: boolean('Include trustee-operator in the stack.', { default: false }),
-    namespace: dnsLabel('Its namespace, which it labels privileged.', { default: TRUSTEE_OPERATOR_NAMESPACE }),
-    createNamespace: space.createNamespace,
-    multiTenant,
-    crds,
-    ...pods,
-    kbsImage: image('The all-in-one key broker that it deploys.'),
-    kbsMicroservicesImage: image('The key broker that it deploys beside an attestation service.'),
-    asImage: image('The attestation service that it deploys.'),
-    rvpsImage: image('The reference value service that it deploys.'),
-  },
-  { title: 'TrusteeOperatorOptions' },
-);
-
-export const trusteeSchema = object(
-  'Trustee, the key broker and attestation service of Confidential Containers.',
-  {
-    operator: trusteeOperatorSchema,
-    defaults: object(
-      'Settings for every tenant. Maps merge with its own. Lists, references and alternatives are replaced.',
-      tenant,
-      {
-        title: 'TrusteeTenantDefaults',
-      },
-    ),
-    tenants: list('One isolated instance for each entry.', trusteeTenantSchema, {
-      maxItems: MAX_TENANTS,
-      'x-too-many': 'Spread the tenants over several stacks.',
-    }),
-  },
-  { title: 'TrusteeOptions' },
-);
+/** @param sections the registered components that the `trustee` section holds beside its tenants. */
+export const trusteeSchema = (sections: Record<string, Schema>): Schema =>
+  object(
+    'Trustee, the key broker and attestation service of Confidential Containers.',
+    {
+      ...sections,
+      defaults: object(
+        'Settings for every tenant. Maps merge with its own. Lists, references and alternatives are replaced.',
+        tenant,
+        {
+          title: 'TrusteeTenantDefaults',
+        },
+      ),
+      tenants: list('One isolated instance for each entry.', trusteeTenantSchema, {
+        maxItems: MAX_TENANTS,
+        'x-too-many': 'Spread the tenants over several stacks.',
+      }),
+    },
+    { title: 'TrusteeOptions' },
+  );

@@ -1,0 +1,5 @@
+import type { ImageTags } from '../../core/releases';
+
+export const TAGS = {
+  trustee: 'v0.21.0',
+} satisfies ImageTags;
