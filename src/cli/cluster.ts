@@ -1,7 +1,8 @@
 import { delimiter, resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { Cluster } from '../cluster/client/cluster';
-import { connect } from '../cluster/client/kubeconfig';
+import { connect } from '../cluster/client/connection';
+import { loadContext } from '../cluster/client/kubeconfig';
 import type { Progress as Reporter, Session } from '../cluster/session';
 import { Transport } from '../cluster/client/transport';
 import { UmbrellaError } from '../core/finding';
@@ -131,8 +132,16 @@ export async function onCluster(
   const plan = choose(await loadPlans(source, io, { required: writes }), options.stack);
   if (checked) verify([plan], (finding) => printFindings(io, [finding]));
   const files = options.kubeconfig ? [options.kubeconfig] : io.env.KUBECONFIG?.split(delimiter).filter(Boolean);
-  const connection = await connect(files?.map((file) => resolve(io.cwd, file)) ?? [], options.context, io.env);
+  const context = loadContext(files?.map((file) => resolve(io.cwd, file)) ?? [], options.context, io.env);
   const progress = reporter(io);
+  const connection = connect(context, {
+    env: io.env,
+    terminal: Boolean(io.stdin.isTTY && io.stderr.isTTY),
+    print(text) {
+      progress.clear();
+      io.stderr.write(text);
+    },
+  });
   const { timeout, wait, stateNamespace, inventory } = options;
   const questions = questioner(io, Math.min(ANSWER_WITHIN, timeout));
   io.stderr.write(`Cluster ${connection.server} (context ${connection.context})\n`);

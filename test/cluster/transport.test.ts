@@ -1,6 +1,7 @@
+import { createServer, type Socket } from 'node:net';
 import fc from 'fast-check';
 import { Cluster } from '../../src/cluster/client/cluster';
-import type { Connection } from '../../src/cluster/client/kubeconfig';
+import type { Connection } from '../../src/cluster/client/connection';
 import { concealed } from '../../src/cluster/secrets';
 import { type Request, type Response, Transport } from '../../src/cluster/client/transport';
 
@@ -25,6 +26,38 @@ const READ: Request = { method: 'GET', path: '/version', action: 'read the versi
 
 test('a sign-in that never ends fails at the timeout, with a remedy', async () => {
   await expect(new Transport(connection, 20).request(READ)).rejects.toThrow(/did not answer[^]*sign in with kubectl/);
+});
+
+describe('a server that takes the connection and never answers', () => {
+  afterEach(() => jest.useRealTimers());
+
+  test.each([
+    [20_000, 20_000],
+    [5000, 5000],
+    [100, 5000],
+  ])('with a timeout of %i ms is given up after %i ms', async (patience, expected) => {
+    const server = createServer();
+    const accepted = new Promise<Socket>((resolve) => server.on('connection', resolve));
+    await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+    const silent = {
+      ...connection,
+      server: `http://127.0.0.1:${(server.address() as any).port}`,
+      credentials: async () => ({}),
+    };
+    jest.useFakeTimers({ doNotFake: ['nextTick', 'setImmediate'] });
+    const failed = jest.fn();
+    void new Transport(silent, patience).request(READ).catch(failed);
+    const socket = await accepted;
+    try {
+      await jest.advanceTimersByTimeAsync(expected - 1);
+      expect(failed).not.toHaveBeenCalled();
+      await jest.advanceTimersByTimeAsync(1);
+      expect(failed.mock.calls[0]?.[0].message).toMatch(/Cannot reach .*no answer in time/);
+    } finally {
+      socket.destroy();
+      server.close();
+    }
+  });
 });
 
 test('retries that go on say why', async () => {

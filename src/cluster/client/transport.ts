@@ -2,7 +2,7 @@ import * as http from 'node:http';
 import * as https from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UmbrellaError } from '../../core/finding';
-import type { Connection } from './kubeconfig';
+import type { Connection } from './connection';
 import { textAt } from '../objects';
 import { concealed } from '../secrets';
 
@@ -21,6 +21,9 @@ export interface Request {
   /** Runs before each attempt, and stops the request by throwing. */
   readonly guard?: () => Promise<void>;
 }
+
+/** One try at a request, which is given up after `within` milliseconds. */
+type Attempt = Request & { readonly within?: number };
 
 export interface Response {
   readonly status: number;
@@ -43,7 +46,14 @@ export function refused(error: unknown, ...statuses: readonly number[]): error i
   return error instanceof ApiError && statuses.includes(error.status);
 }
 
-const REQUEST_TIMEOUT = 70_000;
+/** The API server gives up on a request after a minute, so a connection that is silent for longer is dead. */
+const LONGEST_SILENCE = 70_000;
+/** A short `--timeout` is meant for waits, and must not fail a request that a healthy server is answering. */
+const LEAST_PATIENCE = 5000;
+/** What the last retry gets, so that it ends with the server's reason and not with a timeout. */
+const SHORTEST_ATTEMPT = 1000;
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER = 2 ** 31 - 1;
 /** Server-side apply reports a manifest that does not fit the schema as an internal error. */
 const MISFIT = /failed to (create typed (patch|live)|convert new) object(?!.*conversion webhook)/s;
 /** Retries that end sooner than this are not worth a line. */
@@ -72,6 +82,8 @@ export class Transport {
 
   async request(request: Request): Promise<unknown> {
     const started = Date.now();
+    const deadline = started + Math.max(this.patience, LEAST_PATIENCE);
+    const send = (next: Request) => this.send({ ...next, within: Math.max(deadline - Date.now(), SHORTEST_ATTEMPT) });
     let [renewed, dropped] = [false, false];
     for (let attempt = 0; ; attempt++) {
       await request.guard?.();
@@ -79,8 +91,8 @@ export class Transport {
       let failure: UmbrellaError;
       try {
         // An API server that is still starting answers 403 and 404 for things that exist.
-        const probe = dropped ? await this.send({ method: 'GET', path: '/readyz', action: request.action }) : undefined;
-        const { status, headers, body } = probe && probe.status >= 429 ? probe : await this.send(request);
+        const probe = dropped ? await send({ method: 'GET', path: '/readyz', action: request.action }) : undefined;
+        const { status, headers, body } = probe && probe.status >= 429 ? probe : await send(request);
         this.reached = true;
         if (headers.date) this.skew = Date.parse(headers.date) - Date.now();
         if (status >= 200 && status < 300) return body;
@@ -97,9 +109,9 @@ export class Transport {
       } catch (error) {
         if (error instanceof UmbrellaError) throw error;
         const { code = '', message } = error as NodeJS.ErrnoException;
-        const { server, context } = this.connection;
+        const { server, context, proxy } = this.connection;
         failure = new UmbrellaError(
-          `Cannot reach ${server} (context "${context}") to ${request.action}: ${message || code}\n  Check the cluster and the kubeconfig, then run the command again.`,
+          `Cannot reach ${server} (context "${context}")${proxy ? ` through the proxy ${proxy}` : ''} to ${request.action}: ${message || code}\n  Check the cluster and the kubeconfig, then run the command again.`,
           1,
         );
         // An address that has never answered is more likely wrong than restarting.
@@ -113,13 +125,16 @@ export class Transport {
     }
   }
 
-  /** An exec plugin that asks for a code would wait for ever, since nobody sees its question. */
+  /** An exec plugin that asks for a code may wait for ever. */
   private signIn(renew?: boolean): Promise<https.RequestOptions> {
     return new Promise((resolve, reject) => {
-      const timer = setTimeout(() => {
-        const cause = `Cannot sign in to context "${this.connection.context}": its exec plugin did not answer in time.`;
-        reject(new UmbrellaError(`${cause}\n  It gets no terminal here, so sign in with kubectl first.`, 1));
-      }, this.patience);
+      const timer = setTimeout(
+        () => {
+          const cause = `Cannot sign in to context "${this.connection.context}": its exec plugin did not answer in time.`;
+          reject(new UmbrellaError(`${cause}\n  If it waits for you, sign in with kubectl first.`, 1));
+        },
+        Math.min(this.patience, LONGEST_TIMER),
+      );
       void this.connection
         .credentials(renew)
         .then(resolve, reject)
@@ -127,7 +142,14 @@ export class Transport {
     });
   }
 
-  protected async send({ method, path, body, contentType, accept }: Request): Promise<Response> {
+  protected async send({
+    method,
+    path,
+    body,
+    contentType,
+    accept,
+    within = this.patience,
+  }: Attempt): Promise<Response> {
     const credentials = await this.signIn();
     const text = body === undefined ? '' : JSON.stringify(body).replace(NOT_IN_YAML, escaped);
     const headers = {
@@ -137,9 +159,10 @@ export class Transport {
       ...(text && { 'content-type': contentType ?? 'application/json', 'content-length': Buffer.byteLength(text) }),
     };
     const url = this.connection.server + path;
-    return new Promise((resolve, reject) => {
-      const options = { ...credentials, method, headers, timeout: REQUEST_TIMEOUT };
-      const call = (url.startsWith('http:') ? http : https).request(url, options, (response) => {
+    let timer: NodeJS.Timeout | undefined;
+    return new Promise<Response>((resolve, reject) => {
+      const options = { ...credentials, method, headers, timeout: LONGEST_SILENCE };
+      const call = (/^http:/i.test(url) ? http : https).request(url, options, (response) => {
         const chunks: Buffer[] = [];
         response.on('data', (chunk: Buffer) => chunks.push(chunk)).on('error', reject);
         response.on('end', () => {
@@ -152,8 +175,20 @@ export class Transport {
           }
         });
       });
-      call.on('timeout', () => call.destroy(Object.assign(new Error('no answer in time'), { code: 'ETIMEDOUT' })));
-      call.on('error', reject).end(text);
-    });
+      // A request that has no socket yet reports nothing when it is destroyed.
+      const fail = (message: string, code?: string) => {
+        reject(Object.assign(new Error(message), { code }));
+        call.destroy();
+      };
+      const giveUp = () => fail('no answer in time', 'ETIMEDOUT');
+      timer = setTimeout(giveUp, Math.min(within, LONGEST_TIMER));
+      // The proxy's refusal would otherwise pass for the API server's.
+      call.on('proxyConnect', ({ statusCode }: { statusCode: number }) => {
+        if (statusCode !== 200)
+          fail(`the proxy answered ${statusCode}`, statusCode >= 500 ? 'ECONNREFUSED' : undefined);
+      });
+      // Sent with a string, the headers would take on its encoding.
+      call.on('timeout', giveUp).on('error', reject).end(Buffer.from(text));
+    }).finally(() => clearTimeout(timer));
   }
 }

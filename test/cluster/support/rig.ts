@@ -1,6 +1,7 @@
 import type { Plan } from '../../../src';
 import { Cluster } from '../../../src/cluster/client/cluster';
-import { connect } from '../../../src/cluster/client/kubeconfig';
+import { connect } from '../../../src/cluster/client/connection';
+import { loadContext } from '../../../src/cluster/client/kubeconfig';
 import { asWritten } from '../../../src/cluster/objects';
 import type { Session } from '../../../src/cluster/session';
 import { type Request, type Response, Transport } from '../../../src/cluster/client/transport';
@@ -168,7 +169,7 @@ export class Rig {
     work: (session: Session) => Promise<T>,
     more: Partial<Session> & { concurrency?: number } = {},
   ): Promise<T> {
-    const connection = await connect([this.cp.kubeconfig]);
+    const connection = connect(loadContext([this.cp.kubeconfig], undefined, {}));
     const transport = Object.assign(new Intercepted(connection, 200_000), { intercept });
     const quiet = () => undefined;
     try {
