@@ -40,7 +40,8 @@ export async function loadSource(source: string | undefined, io: Io, options: So
     const cause = `no SOURCE was given, and there is no ${STACK_FILES[0]} or ${APP_FILE} here`;
     if (options.required) throw new UmbrellaError(`${cause}\n  Name a stack file or an app, or run \`umbrella init\`.`);
     io.stderr.write(`note: ${cause}, so this is the default stack\n`);
-    return fromOptions({});
+    const { apps, plans } = fromOptions({});
+    return { apps, plans: plans.map((plan) => withEmptyInputs(plan, ['SOURCE'])) };
   }
   const path = resolve(io.cwd, name);
   return APP.test(name) ? fromApp(path, name) : fromFile(path, name);
@@ -96,8 +97,12 @@ function fromOptions(options: object, id = STACK_ID): Source {
   return { apps: [app], plans: buildPlans(app) };
 }
 
+function withEmptyInputs(plan: Plan, names: readonly string[]): Plan {
+  return names.length > 0 ? { ...plan, emptyInputs: [...names, ...(plan.emptyInputs ?? [])] } : plan;
+}
+
 function fromFile(path: string, name: string, id = STACK_ID): Source {
-  const { options, locate } = readExtendedStackFile(path, name);
+  const { options, emptyFiles, locate } = readExtendedStackFile(path, name);
   // Constructs read files relative to the working folder, and show them as they were given.
   const folder = path.startsWith('/dev/') ? '.' : dirname(path);
   const unreadable: Finding[] = [];
@@ -116,7 +121,11 @@ function fromFile(path: string, name: string, id = STACK_ID): Source {
     return {
       apps,
       locators: new Map([[id, locate]]),
-      plans: plans.map((plan) => ({ ...plan, options, warnings: plan.warnings.map(locate) })),
+      plans: plans.map((plan) => ({
+        ...withEmptyInputs(plan, emptyFiles),
+        options,
+        warnings: plan.warnings.map(locate),
+      })),
     };
   } catch (error) {
     throw error instanceof OptionsError ? new OptionsError(error.findings.map(locate)) : error;

@@ -1,3 +1,5 @@
+export { some } from '../core/count';
+
 /** Maps with at most `limit` calls in flight. After a failure it starts no more, and lets the running ones end. */
 export async function inParallel<T, R>(
   items: readonly T[],
@@ -43,9 +45,4 @@ export function runsOf<T>(items: readonly T[], keyOf: (item: T) => unknown): T[]
     else runs.push([item]);
   }
   return runs;
-}
-
-/** The first few of a list, for a message. */
-export function some(items: readonly string[], shown = 5): string {
-  return items.slice(0, shown).join(', ') + (items.length > shown ? ` and ${items.length - shown} more` : '');
 }

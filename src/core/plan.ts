@@ -18,6 +18,8 @@ export interface Plan {
   readonly options: Readonly<Record<string, unknown>>;
   /** Warnings about the options. Checks add their own findings. */
   readonly warnings: readonly Finding[];
+  /** Files and folders that the stack is read from and that hold nothing. They are never a reason to delete. */
+  readonly emptyInputs?: readonly string[];
   /** The user's own checks, from `addCheck`. */
   readonly checks?: readonly Check[];
 }

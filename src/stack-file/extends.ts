@@ -48,6 +48,7 @@ export function readExtendedStackFile(path: string, file = path, trail: readonly
   return {
     ...own,
     options: layers.map(({ options }): unknown => options).reduce(merge) as StackFile['options'],
+    emptyFiles: bases.flatMap(({ emptyFiles }) => emptyFiles),
     locate,
   };
 }

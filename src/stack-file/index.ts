@@ -36,6 +36,8 @@ export interface StackFile {
   readonly options: Options;
   /** The files that it names under `extends`. */
   readonly bases: readonly string[];
+  /** Those of the file and its bases that hold no document at all. */
+  readonly emptyFiles: readonly string[];
   /** Gives a finding about an option, such as one that a construct raises later, its file and line. */
   readonly locate: (finding: Finding) => Finding;
 }
@@ -48,7 +50,7 @@ export function readStackFile(path: string, file = path): StackFile {
 /** Reads decoded text. Throws an `OptionsError` with every problem. Warnings are left to the constructs. */
 export function parseStackFile(text: string, file: string): StackFile {
   const read = (): YamlDocument | undefined => onlyDocument(withoutJsonComments(text), file);
-  const { value, errors } = validate(read(), file);
+  const { value, errors, empty } = validate(read(), file);
   if (errors.length > 0) throw new OptionsError(errors);
   const { extends: bases = [], ...options } = value;
 
@@ -59,7 +61,7 @@ export function parseStackFile(text: string, file: string): StackFile {
     const path = finding.field && (document ??= read()) ? pathOf(finding.field, document?.value) : [];
     return { ...finding, location: { file, line: path.length > 0 ? document?.lineOf(path) : undefined } };
   };
-  return { options, bases: [bases].flat() as string[], locate };
+  return { options, bases: [bases].flat() as string[], emptyFiles: empty ? [file] : [], locate };
 }
 
 function fault(file: string, line: number, message: string, remedy: string, field?: string): OptionsError {
@@ -84,8 +86,11 @@ function onlyDocument(text: string, file: string): YamlDocument | undefined {
   return found;
 }
 
-function validate(document: YamlDocument | undefined, file: string): { value: Options; errors: Finding[] } {
-  if (!document) return { value: {}, errors: [] };
+function validate(
+  document: YamlDocument | undefined,
+  file: string,
+): { value: Options; errors: Finding[]; empty?: true } {
+  if (!document) return { value: {}, errors: [], empty: true };
   const entries = isRecord(document.value) ? Object.entries(document.value) : undefined;
   const given = (name: string): unknown => entries?.find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
 

@@ -19,7 +19,7 @@ export interface Marks {
   warned?: boolean;
   /** Its validations only arrange things for a stock App, so the tree walk leaves them out. */
   stockOnly?: boolean;
-  stack?: Pick<Plan, 'namespace' | 'version' | 'options'>;
+  stack?: Pick<Plan, 'namespace' | 'version' | 'options' | 'emptyInputs'>;
   /** On a stack: its components, switched on or not, with install-time options left open. */
   templates?: () => readonly ComponentTemplate[];
   /** On a component that the app constructs: itself, with what it takes from its stack left open. */

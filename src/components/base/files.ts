@@ -8,14 +8,16 @@ import { readText } from '../../readers/text';
 const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
 /** Links are followed: passing over a linked folder would drop its policies in silence. */
-function filesAt(path: string, above: readonly string[] = []): string[] {
+function filesAt(path: string, onEmpty?: (folder: string) => void, above: readonly string[] = []): string[] {
   if (!isFolder(path)) return [path];
   const real = realpathSync(path);
   if (above.includes(real)) return [];
-  return readdirSync(path)
-    .filter((name) => !name.startsWith('.') && (/\.(ya?ml|json)$/i.test(name) || leadsToFolder(path, name)))
+  const names = readdirSync(path).filter((name) => !name.startsWith('.'));
+  if (names.length === 0) onEmpty?.(path);
+  return names
+    .filter((name) => /\.(ya?ml|json)$/i.test(name) || leadsToFolder(path, name))
     .sort()
-    .flatMap((name) => filesAt(join(path, name), [...above, real]));
+    .flatMap((name) => filesAt(join(path, name), onEmpty, [...above, real]));
 }
 
 /** A link that leads nowhere may be a folder that is not checked out, so it is read, and reported. */
@@ -35,10 +37,16 @@ function asDeclared(manifest: Manifest): Manifest {
   return { ...declared, metadata: { ...Object.fromEntries(kept), name: manifest.metadata.name, annotations } };
 }
 
-/** The manifests in a file, or in the YAML and JSON files below a folder. */
-export function manifestsAt(path: string): LocatedManifest[] {
-  return filesAt(path).flatMap((file) => {
+/**
+ * The manifests in a file, or in the YAML and JSON files below a folder.
+ *
+ * @param onEmpty hears of the path if it gives no manifest, and otherwise of each empty folder and blank file below it.
+ */
+export function manifestsAt(path: string, onEmpty?: (path: string) => void): LocatedManifest[] {
+  const empty: string[] = [];
+  const manifests = filesAt(path, (folder) => empty.push(folder)).flatMap((file) => {
     const text = readText(file);
+    if (!/\S/.test(text)) empty.push(file);
     // Flux's own Kustomization objects are often saved under the same name.
     if (/^kustomization\.ya?ml$/.test(basename(file)) && !text.includes('toolkit.fluxcd.io/v')) {
       const message = 'is for Kustomize, which include does not run';
@@ -48,6 +56,8 @@ export function manifestsAt(path: string): LocatedManifest[] {
     const found = readManifests(text, file, { requireNames: true });
     return found.map((it) => ({ ...it, manifest: asDeclared(it.manifest) }));
   });
+  for (const each of manifests.length > 0 ? empty : [path]) onEmpty?.(each);
+  return manifests;
 }
 
 const parsed = new Map<string, { readonly text: string; readonly crds: readonly Manifest[] }>();

@@ -46,6 +46,7 @@ export class KuadrantStack extends Chart {
   declare readonly namespace: string;
   readonly #charts: PhaseCharts;
   readonly #members = new Map<string, Component>();
+  readonly #emptyInputs: string[] = [];
   readonly #tenants = new Map<string, TrusteeTenant>();
 
   constructor(scope: Construct, id: string, props: KuadrantStackProps = {}) {
@@ -58,13 +59,19 @@ export class KuadrantStack extends Chart {
     Object.defineProperty(mark(this), 'warnings', {
       get: (): Finding[] => [
         ...warnings,
+        ...this.#emptyIncludes(),
         ...this.#idleSections(options),
         ...this.#idlePeers(options),
         ...this.#idleCustom(options, exposed),
       ],
     });
     Object.assign(mark(this), {
-      stack: { namespace: this.namespace, version: options.version ?? DEFAULT_VERSION, options },
+      stack: {
+        namespace: this.namespace,
+        version: options.version ?? DEFAULT_VERSION,
+        options,
+        emptyInputs: this.#emptyInputs,
+      },
       templates: () => [
         ...SECTIONS.map((section) => templateOf(section, options, this.#members.get(section.definition.name))),
         tenantTemplate(options),
@@ -160,7 +167,22 @@ export class KuadrantStack extends Chart {
       const phase = annotatedPhase(manifest, () => location) ?? phaseOfKind(manifest);
       mark(new Resource(this.chartFor(phase), `include-${index}`, manifest as ResourceProps)).location = location;
     };
-    collectErrors(paths.flatMap((path) => manifestsAt(path)).map((found, index) => () => add(found, index)));
+    collectErrors(
+      paths
+        .flatMap((path) => manifestsAt(path, (empty) => this.#emptyInputs.push(empty)))
+        .map((found, index) => () => add(found, index)),
+    );
+  }
+
+  #emptyIncludes(): Finding[] {
+    return this.#emptyInputs.map((path) => ({
+      check: 'options',
+      severity: 'warning',
+      location: { path: this.node.path },
+      field: 'include',
+      message: `${path} holds no manifests`,
+      remedy: 'If it is a Git submodule, check it out. If it is meant to be empty, remove it.',
+    }));
   }
 
   #idlePeers({ networkPolicies, networkPeers = {} }: StackOptions): Finding[] {

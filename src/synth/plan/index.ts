@@ -31,7 +31,7 @@ function planOf(regions: readonly Region[], dependents: readonly IConstruct[]): 
   dropStrayNamespaces(entries);
   followTenants(entries, components);
   const ordered = dependents.length > 0 ? honourDependencies(entries, dependents) : sorted(entries);
-  const { namespace, version, options } = (stack && marksOf(stack)?.stack) ?? {
+  const { namespace, version, options, emptyInputs } = (stack && marksOf(stack)?.stack) ?? {
     namespace: components.find(({ tenant }) => !tenant)?.namespace ?? DEFAULT_NAMESPACE,
     version: DEFAULT_VERSION,
     options: {},
@@ -41,6 +41,7 @@ function planOf(regions: readonly Region[], dependents: readonly IConstruct[]): 
     namespace,
     version,
     options,
+    ...(emptyInputs?.length && { emptyInputs }),
     objects: ordered.map(planObject),
     components,
     warnings: regions.flatMap(({ warnings }) => warnings),

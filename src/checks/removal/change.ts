@@ -1,0 +1,35 @@
+import type { Manifest } from '../../core/manifest';
+import type { Plan } from '../../core/plan';
+import { Inventory } from '../inventory';
+
+/** An object of a stack. Its manifest may hold no more than its identity, but a whole one gives better answers. */
+export interface StackObject {
+  readonly manifest: Manifest;
+  /** The name of the component that made it. Absent on the user's own objects. */
+  readonly component?: string;
+  readonly tenant?: string;
+}
+
+/** One step from a stack to its next version, in a cluster or in an output folder. */
+export interface StackChange {
+  readonly before: readonly StackObject[];
+  readonly after: readonly StackObject[];
+  /** Those of `before` that get deleted. An object that leaves the stack and is kept is not among them. */
+  readonly removed: readonly StackObject[];
+  /** The new Plan's `emptyInputs`. */
+  readonly emptyInputs?: readonly string[];
+}
+
+export function stackObjectsOf({ objects, components }: Plan): StackObject[] {
+  const names = new Map(components.map(({ id, name }) => [id, name]));
+  return objects.map(({ manifest, component, tenant }) => ({
+    manifest,
+    component: names.get(component ?? ''),
+    tenant,
+  }));
+}
+
+/** Manifests in the form that the checks' helpers read. */
+export function indexed(manifests: readonly Manifest[]): Inventory {
+  return new Inventory(manifests.map((manifest) => ({ manifest, location: {} })));
+}
