@@ -12,6 +12,7 @@ export { declareExternal, setPhase } from './tree/marks';
 export { StableChart } from './tree/stable-chart';
 export { Resource, type ResourceProps } from './tree/resource';
 export * from './policies';
+export type { CpuLike, WithConstructs } from './options/constructs';
 export type * from '../imports';
 export type * from '../imports/options';
 export { Authorino, type AuthorinoProps } from './components/authorino';

@@ -2,8 +2,9 @@ import type { Lifecycle, Schema } from '../apis/schema';
 import { count } from '../core/count';
 import { fieldName, type Finding, type Location, type Severity } from '../core/finding';
 import { isPlain, setOwn } from '../core/manifest';
+import { plainValue } from './constructs';
 import { unknownKeyRemedy } from './nearest';
-import { Problem, readScalar, wrongType } from './scalars';
+import { Refusal, readScalar, wrongType } from './scalars';
 
 type Key = string | number;
 
@@ -24,7 +25,7 @@ export interface Normalized {
 
 /**
  * Checks options against a schema and returns a fresh, plain copy, with every problem found. It mends what has only
- * one reading (letter case, quoting), leaves out null and undefined, and fills in no defaults.
+ * one reading (letter case, quoting), replaces constructs by their names and amounts, leaves out null and undefined, and fills in no defaults.
  */
 export function normalize(schema: Schema, input: unknown, context: NormalizeContext): Normalized {
   const walk = new Walk(context);
@@ -50,11 +51,13 @@ class Walk {
     if (input === undefined || input === null || this.tooDeep) return undefined;
     if (this.written.length > MAX_DEPTH) {
       this.tooDeep = true;
-      return this.refuse(new Problem(`is nested more than ${MAX_DEPTH} levels deep`, 'Does it contain itself?'));
+      return this.refuse(new Refusal(`is nested more than ${MAX_DEPTH} levels deep`, 'Does it contain itself?'));
     }
-    const schema = declared.type || declared['x-kubernetes-int-or-string'] ? declared : alternative(declared, input);
-    const value = this.read(schema, input, parent);
-    if (value instanceof Problem) return this.refuse(value);
+    const plain = typeof input === 'object' ? plainValue(declared, this.canonical, input) : input;
+    if (plain instanceof Refusal) return this.refuse(plain);
+    const schema = declared.type || declared['x-kubernetes-int-or-string'] ? declared : alternative(declared, plain);
+    const value = this.read(schema, plain, parent);
+    if (value instanceof Refusal) return this.refuse(value);
     if (declared['x-lifecycle']) this.lifecycle(declared['x-lifecycle'], value);
     return value;
   }
@@ -105,11 +108,11 @@ class Walk {
       const field = exact || name !== key ? properties?.[name] : other;
       this.enter(key, name);
       if (!field) {
-        this.refuse(new Problem('unknown key', unknownKeyRemedy(key, schema, parent)));
+        this.refuse(new Refusal('unknown key', unknownKeyRemedy(key, schema, parent)));
       } else if (value !== null) {
         given++;
         if (properties && Object.hasOwn(result, name)) {
-          this.refuse(new Problem(`is given twice, the second time as "${key}"`, 'Keep one of them.'));
+          this.refuse(new Refusal(`is given twice, the second time as "${key}"`, 'Keep one of them.'));
         }
         const mended = this.visit(field, value, schema);
         if (mended === undefined) (refused ??= []).push(name);
@@ -122,7 +125,7 @@ class Walk {
       // The API server fills in a default before it asks for required fields.
       if (Object.hasOwn(result, name) || refused?.includes(name) || properties?.[name]?.default !== undefined) continue;
       this.enter(name, name);
-      this.refuse(new Problem('is required', `Add "${name}". ${properties?.[name]?.description ?? ''}`.trim()));
+      this.refuse(new Refusal('is required', `Add "${name}". ${properties?.[name]?.description ?? ''}`.trim()));
       this.leave();
     }
     this.count(given, schema.minProperties, schema.maxProperties, 'key');
@@ -133,7 +136,7 @@ class Walk {
     if (size >= min && size <= max) return;
     const bound = size < min ? min : max;
     const wanted = `${size < min ? 'least' : 'most'} ${count(bound, noun)}`;
-    this.refuse(new Problem(`must have at ${wanted}, but has ${size}`, size > max ? tooMany : undefined));
+    this.refuse(new Refusal(`must have at ${wanted}, but has ${size}`, size > max ? tooMany : undefined));
   }
 
   private lifecycle({ beta, replacedBy, removedIn }: Lifecycle, value: unknown): void {
@@ -158,7 +161,7 @@ class Walk {
     this.canonical.pop();
   }
 
-  private refuse({ message, remedy }: Problem): undefined {
+  private refuse({ message, remedy }: Refusal): undefined {
     this.report('error', message, remedy);
   }
 
@@ -181,7 +184,7 @@ function isOff(value: unknown): boolean {
   return value === false || (isPlain(value) && (value.enabled === false || Object.keys(value).length === 0));
 }
 
-function notAMap({ properties }: Schema, input: unknown): Problem {
+function notAMap({ properties }: Schema, input: unknown): Refusal {
   if (typeof input === 'boolean' && properties?.enabled) {
     return wrongType('a map', input, `Write { enabled: ${input} }.`);
   }

@@ -5,7 +5,7 @@ import { nearest } from './nearest';
 export type Scalar = string | number | boolean;
 
 /** Why a value cannot be used. */
-export class Problem {
+export class Refusal {
   constructor(
     readonly message: string,
     readonly remedy?: string,
@@ -44,15 +44,15 @@ export function shown(value: unknown): string {
  * A value as the scalar that the schema wants, or the reason why it is none.
  * @param spelling how a number or boolean was written, which is asked only where text is wanted.
  */
-export function readScalar(schema: Schema, input: unknown, spelling: () => string | undefined): Scalar | Problem {
+export function readScalar(schema: Schema, input: unknown, spelling: () => string | undefined): Scalar | Refusal {
   const value = convert(schema, input, spelling);
-  if (value instanceof Problem) return value;
-  if (schema.enum) return member(schema.enum, value, schema.format === 'release');
-  if (typeof value === 'string') return textProblem(schema, value) ?? value;
-  return (typeof value === 'number' && numberProblem(schema, value)) || value;
+  if (value instanceof Refusal) return value;
+  if (schema.enum) return oneOf(schema.enum, value, schema.format === 'release');
+  if (typeof value === 'string') return textRefusal(schema, value) ?? value;
+  return (typeof value === 'number' && numberRefusal(schema, value)) || value;
 }
 
-function convert(schema: Schema, value: unknown, spelling: () => string | undefined): Scalar | Problem {
+function convert(schema: Schema, value: unknown, spelling: () => string | undefined): Scalar | Refusal {
   if (schema['x-kubernetes-int-or-string']) {
     if (typeof value === 'number' && Number.isFinite(value)) {
       return Number.isSafeInteger(value) ? value : (spelling() ?? String(value));
@@ -77,12 +77,12 @@ function convert(schema: Schema, value: unknown, spelling: () => string | undefi
   if (schema.type === 'number') return Number.isFinite(number) ? (number as number) : wrongType('a number', value);
   if (Number.isSafeInteger(number)) return number as number;
   return Number.isInteger(number)
-    ? new Problem(`${shown(value)} is too large to hold exactly`, `Use at most ${Number.MAX_SAFE_INTEGER}.`)
+    ? new Refusal(`${shown(value)} is too large to hold exactly`, `Use at most ${Number.MAX_SAFE_INTEGER}.`)
     : wrongType('a whole number', value);
 }
 
-export function wrongType(wanted: string, value: unknown, remedy?: string): Problem {
-  return new Problem(`must be ${wanted}, but is ${shown(value)}`, remedy);
+export function wrongType(wanted: string, value: unknown, remedy?: string): Refusal {
+  return new Refusal(`must be ${wanted}, but is ${shown(value)}`, remedy);
 }
 
 function tidy({ format }: Schema, text: string): string {
@@ -94,35 +94,35 @@ function tidy({ format }: Schema, text: string): string {
   return trimmed.slice(0, end);
 }
 
-function member(values: readonly Scalar[], value: Scalar, isRelease: boolean): Scalar | Problem {
+function oneOf(values: readonly Scalar[], value: Scalar, isRelease: boolean): Scalar | Refusal {
   if (values.includes(value)) return value;
   const typed = String(value).trim().toLowerCase();
   const alike = values.filter((known) => String(known).toLowerCase() === typed);
   if (alike.length === 1) return alike[0] as Scalar;
   const known = values.map((each) => (each === '' ? '""' : String(each)));
-  if (isRelease) return new Problem(`${shown(value)} is not a known release`, `Use one of: ${known.join(', ')}.`);
+  if (isRelease) return new Refusal(`${shown(value)} is not a known release`, `Use one of: ${known.join(', ')}.`);
   const guess = nearest(String(value), known);
-  return new Problem(
+  return new Refusal(
     `${shown(value)} is not a known value`,
     `${guess?.close ? `Did you mean "${guess.name}"? ` : ''}Use one of: ${known.join(', ')}.`,
   );
 }
 
-function textProblem(schema: Schema, text: string): Problem | undefined {
+function textRefusal(schema: Schema, text: string): Refusal | undefined {
   const { minLength = 0, maxLength = Infinity, pattern, 'x-expected': expected } = schema;
   // Kubernetes counts code points, of which there are never more than UTF-16 units.
   const length = text.length > maxLength || minLength > 1 ? [...text].length : text.length;
   if (length > maxLength) {
-    return new Problem(`${shown(text)} has ${length} characters`, `Shorten it to at most ${maxLength}.`);
+    return new Refusal(`${shown(text)} has ${length} characters`, `Shorten it to at most ${maxLength}.`);
   }
   if (pattern !== undefined && !compiled(pattern).test(text)) {
-    return new Problem(`${shown(text)} is invalid: it must ${expected ? `be ${expected}` : `match ${pattern}`}`);
+    return new Refusal(`${shown(text)} is invalid: it must ${expected ? `be ${expected}` : `match ${pattern}`}`);
   }
   if (length >= minLength) return undefined;
-  return new Problem(minLength === 1 ? 'must not be empty' : `must have at least ${minLength} characters`);
+  return new Refusal(minLength === 1 ? 'must not be empty' : `must have at least ${minLength} characters`);
 }
 
-function numberProblem(schema: Schema, value: number): Problem | undefined {
+function numberRefusal(schema: Schema, value: number): Refusal | undefined {
   const limit = schema.format === 'int32' ? INT32_LIMIT : Infinity;
   const { minimum = -limit, maximum = limit - 1, exclusiveMinimum, exclusiveMaximum, multipleOf } = schema;
   if (value < minimum || (exclusiveMinimum && value === minimum)) {

@@ -7,7 +7,10 @@ export type AuthConfigProps = TypedResourceProps<AuthConfigSpec>;
 
 /** How a standalone Authorino protects some hosts. Under Kuadrant, use `AuthPolicy`. */
 export class AuthConfig extends TypedResource<'AuthConfig'> {
+  /** Its API version and kind. */
+  static readonly GVK = { apiVersion: 'authorino.kuadrant.io/v1beta3', kind: 'AuthConfig' } as const;
+
   constructor(scope: Construct, id: string, props: AuthConfigProps) {
-    super(scope, id, props, { apiVersion: 'authorino.kuadrant.io/v1beta3', kind: 'AuthConfig' });
+    super(scope, id, props, { ...AuthConfig.GVK });
   }
 }

@@ -5,7 +5,7 @@ import { apiKeyRules, type ApiKeyOptions, labelKeys } from './auth/api-key';
 import { jwtRules, type JwtOptions } from './auth/jwt';
 import { kubernetesRules, type KubernetesTokenOptions } from './auth/kubernetes';
 import type { ObjectOrReference } from './reference';
-import { Site } from './site';
+import { PendingConstruct } from './pending-construct';
 import { TypedResource, type TypedResourceProps } from './typed-resource';
 
 type Target = 'Gateway' | 'HTTPRoute' | 'GRPCRoute';
@@ -26,24 +26,27 @@ export interface ReadyMadePolicyProps<Kind extends string = Target> {
  * on as `auth.identity.userid`, which `RateLimitPolicy.perUser` counts by.
  */
 export class AuthPolicy extends TypedResource<'AuthPolicy'> {
+  /** Its API version and kind. */
+  static readonly GVK = { apiVersion: 'kuadrant.io/v1', kind: 'AuthPolicy' } as const;
+
   /** Lets in the callers who send an API key that is in a labelled Secret. */
   static apiKey(scope: Construct, id: string, props: ReadyMadePolicyProps & ApiKeyOptions): AuthPolicy {
-    const site = new Site(scope, id);
-    site.checkProps(props, ['targetRef', 'keyLabels'], ['metadata', 'keys', 'allNamespaces', 'credentials']);
-    const policy = AuthPolicy.withRules(scope, id, props, apiKeyRules(site, props));
+    const pending = new PendingConstruct(scope, id);
+    pending.checkProps(props, ['targetRef', 'keyLabels'], ['metadata', 'keys', 'allNamespaces', 'credentials']);
+    const policy = AuthPolicy.withRules(scope, id, props, apiKeyRules(pending, props));
     labelKeys(props);
     return policy;
   }
 
   /** Lets in the callers who send a valid JSON Web Token of one issuer. */
   static jwt(scope: Construct, id: string, props: ReadyMadePolicyProps & JwtOptions): AuthPolicy {
-    const site = new Site(scope, id);
-    site.checkProps(
+    const pending = new PendingConstruct(scope, id);
+    pending.checkProps(
       props,
       ['targetRef', 'issuerUrl'],
       ['metadata', 'jwksUrl', 'audiences', 'userClaim', 'credentials'],
     );
-    return AuthPolicy.withRules(scope, id, props, jwtRules(site, props));
+    return AuthPolicy.withRules(scope, id, props, jwtRules(pending, props));
   }
 
   /** Lets in some of the cluster's own service accounts, users and groups, by their tokens. */
@@ -52,9 +55,9 @@ export class AuthPolicy extends TypedResource<'AuthPolicy'> {
     id: string,
     props: ReadyMadePolicyProps & KubernetesTokenOptions,
   ): AuthPolicy {
-    const site = new Site(scope, id);
-    site.checkProps(props, ['targetRef', 'subjects', 'audiences'], ['metadata']);
-    return AuthPolicy.withRules(scope, id, props, kubernetesRules(site, props));
+    const pending = new PendingConstruct(scope, id);
+    pending.checkProps(props, ['targetRef', 'subjects', 'audiences'], ['metadata']);
+    return AuthPolicy.withRules(scope, id, props, kubernetesRules(pending, props));
   }
 
   private static withRules(scope: Construct, id: string, props: ReadyMadePolicyProps, rules: AuthRules): AuthPolicy {
@@ -62,9 +65,7 @@ export class AuthPolicy extends TypedResource<'AuthPolicy'> {
   }
 
   constructor(scope: Construct, id: string, props: AuthPolicyProps) {
-    super(scope, id, props, {
-      apiVersion: 'kuadrant.io/v1',
-      kind: 'AuthPolicy',
+    super(scope, id, props, { ...AuthPolicy.GVK,
       targets: ['Gateway', 'HTTPRoute', 'GRPCRoute'],
       secretsWithKuadrant: true,
     });

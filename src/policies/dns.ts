@@ -7,8 +7,11 @@ export type DnsPolicyProps = TypedResourceProps<DNSPolicySpec, 'Gateway'>;
 
 /** Publishes DNS records for the host names of a gateway's listeners. */
 export class DnsPolicy extends TypedResource<'DNSPolicy'> {
+  /** Its API version and kind. */
+  static readonly GVK = { apiVersion: 'kuadrant.io/v1', kind: 'DNSPolicy' } as const;
+
   constructor(scope: Construct, id: string, props: DnsPolicyProps) {
-    super(scope, id, props, { apiVersion: 'kuadrant.io/v1', kind: 'DNSPolicy', targets: ['Gateway'] });
+    super(scope, id, props, { ...DnsPolicy.GVK, targets: ['Gateway'] });
   }
 }
 
@@ -17,7 +20,10 @@ export type DnsRecordProps = TypedResourceProps<DNSRecordSpec>;
 
 /** Records that dns-operator keeps in a DNS zone. */
 export class DnsRecord extends TypedResource<'DNSRecord'> {
+  /** Its API version and kind. */
+  static readonly GVK = { apiVersion: 'kuadrant.io/v1alpha1', kind: 'DNSRecord' } as const;
+
   constructor(scope: Construct, id: string, props: DnsRecordProps) {
-    super(scope, id, props, { apiVersion: 'kuadrant.io/v1alpha1', kind: 'DNSRecord' });
+    super(scope, id, props, { ...DnsRecord.GVK });
   }
 }

@@ -9,8 +9,11 @@ export type OidcPolicyProps = TypedResourceProps<OIDCPolicySpec, 'Gateway' | 'HT
 
 /** Sends a browser through OpenID Connect's authorization code flow. */
 export class OidcPolicy extends TypedResource<'OIDCPolicy'> {
+  /** Its API version and kind. */
+  static readonly GVK = { apiVersion: API_VERSION, kind: 'OIDCPolicy' } as const;
+
   constructor(scope: Construct, id: string, props: OidcPolicyProps) {
-    super(scope, id, props, { apiVersion: API_VERSION, kind: 'OIDCPolicy', targets: ['Gateway', 'HTTPRoute'] });
+    super(scope, id, props, { ...OidcPolicy.GVK, targets: ['Gateway', 'HTTPRoute'] });
   }
 }
 
@@ -19,10 +22,11 @@ export type PlanPolicyProps = TypedResourceProps<PlanPolicySpec, 'Gateway' | 'HT
 
 /** Sorts authenticated callers into plans, each with its own rate limits. */
 export class PlanPolicy extends TypedResource<'PlanPolicy'> {
+  /** Its API version and kind. */
+  static readonly GVK = { apiVersion: API_VERSION, kind: 'PlanPolicy' } as const;
+
   constructor(scope: Construct, id: string, props: PlanPolicyProps) {
-    super(scope, id, props, {
-      apiVersion: API_VERSION,
-      kind: 'PlanPolicy',
+    super(scope, id, props, { ...PlanPolicy.GVK,
       targets: ['Gateway', 'HTTPRoute', 'GRPCRoute'],
     });
   }
@@ -33,7 +37,10 @@ export type TelemetryPolicyProps = TypedResourceProps<TelemetryPolicySpec, 'Gate
 
 /** Adds labels to the rate limit metrics of a gateway's traffic. */
 export class TelemetryPolicy extends TypedResource<'TelemetryPolicy'> {
+  /** Its API version and kind. */
+  static readonly GVK = { apiVersion: API_VERSION, kind: 'TelemetryPolicy' } as const;
+
   constructor(scope: Construct, id: string, props: TelemetryPolicyProps) {
-    super(scope, id, props, { apiVersion: API_VERSION, kind: 'TelemetryPolicy', targets: ['Gateway'] });
+    super(scope, id, props, { ...TelemetryPolicy.GVK, targets: ['Gateway'] });
   }
 }

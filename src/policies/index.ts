@@ -9,6 +9,6 @@ export * from './extensions';
 export * from './gateway-api';
 export type { ConfigMapLike, Linked, SecretLike, ServiceLike } from './linked';
 export * from './rate-limit-policy';
-export type { KubernetesObject, ObjectOrReference, Reference, ReferenceOptions } from './reference';
+export type { Grantable, KubernetesObject, ObjectOrReference, Reference, ReferenceOptions } from './reference';
 export * from './tls-policy';
 export type { TypedResourceProps } from './typed-resource';

@@ -1,12 +1,13 @@
-import { ApiObject, Lazy } from 'cdk8s';
+import { ApiObject, type Duration, Lazy } from 'cdk8s';
 import { Construct } from 'constructs';
 import { fieldName, type UmbrellaError } from '../core/finding';
 import { dig, isPlain } from '../core/manifest';
 import type { ExternalReference } from '../core/plan';
+import { durationIn, HOLDERS, holdsName, isDuration, kindIn } from '../options/constructs';
+import { Refusal } from '../options/scalars';
 import { currentOf } from '../values/token';
-import type { SecretField } from './linked';
 import { type KubernetesObject, Reference, referenceTo } from './reference';
-import type { Site } from './site';
+import type { PendingConstruct } from './pending-construct';
 
 /** How one kind of resource refers to others. */
 export interface Linking {
@@ -22,23 +23,7 @@ export interface Linking {
 
 type Path = readonly (string | number)[];
 
-const SECRET_FIELDS: readonly string[] = [
-  'additionalHeadersRef',
-  'caCertBundleRef',
-  'caCertSecretRef',
-  'certificateRefs',
-  'clientSecretRef',
-  'credentialRef',
-  'credentialsRef',
-  'providerRef',
-  'providerRefs',
-  'secretRef',
-  'sharedSecretRef',
-  'signingKeyRefs',
-] satisfies SecretField[];
-
 const KINDS_BY_FIELD = new Map<string, readonly string[]>([
-  ...SECRET_FIELDS.map((field) => [field, ['Secret']] as const),
   ['parentRefs', ['Gateway']],
   ['backendRef', ['Service']],
   ['backendRefs', ['Service']],
@@ -50,11 +35,7 @@ const KINDS_BY_FIELD = new Map<string, readonly string[]>([
 
 const GATEWAY_API_FIELDS = ['parentRefs', 'backendRef', 'backendRefs', 'certificateRefs'];
 
-/** The kind of a field that holds a bare name. */
-function namedKind(field: string): string | undefined {
-  if (/(^s|S)ecretName$|^kbsSecretResources$/.test(field)) return 'Secret';
-  return field.endsWith('ConfigMapName') ? 'ConfigMap' : undefined;
-}
+const fieldOf = (path: Path): string => String(path.findLast((key) => typeof key === 'string'));
 
 export function isLinkable(value: unknown): value is KubernetesObject | Reference {
   return value instanceof Reference || Construct.isConstruct(value);
@@ -83,7 +64,7 @@ export class Linker {
   readonly external: ExternalReference[] = [];
 
   constructor(
-    private readonly site: Site,
+    private readonly pending: PendingConstruct,
     private readonly kind: string,
     private readonly namespace: string | undefined,
     private readonly linking: Linking,
@@ -92,10 +73,11 @@ export class Linker {
   link(value: unknown, path: Path): unknown {
     if (isLinkable(value)) return this.plainReference(value, {}, path);
     if (Array.isArray(value)) return value.map((item, index) => this.link(item, [...path, index]));
+    if (isDuration(value)) return this.plainDuration(value, path);
     // A token or another class's instance is left for serialization to deal with.
     if (!isPlain(value)) return value;
 
-    const holder = ['secret', 'service'].find((key) => isLinkable(value[key]));
+    const holder = [...HOLDERS, 'service'].find((key) => isLinkable(value[key]));
     const fields = Object.fromEntries(
       Object.entries(value).flatMap(([key, field]) =>
         key === holder ? [] : [[key, this.link(field, [...path, key])]],
@@ -104,8 +86,14 @@ export class Linker {
     return holder ? this.plainReference(value[holder] as KubernetesObject, fields, path) : fields;
   }
 
+  private plainDuration(duration: Duration, path: Path): string | number {
+    const plain = durationIn(fieldOf(path), duration);
+    if (plain instanceof Refusal) throw this.error(path, `${plain.message}.`, plain.remedy ?? '');
+    return plain;
+  }
+
   private plainReference(object: KubernetesObject | Reference, beside: Record<string, unknown>, path: Path): unknown {
-    const field = String(path.findLast((key) => typeof key === 'string'));
+    const field = fieldOf(path);
     const reference = toReference(object);
     const { apiGroup: group, kind, name, sectionName } = reference;
     this.checkKind(reference, field, path);
@@ -113,7 +101,7 @@ export class Linker {
     if (reference.external)
       this.external.push(currentOf({ group, kind, name, namespace: reference.namespace ?? this.home(kind) }));
 
-    if (namedKind(field)) return name;
+    if (holdsName(field)) return name;
     const plain = { ...beside, name, namespace, sectionName };
     if (field === 'targetRef' || field === 'issuerRef') return { ...plain, group, kind };
     if (kind !== 'Service' || beside.port !== undefined) return plain;
@@ -121,7 +109,7 @@ export class Linker {
   }
 
   private checkKind({ kind, name, sectionName }: Reference, field: string, path: Path): void {
-    const named = namedKind(field);
+    const named = kindIn(field);
     const kinds = field === 'targetRef' ? this.linking.targets : named ? [named] : KINDS_BY_FIELD.get(field);
     const given = kind ? `${kind} ${currentOf(name)}` : 'a construct that is not one Kubernetes object';
     if (!kinds) throw this.error(path, `this field takes plain data, and was given ${given}.`, 'Write the value out.');
@@ -139,7 +127,7 @@ export class Linker {
 
   /** Where an object of this kind is looked for, if that is known. */
   private home(kind: string): string | undefined {
-    return kind === 'Secret' && this.linking.secretsWithKuadrant ? this.site.stackNamespace : this.namespace;
+    return kind === 'Secret' && this.linking.secretsWithKuadrant ? this.pending.stackNamespace : this.namespace;
   }
 
   private namespaceToWrite({ kind, name, namespace }: Reference, field: string, path: Path): string | undefined {
@@ -163,6 +151,6 @@ export class Linker {
   }
 
   private error(path: Path, cause: string, remedy: string): UmbrellaError {
-    return this.site.error(fieldName(path), cause, remedy);
+    return this.pending.error(fieldName(path), cause, remedy);
   }
 }

@@ -1,10 +1,11 @@
 import type { Construct } from 'constructs';
 import type { InheritedLimits, RateLimitPolicySpec, TokenRateLimitPolicySpec } from '../../imports';
+import { spellDuration } from '../options/constructs';
 import { and, gt, matches, not, type Opt, type Val } from '../values';
 import { currentOf, guarded } from '../values/token';
 import type { ReadyMadePolicyProps } from './auth-policy';
 import { USER_ID } from './auth/identity';
-import { Site } from './site';
+import { PendingConstruct } from './pending-construct';
 import { TypedResource, type TypedResourceProps } from './typed-resource';
 
 /** The options of `perUser`. */
@@ -20,16 +21,10 @@ export interface PerUserOptions {
   readonly user?: string;
 }
 
-/** Kuadrant takes five digits for each unit, which are too few for a week in seconds. */
-function spellSeconds(seconds: number): string {
-  const parts = { h: Math.floor(seconds / 3600), m: Math.floor(seconds / 60) % 60, s: seconds % 60 };
-  return Object.entries(parts).reduce((text, [unit, count]) => (count ? `${text}${count}${unit}` : text), '') || '0s';
-}
-
-function checkedLimit(site: Site, given: number): number {
+function checkedLimit(pending: PendingConstruct, given: number): number {
   const [limit, remedy] = [currentOf(given), 'Give a whole number, 0 or more.'];
   if (!Number.isSafeInteger(limit) || limit < 0) {
-    throw site.error('limit', `${JSON.stringify(limit)} is not a count.`, remedy);
+    throw pending.error('limit', `${JSON.stringify(limit)} is not a count.`, remedy);
   }
   return guarded(given, { holds: (count) => not(gt(0, count)), message: 'is not a count', remedy });
 }
@@ -38,20 +33,20 @@ function checkedLimit(site: Site, given: number): number {
 const isWindow = (window: Opt<string>): Val<boolean> =>
   and(matches(window, '^([0-9]{1,5}[hms]){1,3}$'), matches(window, '[1-9]'));
 
-function checkedWindow(site: Site, given: PerUserOptions['window']): string {
+function checkedWindow(pending: PendingConstruct, given: PerUserOptions['window']): string {
   const isDuration = typeof given === 'object' && 'toSeconds' in given;
-  const window = isDuration ? spellSeconds(given.toSeconds({ integral: false })) : given;
+  const window = isDuration ? spellDuration(given.toSeconds({ integral: false }) * 1000) : given;
   const remedy = 'Give one second or more in h, m and s, as in 30s or 1h30m. A day is 24h.';
   if (isWindow(currentOf(window)) !== true) {
-    throw site.error('window', `${JSON.stringify(currentOf(window))} is not a window.`, remedy);
+    throw pending.error('window', `${JSON.stringify(currentOf(window))} is not a window.`, remedy);
   }
   return guarded(window, { holds: isWindow, message: 'is not a window', remedy });
 }
 
-function perUserLimits(site: Site, props: PerUserOptions): InheritedLimits['limits'] {
-  site.checkProps(props, ['targetRef', 'limit', 'window'], ['metadata', 'user']);
+function perUserLimits(pending: PendingConstruct, props: PerUserOptions): InheritedLimits['limits'] {
+  pending.checkProps(props, ['targetRef', 'limit', 'window'], ['metadata', 'user']);
   const { user = USER_ID } = props;
-  const rate = { limit: checkedLimit(site, props.limit), window: checkedWindow(site, props.window) };
+  const rate = { limit: checkedLimit(pending, props.limit), window: checkedWindow(pending, props.window) };
   return { 'per-user': { rates: [rate], counters: [{ expression: user }] } };
 }
 
@@ -60,16 +55,17 @@ export type RateLimitPolicyProps = TypedResourceProps<RateLimitPolicySpec, 'Gate
 
 /** Limits the number of requests to a gateway or route. */
 export class RateLimitPolicy extends TypedResource<'RateLimitPolicy'> {
+  /** Its API version and kind. */
+  static readonly GVK = { apiVersion: 'kuadrant.io/v1', kind: 'RateLimitPolicy' } as const;
+
   /** So many requests in each window for each user. It needs an `AuthPolicy` over the same requests. */
   static perUser(scope: Construct, id: string, props: ReadyMadePolicyProps & PerUserOptions): RateLimitPolicy {
-    const limits = perUserLimits(new Site(scope, id), props);
+    const limits = perUserLimits(new PendingConstruct(scope, id), props);
     return new RateLimitPolicy(scope, id, { metadata: props.metadata, spec: { targetRef: props.targetRef, limits } });
   }
 
   constructor(scope: Construct, id: string, props: RateLimitPolicyProps) {
-    super(scope, id, props, {
-      apiVersion: 'kuadrant.io/v1',
-      kind: 'RateLimitPolicy',
+    super(scope, id, props, { ...RateLimitPolicy.GVK,
       targets: ['Gateway', 'HTTPRoute', 'GRPCRoute'],
     });
   }
@@ -80,13 +76,16 @@ export type TokenRateLimitPolicyProps = TypedResourceProps<TokenRateLimitPolicyS
 
 /** Limits the language model tokens that responses report under `usage.total_tokens`. */
 export class TokenRateLimitPolicy extends TypedResource<'TokenRateLimitPolicy'> {
+  /** Its API version and kind. */
+  static readonly GVK = { apiVersion: 'kuadrant.io/v1alpha1', kind: 'TokenRateLimitPolicy' } as const;
+
   /** So many tokens in each window for each user. It needs an `AuthPolicy` over the same requests. */
   static perUser(
     scope: Construct,
     id: string,
     props: ReadyMadePolicyProps<'Gateway' | 'HTTPRoute'> & PerUserOptions,
   ): TokenRateLimitPolicy {
-    const limits = perUserLimits(new Site(scope, id), props);
+    const limits = perUserLimits(new PendingConstruct(scope, id), props);
     return new TokenRateLimitPolicy(scope, id, {
       metadata: props.metadata,
       spec: { targetRef: props.targetRef, limits },
@@ -94,9 +93,7 @@ export class TokenRateLimitPolicy extends TypedResource<'TokenRateLimitPolicy'> 
   }
 
   constructor(scope: Construct, id: string, props: TokenRateLimitPolicyProps) {
-    super(scope, id, props, {
-      apiVersion: 'kuadrant.io/v1alpha1',
-      kind: 'TokenRateLimitPolicy',
+    super(scope, id, props, { ...TokenRateLimitPolicy.GVK,
       targets: ['Gateway', 'HTTPRoute'],
     });
   }

@@ -1,16 +1,19 @@
-import type { Node } from 'constructs';
 import { UmbrellaError } from '../core/finding';
+import type { KubernetesObject } from '../options/constructs';
 import { currentOf } from '../values/token';
 
-/** A construct that stands for one Kubernetes object: one of ours, a cdk8s-plus resource or any `ApiObject`. */
-export interface KubernetesObject {
-  readonly node: Node;
+export type { KubernetesObject };
+
+/** What a cdk8s-plus role can be granted: a kind, or one object of it. */
+export interface Grantable {
   readonly apiGroup: string;
-  readonly kind: string;
-  readonly name: string;
-  /** Absent on what cdk8s-plus imports, as with `Secret.fromSecretName`. */
-  readonly metadata?: { readonly namespace?: string };
+  readonly resourceType: string;
+  /** Absent for a whole kind. */
+  readonly resourceName?: string;
 }
+
+/** Every kind that has a typed construct forms its plural this way. A test holds that against the CRDs. */
+export const pluralOf = (kind: string): string => `${kind.toLowerCase().replace(/cy$/, 'cie')}s`;
 
 /** Where an object that is made elsewhere lives. */
 export interface ReferenceOptions {

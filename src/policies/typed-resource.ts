@@ -1,12 +1,12 @@
 import { type ApiObjectMetadata, Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
-import { dig } from '../core/manifest';
+import { dig, groupOf } from '../core/manifest';
 import { declareExternal } from '../tree/marks';
 import { Resource } from '../tree/resource';
 import { isLinkable, Linker, type Linking, toReference } from './link';
 import type { Linked } from './linked';
-import { type Reference, referenceTo } from './reference';
-import { Site } from './site';
+import { type Grantable, pluralOf, type Reference, referenceTo } from './reference';
+import { PendingConstruct } from './pending-construct';
 
 /** What every typed construct takes. */
 export interface TypedResourceProps<Spec, Target extends string = never> {
@@ -29,19 +29,45 @@ interface Props {
   readonly spec: unknown;
 }
 
-/** A custom resource whose spec is typed. */
+/** Each subclass states its own, as the classes of `cdk8s import` do. */
+const gvkOf = (type: object): Definition<string> => (type as { GVK: Definition<string> }).GVK;
+
+/**
+ * A custom resource whose spec is typed. A cdk8s-plus role can be granted one object, as in `role.allowRead(policy)`,
+ * or its whole kind, as in `role.allowRead(AuthPolicy)`.
+ */
 export abstract class TypedResource<Kind extends string> extends Resource {
+  /** The kind's API group, such as `kuadrant.io`. */
+  static get apiGroup(): string {
+    return groupOf(gvkOf(this).apiVersion);
+  }
+
+  /** The kind's name in RBAC rules, such as `authpolicies`. */
+  static get resourceType(): string {
+    return pluralOf(gvkOf(this).kind);
+  }
+
+  /** For cdk8s-plus's `ClusterRole`. */
+  static asApiResource(): Grantable {
+    return this;
+  }
+
+  /** For cdk8s-plus's `ClusterRole`. */
+  static asNonApiResource(): undefined {
+    return undefined;
+  }
+
   /** The names of the listeners or rules. */
   readonly #sections: readonly unknown[] | undefined;
 
   /** @internal */
   protected constructor(scope: Construct, id: string, props: Props, definition: Definition<Kind>) {
     const { kind, alsoServed } = definition;
-    const site = new Site(scope, id);
-    site.checkProps(props, ['spec'], alsoServed ? ['metadata', 'apiVersion'] : ['metadata']);
+    const pending = new PendingConstruct(scope, id);
+    pending.checkProps(props, ['spec'], alsoServed ? ['metadata', 'apiVersion'] : ['metadata']);
     const { apiVersion = definition.apiVersion } = props;
     if (apiVersion !== definition.apiVersion && !alsoServed?.includes(apiVersion)) {
-      throw site.error('apiVersion', `${kind} is not served as ${apiVersion}.`, `Use ${definition.apiVersion}.`);
+      throw pending.error('apiVersion', `${kind} is not served as ${apiVersion}.`, `Use ${definition.apiVersion}.`);
     }
 
     const target = dig(props.spec, 'targetRef');
@@ -49,7 +75,7 @@ export abstract class TypedResource<Kind extends string> extends Resource {
       props.metadata?.namespace ??
       Chart.of(scope).namespace ??
       (isLinkable(target) ? toReference(target).namespace : undefined);
-    const linker = new Linker(site, kind, namespace, definition);
+    const linker = new Linker(pending, kind, namespace, definition);
     const spec = linker.link(props.spec, ['spec']);
 
     super(scope, id, { apiVersion, kind, metadata: { ...props.metadata, namespace }, spec });
@@ -63,13 +89,33 @@ export abstract class TypedResource<Kind extends string> extends Resource {
     return referenceTo(this) as Reference<Kind>;
   }
 
+  /** Its kind's name in RBAC rules, such as `authpolicies`. */
+  get resourceType(): string {
+    return pluralOf(this.kind);
+  }
+
+  /** Its name, which limits an RBAC rule to this object. */
+  get resourceName(): string {
+    return this.name;
+  }
+
+  /** For cdk8s-plus's `ClusterRole`. */
+  asApiResource(): Grantable {
+    return this;
+  }
+
+  /** For cdk8s-plus's `ClusterRole`. */
+  asNonApiResource(): undefined {
+    return undefined;
+  }
+
   /** @internal */
   protected section(what: 'listener' | 'rule', name: string): Reference<Kind> {
     if (this.#sections && !(name && this.#sections.includes(name))) {
       const names = this.#sections.filter(Boolean).join(', ');
       const remedy = names ? `Use one of ${names}.` : `Give the ${what} a name.`;
-      const site = new Site(this.node.scope!, this.node.id);
-      throw site.error(`spec.${what}s`, `this ${this.kind} has no ${what} named ${name}.`, remedy);
+      const pending = new PendingConstruct(this.node.scope!, this.node.id);
+      throw pending.error(`spec.${what}s`, `this ${this.kind} has no ${what} named ${name}.`, remedy);
     }
     return this.reference.section(name);
   }

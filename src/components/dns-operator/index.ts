@@ -1,10 +1,11 @@
 import type { Construct } from 'constructs';
 import type { DnsOperatorOptions, SharedOptions } from '../../../imports/options';
+import type { WithConstructs } from '../../options/constructs';
 import { Component } from '../base/component';
 import { dnsOperator } from './definition';
 
 /** The options of the stack's `dnsOperator` section, and the shared settings. In a stack those default to the stack's. */
-export interface DnsOperatorProps extends Omit<DnsOperatorOptions, 'enabled' | keyof SharedOptions>, SharedOptions {}
+export type DnsOperatorProps = WithConstructs<Omit<DnsOperatorOptions, 'enabled' | keyof SharedOptions> & SharedOptions>;
 
 /** dns-operator with its two CRDs. */
 export class DnsOperator extends Component {

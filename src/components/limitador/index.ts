@@ -1,10 +1,11 @@
 import type { Construct } from 'constructs';
 import type { LimitadorOptions, SharedOptions } from '../../../imports/options';
+import type { WithConstructs } from '../../options/constructs';
 import { Component } from '../base/component';
 import { limitador } from './definition';
 
 /** The options of the stack's `limitador` section, and the shared settings. In a stack those default to the stack's. */
-export interface LimitadorProps extends Omit<LimitadorOptions, 'enabled' | keyof SharedOptions>, SharedOptions {}
+export type LimitadorProps = WithConstructs<Omit<LimitadorOptions, 'enabled' | keyof SharedOptions> & SharedOptions>;
 
 /** A Limitador server: limitador-operator and its resource by default, or a plain Deployment in direct mode. */
 export class Limitador extends Component {

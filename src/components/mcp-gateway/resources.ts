@@ -18,8 +18,11 @@ export type McpGatewayExtensionProps = TypedResourceProps<MCPGatewayExtensionSpe
 
 /** Adds an MCP broker and router to one listener of a gateway, given as `gateway.listener(name)`. */
 export class McpGatewayExtension extends TypedResource<'MCPGatewayExtension'> {
+  /** Its API version and kind. */
+  static readonly GVK = { apiVersion: MCP.apiVersion, kind: 'MCPGatewayExtension' } as const;
+
   constructor(scope: Construct, id: string, props: McpGatewayExtensionProps) {
-    super(scope, id, props, { ...MCP, kind: 'MCPGatewayExtension', targets: ['Gateway'], reaches: ['targetRef'] });
+    super(scope, id, props, { ...MCP, ...McpGatewayExtension.GVK, targets: ['Gateway'], reaches: ['targetRef'] });
   }
 }
 
@@ -28,10 +31,11 @@ export type McpServerRegistrationProps = TypedResourceProps<MCPServerRegistratio
 
 /** Offers the tools of the MCP server behind a route through the gateway. */
 export class McpServerRegistration extends TypedResource<'MCPServerRegistration'> {
+  /** Its API version and kind. */
+  static readonly GVK = { apiVersion: MCP.apiVersion, kind: 'MCPServerRegistration' } as const;
+
   constructor(scope: Construct, id: string, props: McpServerRegistrationProps) {
-    super(scope, id, props, {
-      ...MCP,
-      kind: 'MCPServerRegistration',
+    super(scope, id, props, { ...MCP, ...McpServerRegistration.GVK,
       targets: ['HTTPRoute'],
       wholeTarget: true,
       reaches: ['targetRef'],
@@ -44,7 +48,10 @@ export type McpVirtualServerProps = TypedResourceProps<MCPVirtualServerSpec> & M
 
 /** A selection of the registered tools, offered as one server. */
 export class McpVirtualServer extends TypedResource<'MCPVirtualServer'> {
+  /** Its API version and kind. */
+  static readonly GVK = { apiVersion: MCP.apiVersion, kind: 'MCPVirtualServer' } as const;
+
   constructor(scope: Construct, id: string, props: McpVirtualServerProps) {
-    super(scope, id, props, { ...MCP, kind: 'MCPVirtualServer' });
+    super(scope, id, props, { ...MCP, ...McpVirtualServer.GVK });
   }
 }

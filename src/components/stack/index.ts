@@ -14,6 +14,7 @@ import { DEFAULT_VERSION } from '../../core/releases';
 import { Resource, type ResourceProps } from '../../tree/resource';
 import { OptionUsage, Settings } from '../../values/settings';
 import { CUSTOM } from '../../values/token';
+import type { WithConstructs } from '../../options/constructs';
 import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
 import { stackSchema } from './schema';
 import type { Authorino } from '../authorino';
@@ -34,8 +35,8 @@ import { SECTIONS } from '../registry';
 import { templateOf, tenantTemplate } from './templates';
 import { PhaseCharts } from './phase-charts';
 
-/** The same options as a stack file has. */
-export type KuadrantStackProps = StackOptions;
+/** The same options as a stack file has. A Secret, ConfigMap, `Duration`, `Size` or `Cpu` may stand for its text. */
+export type KuadrantStackProps = WithConstructs<StackOptions>;
 
 /**
  * Everything for one cluster. Components below it take its shared settings. Your own objects can go below it, where

@@ -9,8 +9,11 @@ export type KbsConfigProps = TypedResourceProps<KbsConfigSpec>;
 
 /** A key broker that trustee-operator runs from your own configuration, in the operator's namespace. */
 export class KbsConfig extends TypedResource<'KbsConfig'> {
+  /** Its API version and kind. */
+  static readonly GVK = { apiVersion: API_VERSION, kind: 'KbsConfig' } as const;
+
   constructor(scope: Construct, id: string, props: KbsConfigProps) {
-    super(scope, id, props, { apiVersion: API_VERSION, kind: 'KbsConfig' });
+    super(scope, id, props, { ...KbsConfig.GVK });
   }
 }
 
@@ -19,7 +22,10 @@ export type TrusteeConfigProps = TypedResourceProps<TrusteeConfigSpec>;
 
 /** A key broker that trustee-operator configures from a profile, in the operator's namespace. */
 export class TrusteeConfig extends TypedResource<'TrusteeConfig'> {
+  /** Its API version and kind. */
+  static readonly GVK = { apiVersion: API_VERSION, kind: 'TrusteeConfig' } as const;
+
   constructor(scope: Construct, id: string, props: TrusteeConfigProps) {
-    super(scope, id, props, { apiVersion: API_VERSION, kind: 'TrusteeConfig' });
+    super(scope, id, props, { ...TrusteeConfig.GVK });
   }
 }

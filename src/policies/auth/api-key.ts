@@ -4,7 +4,7 @@ import { isRecord, type StringMap } from '../../core/manifest';
 import { count, gt, merge } from '../../values';
 import { currentOf, derive, guarded, isToken } from '../../values/token';
 import type { KubernetesObject } from '../reference';
-import type { Site } from '../site';
+import type { PendingConstruct } from '../pending-construct';
 import { passOnUser } from './identity';
 
 /** The options of `AuthPolicy.apiKey`. */
@@ -40,19 +40,19 @@ const USER = "'secret.kuadrant.io/user-id'";
 const OWNER = `has(${SECRET}.annotations) && ${USER} in ${SECRET}.annotations ? ${SECRET}.annotations[${USER}] : ${SECRET}['namespace'] + '/' + ${SECRET}.name`;
 
 /** The labels that select the keys. */
-function checkedLabels(site: Site, given: StringMap): StringMap {
+function checkedLabels(pending: PendingConstruct, given: StringMap): StringMap {
   const keyLabels = currentOf(given);
   if (
     !isRecord(keyLabels) ||
     !Object.entries(keyLabels).some(([label, value]) => value != null && !(label in WATCHED))
   ) {
     const remedy = "Give a label of this API's own, as in { app: 'toystore' }.";
-    throw site.error('keyLabels', "with no label, every other API's keys would open this one.", remedy);
+    throw pending.error('keyLabels', "with no label, every other API's keys would open this one.", remedy);
   }
   const unset = Object.keys(keyLabels).find((label) => keyLabels[label] == null);
   if (unset) {
     const cause = 'this label has no value, and without it more keys would open this API.';
-    throw site.error(`keyLabels.${unset}`, cause, 'Give it a value, or leave it out.');
+    throw pending.error(`keyLabels.${unset}`, cause, 'Give it a value, or leave it out.');
   }
   if (!isToken(given)) return { ...given, ...WATCHED };
   return guarded(
@@ -66,32 +66,32 @@ function checkedLabels(site: Site, given: StringMap): StringMap {
 }
 
 /** `allNamespaces`, once it is sure that Authorino finds the keys with it. */
-function checkedReach(site: Site, { keys = [], keyLabels, allNamespaces }: ApiKeyOptions): boolean | undefined {
+function checkedReach(pending: PendingConstruct, { keys = [], keyLabels, allNamespaces }: ApiKeyOptions): boolean | undefined {
   if (keys.length > 0 && isToken(keyLabels)) {
     const cause = 'the keys cannot be given labels whose names are not known until a chart is installed.';
-    throw site.error('keyLabels', cause, "Expose each label's value, as in { app: exposeValue(...) }.");
+    throw pending.error('keyLabels', cause, "Expose each label's value, as in { app: exposeValue(...) }.");
   }
-  const home = site.stackNamespace;
+  const home = pending.stackNamespace;
   let reach = allNamespaces;
   keys.forEach(({ kind, name: given, metadata }, index) => {
     const [name, namespace] = currentOf([given, metadata?.namespace]);
     if (kind !== 'Secret' || !metadata) {
       const remedy = 'Give a Secret that this app makes. Label any other where it is made.';
-      throw site.error(`keys[${index}]`, `${kind} ${name} cannot be labelled as a key.`, remedy);
+      throw pending.error(`keys[${index}]`, `${kind} ${name} cannot be labelled as a key.`, remedy);
     }
     if (!home || !namespace || namespace === home) return;
     const cause = `Secret ${name} is in the namespace ${namespace}, and Authorino looks for keys in Kuadrant's.`;
     if (!currentOf(allNamespaces)) {
-      throw site.error(`keys[${index}]`, cause, `Put the Secret in ${home}, or set allNamespaces.`);
+      throw pending.error(`keys[${index}]`, cause, `Put the Secret in ${home}, or set allNamespaces.`);
     }
     reach = guarded(reach, { holds: (all) => all, message: 'must be true', remedy: cause });
   });
   return reach;
 }
 
-export function apiKeyRules(site: Site, options: ApiKeyOptions): AuthRules {
-  const matchLabels = checkedLabels(site, options.keyLabels);
-  const allNamespaces = checkedReach(site, options);
+export function apiKeyRules(pending: PendingConstruct, options: ApiKeyOptions): AuthRules {
+  const matchLabels = checkedLabels(pending, options.keyLabels);
+  const allNamespaces = checkedReach(pending, options);
   return {
     authentication: {
       'api-key': {

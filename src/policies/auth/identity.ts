@@ -1,7 +1,7 @@
 import type { AuthorizationRule, AuthPolicyResponse } from '../../../imports';
 import { and, count, gt, includes, isDeferred, json, not, type Opt, type Val } from '../../values';
 import { currentOf, guarded } from '../../values/token';
-import type { Site } from '../site';
+import type { PendingConstruct } from '../pending-construct';
 
 /** Where a rate limit finds what `passOnUser` gave. */
 export const USER_ID = 'auth.identity.userid';
@@ -21,14 +21,14 @@ export function celLiteral(value: Opt<string | readonly string[]>): Val<string> 
   return isDeferred(value) ? json(value) : JSON.stringify(value);
 }
 
-export function checkedAudiences(site: Site, given: readonly string[]): readonly string[] {
+export function checkedAudiences(pending: PendingConstruct, given: readonly string[]): readonly string[] {
   const audiences = currentOf(given);
   if (
     !Array.isArray(audiences) ||
     audiences.length === 0 ||
     !audiences.every((name) => typeof name === 'string' && name)
   ) {
-    throw site.error('audiences', 'this must be a list of one or more names.', "Give one, as in ['my-api'].");
+    throw pending.error('audiences', 'this must be a list of one or more names.', "Give one, as in ['my-api'].");
   }
   return guarded(given, {
     holds: (names) => and(gt(count(names), 0), not(includes(names, ''))),

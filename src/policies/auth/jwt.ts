@@ -1,7 +1,7 @@
 import type { AuthCredentials, AuthRules } from '../../../imports';
 import { eq, matches, not, text } from '../../values';
 import { currentOf, derive, guarded } from '../../values/token';
-import type { Site } from '../site';
+import type { PendingConstruct } from '../pending-construct';
 import { allOf, celLiteral, checkedAudiences, passOnUser } from './identity';
 
 /** The options of `AuthPolicy.jwt`. */
@@ -32,16 +32,16 @@ export interface JwtOptions {
 
 const HTTP_URL = '^https?://\\S+$';
 
-function checkedUrl(site: Site, field: string, given: string): string {
+function checkedUrl(pending: PendingConstruct, field: string, given: string): string {
   const [url, remedy] = [currentOf(given), 'Give one that starts with https://.'];
-  if (!new RegExp(HTTP_URL).test(url)) throw site.error(field, `${JSON.stringify(url)} is not a URL.`, remedy);
+  if (!new RegExp(HTTP_URL).test(url)) throw pending.error(field, `${JSON.stringify(url)} is not a URL.`, remedy);
   return guarded(given, { holds: (value) => matches(value, HTTP_URL), message: 'must make a URL', remedy });
 }
 
-function checkedClaim(site: Site, field: string, given: string): string {
+function checkedClaim(pending: PendingConstruct, field: string, given: string): string {
   const [claim, remedy] = [currentOf(given), 'Give it as the tokens spell it.'];
   if (typeof claim !== 'string' || !claim) {
-    throw site.error(field, `${JSON.stringify(claim)} would match no token.`, remedy);
+    throw pending.error(field, `${JSON.stringify(claim)} would match no token.`, remedy);
   }
   return guarded(given, {
     holds: (value) => not(eq(value, '')),
@@ -52,14 +52,14 @@ function checkedClaim(site: Site, field: string, given: string): string {
 
 const HAS_AUDIENCE = 'type(auth.identity.aud) == string ? auth.identity.aud == name : name in auth.identity.aud';
 
-export function jwtRules(site: Site, options: JwtOptions): AuthRules {
+export function jwtRules(pending: PendingConstruct, options: JwtOptions): AuthRules {
   const { issuerUrl, jwksUrl, audiences, userClaim = 'sub', credentials } = options;
   const jwt =
     jwksUrl === undefined
-      ? { issuerUrl: checkedUrl(site, 'issuerUrl', issuerUrl) }
-      : { jwksUrl: checkedUrl(site, 'jwksUrl', jwksUrl) };
-  const issuer = checkedClaim(site, 'issuerUrl', issuerUrl);
-  const user = checkedClaim(site, 'userClaim', userClaim);
+      ? { issuerUrl: checkedUrl(pending, 'issuerUrl', issuerUrl) }
+      : { jwksUrl: checkedUrl(pending, 'jwksUrl', jwksUrl) };
+  const issuer = checkedClaim(pending, 'issuerUrl', issuerUrl);
+  const user = checkedClaim(pending, 'userClaim', userClaim);
 
   // Authorino verifies the signature and the expiry only, and some providers sign for all their tenants with one key.
   const claims = [
@@ -69,7 +69,7 @@ export function jwtRules(site: Site, options: JwtOptions): AuthRules {
   if (audiences !== undefined) {
     claims.push(
       derive(
-        checkedAudiences(site, audiences),
+        checkedAudiences(pending, audiences),
         (names) => text`has(auth.identity.aud) && ${celLiteral(names)}.exists(name, ${HAS_AUDIENCE})`,
       ),
     );

@@ -1,7 +1,7 @@
 import type { AuthRules } from '../../../imports';
 import { and, count, each, eq, get, gt, includes, join, not, or, text, type Val, when } from '../../values';
 import { currentOf, derive, guarded } from '../../values/token';
-import type { Site } from '../site';
+import type { PendingConstruct } from '../pending-construct';
 import { allOf, celLiteral, checkedAudiences, passOnUser } from './identity';
 
 /** A ServiceAccount, User or Group, as a RoleBinding names it. */
@@ -31,17 +31,17 @@ function plainSubject(subject: SubjectLike): PlainSubject {
   return 'toSubjectConfiguration' in given ? given.toSubjectConfiguration() : given;
 }
 
-function checkSubject(site: Site, field: string, { kind, name, namespace }: PlainSubject): void {
+function checkSubject(pending: PendingConstruct, field: string, { kind, name, namespace }: PlainSubject): void {
   if (!kind || !name) {
     const remedy = "Give a cdk8s-plus subject, or one such as { kind: 'User', name: 'alice' }.";
-    throw site.error(field, 'a subject needs a kind and a name.', remedy);
+    throw pending.error(field, 'a subject needs a kind and a name.', remedy);
   }
   if (!KINDS.includes(kind)) {
-    throw site.error(field, `${kind} ${name} is not a subject.`, 'Give a ServiceAccount, User or Group.');
+    throw pending.error(field, `${kind} ${name} is not a subject.`, 'Give a ServiceAccount, User or Group.');
   }
   if (kind === 'ServiceAccount' && !namespace) {
     const cause = `ServiceAccount ${name} has no namespace, and that is part of its user name.`;
-    throw site.error(field, cause, 'Give it one.');
+    throw pending.error(field, cause, 'Give it one.');
   }
 }
 
@@ -52,13 +52,13 @@ function isWhole(subject: Val<PlainSubject>): Val<boolean> {
   return and(includes(KINDS, kind), has('name'), or(not(eq(kind, 'ServiceAccount')), has('namespace')));
 }
 
-function checkedSubjects(site: Site, given: readonly SubjectLike[]): readonly PlainSubject[] {
+function checkedSubjects(pending: PendingConstruct, given: readonly SubjectLike[]): readonly PlainSubject[] {
   const subjects = Array.isArray(given) ? given.map(plainSubject) : (given as readonly PlainSubject[]);
   const current = currentOf(subjects);
   if (!Array.isArray(current) || current.length === 0) {
-    throw site.error('subjects', 'with no subject, nobody could call.', 'List a ServiceAccount, User or Group.');
+    throw pending.error('subjects', 'with no subject, nobody could call.', 'List a ServiceAccount, User or Group.');
   }
-  current.forEach((subject, index) => checkSubject(site, `subjects[${index}]`, Object(subject)));
+  current.forEach((subject, index) => checkSubject(pending, `subjects[${index}]`, Object(subject)));
   return guarded(subjects, {
     holds: (all) => and(gt(count(all), 0), not(includes(each(all, isWhole), false))),
     message: 'would leave a policy with no subject, or an incomplete one',
@@ -77,9 +77,9 @@ function testFor(subject: Val<PlainSubject>): Val<string> {
   );
 }
 
-export function kubernetesRules(site: Site, options: KubernetesTokenOptions): AuthRules {
-  const audiences = checkedAudiences(site, options.audiences);
-  const isSubject = derive(checkedSubjects(site, options.subjects), (all) => join(each(all, testFor), ' || '));
+export function kubernetesRules(pending: PendingConstruct, options: KubernetesTokenOptions): AuthRules {
+  const audiences = checkedAudiences(pending, options.audiences);
+  const isSubject = derive(checkedSubjects(pending, options.subjects), (all) => join(each(all, testFor), ' || '));
   return {
     authentication: { 'kubernetes-token': { kubernetesTokenReview: { audiences } } },
     authorization: { subjects: allOf(isSubject) },

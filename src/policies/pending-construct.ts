@@ -3,7 +3,7 @@ import { UmbrellaError } from '../core/finding';
 import { marksOf } from '../tree/marks';
 
 /** A construct that is about to be made, and so has no path of its own to put in an error yet. */
-export class Site {
+export class PendingConstruct {
   constructor(
     readonly scope: Construct,
     private readonly id: string,
