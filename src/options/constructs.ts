@@ -166,7 +166,8 @@ function amountIn(field: string, amount: Size | CpuLike, schema: Schema): string
     // Rounding 2 is `SizeRoundingBehavior.NONE`. What is not whole is refused as any such number is.
     return (amount.toKibibytes({ rounding: 2 }) * 1024) / SIZES[field as keyof typeof SIZES];
   }
-  if (schema.title !== 'Quantity') return new Refusal(`is not a quantity, and was given ${given}`, 'Write the value out.');
+  if (schema.title !== 'Quantity')
+    return new Refusal(`is not a quantity, and was given ${given}`, 'Write the value out.');
   if (isSize(amount)) return /\bcpu$/.test(field) ? new Refusal('was given a Size', 'Give a Cpu.') : amount.asString();
   return /\b(memory|storage|requests)$/.test(field) ? new Refusal('was given a Cpu', 'Give a Size.') : amount.amount;
 }

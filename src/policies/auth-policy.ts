@@ -65,7 +65,8 @@ export class AuthPolicy extends TypedResource<'AuthPolicy'> {
   }
 
   constructor(scope: Construct, id: string, props: AuthPolicyProps) {
-    super(scope, id, props, { ...AuthPolicy.GVK,
+    super(scope, id, props, {
+      ...AuthPolicy.GVK,
       targets: ['Gateway', 'HTTPRoute', 'GRPCRoute'],
       secretsWithKuadrant: true,
     });

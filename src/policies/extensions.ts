@@ -26,9 +26,7 @@ export class PlanPolicy extends TypedResource<'PlanPolicy'> {
   static readonly GVK = { apiVersion: API_VERSION, kind: 'PlanPolicy' } as const;
 
   constructor(scope: Construct, id: string, props: PlanPolicyProps) {
-    super(scope, id, props, { ...PlanPolicy.GVK,
-      targets: ['Gateway', 'HTTPRoute', 'GRPCRoute'],
-    });
+    super(scope, id, props, { ...PlanPolicy.GVK, targets: ['Gateway', 'HTTPRoute', 'GRPCRoute'] });
   }
 }
 

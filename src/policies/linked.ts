@@ -22,7 +22,9 @@ interface ObjectFields<Target extends string> {
 /** What may stand in a field, by its name, in place of the plain reference. */
 type ObjectFor<Field, Plain, Target extends string> = Field extends keyof ObjectFields<Target>
   ? ObjectFields<Target>[Field]
-  : Field extends 'backendRef' | 'backendRefs' ? ServiceFor<Plain> : ConstructFor<Field, Plain>;
+  : Field extends 'backendRef' | 'backendRefs'
+    ? ServiceFor<Plain>
+    : ConstructFor<Field, Plain>;
 
 type LinkedField<Field, Value, Target extends string> = Value extends readonly (infer Item)[]
   ? readonly LinkedField<Field, Item, Target>[]

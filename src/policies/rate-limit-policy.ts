@@ -65,9 +65,7 @@ export class RateLimitPolicy extends TypedResource<'RateLimitPolicy'> {
   }
 
   constructor(scope: Construct, id: string, props: RateLimitPolicyProps) {
-    super(scope, id, props, { ...RateLimitPolicy.GVK,
-      targets: ['Gateway', 'HTTPRoute', 'GRPCRoute'],
-    });
+    super(scope, id, props, { ...RateLimitPolicy.GVK, targets: ['Gateway', 'HTTPRoute', 'GRPCRoute'] });
   }
 }
 
@@ -93,8 +91,6 @@ export class TokenRateLimitPolicy extends TypedResource<'TokenRateLimitPolicy'> 
   }
 
   constructor(scope: Construct, id: string, props: TokenRateLimitPolicyProps) {
-    super(scope, id, props, { ...TokenRateLimitPolicy.GVK,
-      targets: ['Gateway', 'HTTPRoute'],
-    });
+    super(scope, id, props, { ...TokenRateLimitPolicy.GVK, targets: ['Gateway', 'HTTPRoute'] });
   }
 }

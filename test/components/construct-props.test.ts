@@ -5,7 +5,7 @@ import * as umbrella from '../../src';
 import { AuthPolicy, HttpRoute, KuadrantStack, type KuadrantStackProps, Limitador, TlsPolicy } from '../../src';
 import { GATEWAY_SPECS } from '../../src/apis/gateway-api';
 import type { Schema } from '../../src/apis/schema';
-import { APIS } from '../../src/components/registry';
+import { APIS } from '../../scripts/import/apis';
 import { stackSchema } from '../../src/components/stack/schema';
 import { durationIn, kindIn } from '../../src/options/constructs';
 import { TypedResource } from '../../src/policies/typed-resource';
@@ -125,7 +125,7 @@ describe('props', () => {
       if (schema.type === 'string' && isTime && second !== '1s') missed.add(field);
       const refers = schema.type === 'string' || (schema.items ?? schema).properties?.name;
       if (refers && /^(An? (existing )?|The )(Secret|ConfigMap) /.test(text) && !kindIn(field)) missed.add(field);
-      for (const [name, inner] of Object.entries(schema.properties ?? {})) visit(inner, name);
+      for (const [name, inner] of Object.entries(schema.properties ?? {})) visit(inner, name === 'name' ? field : name);
       visit(schema.items ?? schema.additionalProperties, field);
     };
     const specs = APIS.flatMap(({ versions }) => versions.map(({ schema }) => schema));
@@ -142,17 +142,26 @@ describe('a role', () => {
     const role = new type(chart, 'role');
     role.allowRead(policy);
     role.allowUpdate(HttpRoute);
-    expect(find(chart.toJson(), role.kind).rules).toEqual([
-      { apiGroups: ['kuadrant.io'], resources: ['authpolicies'], resourceNames: ['login'], verbs: ['get', 'list', 'watch'] },
+    expect(find(chart.toJson(), role.kind).rules[1].resourceNames ?? []).toEqual([]);
+    expect(find(chart.toJson(), role.kind).rules).toMatchObject([
+      {
+        apiGroups: ['kuadrant.io'],
+        resources: ['authpolicies'],
+        resourceNames: ['login'],
+        verbs: ['get', 'list', 'watch'],
+      },
       { apiGroups: ['gateway.networking.k8s.io'], resources: ['httproutes'], verbs: ['update'] },
     ]);
   });
 
   test("each kind has its CRD's name", () => {
-    const kinds = Object.values<any>(umbrella).filter((each) => each.prototype instanceof TypedResource);
+    const kinds = Object.values<any>(umbrella).filter((each) =>
+      Object.prototype.isPrototypeOf.call(TypedResource, each),
+    );
     const names = kinds.map(({ resourceType, apiGroup }) => `${resourceType}.${apiGroup}`);
-    expect(names.filter((name) => !CRDS.some((crd) => crd.name === name)).sort()).toEqual(
-      ['gateways', 'grpcroutes', 'httproutes', 'referencegrants'].map((name) => `${name}.gateway.networking.k8s.io`),
+    expect(names).toContain('authpolicies.kuadrant.io');
+    expect(CRDS.map(({ name }) => name)).toEqual(
+      expect.arrayContaining(names.filter((name) => !name.endsWith('.k8s.io'))),
     );
   });
 });

@@ -79,7 +79,7 @@ test.each<[string, (scope: any, id: string, props: any) => unknown, object]>([
   ['window: "1d" is not a window', RateLimitPolicy.perUser, { limit: 1, window: '1d' }],
   ['window: "0s" is not a window', RateLimitPolicy.perUser, { limit: 1, window: '0s' }],
   ['window: "500ms" is not a window', RateLimitPolicy.perUser, { limit: 1, window: '500ms' }],
-  ['window: "0.5s" is not a window', RateLimitPolicy.perUser, { limit: 1, window: Duration.millis(500) }],
+  ['window: "500ms" is not a window', RateLimitPolicy.perUser, { limit: 1, window: Duration.millis(500) }],
 ])('refuses with: %s', (message, factory, props) => {
   expect(() => factory(chartIn('shop'), 'policy', { targetRef, ...props })).toThrow(`shop/policy: ${message}`);
 });

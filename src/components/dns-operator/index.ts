@@ -5,7 +5,9 @@ import { Component } from '../base/component';
 import { dnsOperator } from './definition';
 
 /** The options of the stack's `dnsOperator` section, and the shared settings. In a stack those default to the stack's. */
-export type DnsOperatorProps = WithConstructs<Omit<DnsOperatorOptions, 'enabled' | keyof SharedOptions> & SharedOptions>;
+export type DnsOperatorProps = WithConstructs<
+  Omit<DnsOperatorOptions, 'enabled' | keyof SharedOptions> & SharedOptions
+>;
 
 /** dns-operator with its two CRDs. */
 export class DnsOperator extends Component {

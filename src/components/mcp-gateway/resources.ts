@@ -35,7 +35,9 @@ export class McpServerRegistration extends TypedResource<'MCPServerRegistration'
   static readonly GVK = { apiVersion: MCP.apiVersion, kind: 'MCPServerRegistration' } as const;
 
   constructor(scope: Construct, id: string, props: McpServerRegistrationProps) {
-    super(scope, id, props, { ...MCP, ...McpServerRegistration.GVK,
+    super(scope, id, props, {
+      ...MCP,
+      ...McpServerRegistration.GVK,
       targets: ['HTTPRoute'],
       wholeTarget: true,
       reaches: ['targetRef'],

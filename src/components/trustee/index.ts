@@ -6,7 +6,9 @@ import { trusteeTenant } from './definition';
 import type { SHARED_KEYS } from './entries';
 
 /** An entry of `trustee.tenants`, and the image settings. In a stack those and `trustee.defaults` apply too. */
-export type TrusteeTenantProps = WithConstructs<TrusteeTenantOptions & Pick<SharedOptions, (typeof SHARED_KEYS)[number]>>;
+export type TrusteeTenantProps = WithConstructs<
+  TrusteeTenantOptions & Pick<SharedOptions, (typeof SHARED_KEYS)[number]>
+>;
 
 /** A Trustee instance in the namespace `name`, with keys, policies, limits and access of its own. */
 export class TrusteeTenant extends Component {

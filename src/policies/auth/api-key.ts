@@ -66,7 +66,10 @@ function checkedLabels(pending: PendingConstruct, given: StringMap): StringMap {
 }
 
 /** `allNamespaces`, once it is sure that Authorino finds the keys with it. */
-function checkedReach(pending: PendingConstruct, { keys = [], keyLabels, allNamespaces }: ApiKeyOptions): boolean | undefined {
+function checkedReach(
+  pending: PendingConstruct,
+  { keys = [], keyLabels, allNamespaces }: ApiKeyOptions,
+): boolean | undefined {
   if (keys.length > 0 && isToken(keyLabels)) {
     const cause = 'the keys cannot be given labels whose names are not known until a chart is installed.';
     throw pending.error('keyLabels', cause, "Expose each label's value, as in { app: exposeValue(...) }.");
