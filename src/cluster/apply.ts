@@ -2,6 +2,7 @@ import { count } from '../core/count';
 import { type Finding, UmbrellaError } from '../core/finding';
 import { encode, readInventories, saveInventory } from './state/inventory';
 import { withLock } from './state/lock';
+import { type Addition, findAdditions, removingHooks } from './ownership/additions';
 import { preflight } from './preflight';
 import type { Mode } from './preflight/rule';
 import { type Departures, departures, intended, prune, suspicion } from './removal/prune';
@@ -14,6 +15,8 @@ import { changes, survey, type Survey } from './rollout/survey';
 export interface Pending extends Departures {
   readonly survey: Survey;
   readonly restarts: readonly Stale[];
+  /** These stay, unless the user agrees to their removal. */
+  readonly additions: readonly Addition[];
 }
 
 export async function pending(session: Session, state: Survey): Promise<Pending> {
@@ -21,6 +24,7 @@ export async function pending(session: Session, state: Survey): Promise<Pending>
     survey: state,
     ...(await departures(session, state)),
     restarts: await staleControllers(session, state.items),
+    additions: await findAdditions(session, state),
   };
 }
 
@@ -91,11 +95,20 @@ export function summarize({ survey: { items }, pruned }: Pending): string {
   return `${having('create')} created, ${having('update')} updated, ${having('none', 'leave')} unchanged, ${pruned.length} pruned`;
 }
 
-/** Brings the cluster to the Plan, and returns what that took. */
-export async function apply(session: Session, report: (findings: readonly Finding[]) => void): Promise<Pending> {
+/**
+ * Brings the cluster to the Plan, and returns what that took.
+ *
+ * @param offer answers whether what others have added is to be removed.
+ */
+export async function apply(
+  session: Session,
+  report: (findings: readonly Finding[]) => void,
+  offer?: () => Promise<boolean>,
+): Promise<Pending> {
   const guard = pruneGuard(session);
   const planned = await pending(session, await cleared(session, 'apply', report));
-  if (!hasWork(planned)) {
+  const unwanted = planned.additions.length > 0 && (await offer?.()) ? planned.additions : [];
+  if (!hasWork(planned) && unwanted.length === 0) {
     // Not even the lock is written, but the stack must still be healthy.
     await rollOut(session, planned.survey);
     return planned;
@@ -105,7 +118,10 @@ export async function apply(session: Session, report: (findings: readonly Findin
     const state = await resurvey(session, 'apply', report, planned.survey, waited);
     const work = await pending(session, state);
     await guard(work);
-    await converge(session, work);
-    return work;
+    await converge(session, work, removingHooks(session, unwanted));
+    return {
+      ...work,
+      additions: unwanted.length > 0 ? await findAdditions(session, await survey(session)) : work.additions,
+    };
   });
 }

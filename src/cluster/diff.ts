@@ -5,6 +5,7 @@ import type { Pending } from './apply';
 import { inParallel } from './collections';
 import { tryOut } from './rollout/desired';
 import { asWritten, is, mapAt, SECRET } from './objects';
+import { type Addition, describeAddition, reverted } from './ownership/additions';
 import type { Session } from './session';
 import { changes, type Item } from './rollout/survey';
 import { refused } from './client/transport';
@@ -67,9 +68,12 @@ function render(object: Manifest, pair: Pair, note = ''): string {
   return `${header}@@ -${range(removed)} +${range(added)} @@\n${lines.join('')}`;
 }
 
-async function diffOf({ cluster }: Session, { manifest, live }: Item): Promise<string> {
+async function diffOf({ cluster }: Session, item: Item, addition: Addition | undefined): Promise<string> {
+  const { manifest, live } = item;
+  const note = addition && `has ${describeAddition(addition)}, which apply removes only if you agree`;
   try {
-    return render(manifest, [live, await tryOut(cluster, manifest, live)]);
+    const applied = live && !changes(item) ? live : await tryOut(cluster, manifest, live);
+    return render(manifest, [live, addition ? reverted(applied, addition) : applied], note);
   } catch (error) {
     if (!refused(error, 400, 403, 404, 422)) throw error;
     // Its namespace or its CRD is still to come.
@@ -79,10 +83,12 @@ async function diffOf({ cluster }: Session, { manifest, live }: Item): Promise<s
   }
 }
 
-/** What an apply would change, as one unified diff for each object. It only reads. */
-export async function diff(session: Session, { survey, pruned, restarts }: Pending): Promise<string[]> {
+/** How the cluster differs from the stack, as one unified diff for each object. It only reads. */
+export async function diff(session: Session, { survey, pruned, restarts, additions }: Pending): Promise<string[]> {
+  const added = new Map(additions.map((each) => [each.item, each]));
+  const differing = survey.items.filter((item) => changes(item) || added.has(item));
   return [
-    ...(await inParallel(survey.items.filter(changes), session.cluster.concurrency, (item) => diffOf(session, item))),
+    ...(await inParallel(differing, session.cluster.concurrency, (item) => diffOf(session, item, added.get(item)))),
     ...restarts.map(({ deployment, reason }) => `# ${displayName(deployment)}: is restarted, since it ${reason}\n`),
     ...pruned.map(({ live }) => render(live, [live, undefined])),
   ];

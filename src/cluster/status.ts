@@ -1,9 +1,22 @@
 import { healthRules } from '../core/health-rules';
 import { displayName, identityOf, type Manifest } from '../core/manifest';
 import { groupBy, inParallel } from './collections';
+import { type Addition, controlsAccess, describeAddition, findAdditions } from './ownership/additions';
 import { below } from './ownership/fields';
 import { diagnose, hasHealth, isWorkload, podsOf, startOf } from './rollout/health';
-import { CRD, DEPLOYMENT, is, label, listAt, type Live, NAMESPACE, ref, SECRET } from './objects';
+import {
+  annotation,
+  CRD,
+  DEPLOYMENT,
+  DIGEST_ANNOTATION,
+  is,
+  label,
+  listAt,
+  type Live,
+  NAMESPACE,
+  ref,
+  SECRET,
+} from './objects';
 import { staleControllers } from './rollout/restart';
 import { certificateOf, secretUses } from './secrets';
 import type { Session } from './session';
@@ -18,7 +31,7 @@ export interface ComponentStatus {
   readonly version?: string;
   /** What the stack asks for. */
   readonly wanted?: string;
-  readonly state: 'Healthy' | 'Progressing' | 'Failing' | 'Stale' | 'Missing';
+  readonly state: 'Healthy' | 'Progressing' | 'Failing' | 'Drifted' | 'Stale' | 'Missing';
   readonly notes: readonly string[];
 }
 
@@ -60,7 +73,24 @@ function versionOf(workload: Manifest | undefined): string | undefined {
   return label(workload, 'app.kubernetes.io/version') ?? /:([\w.-]+)(@.*)?$/.exec(image)?.[1];
 }
 
-async function statusOf(session: Session, items: readonly Item[]): Promise<ComponentStatus> {
+/** How others have changed a policy, route or role since the stack wrote it. */
+function driftOf({ manifest, live, action }: Item, addition: Addition | undefined): string[] {
+  const [name, notes] = [displayName(manifest), [] as string[]];
+  const sameInStack = annotation(live, DIGEST_ANNOTATION) === annotation(manifest, DIGEST_ANNOTATION);
+  if (action === 'update' && sameInStack && controlsAccess(manifest))
+    notes.push(`${name} was changed in the cluster. Run umbrella diff to see how, and umbrella apply to undo it.`);
+  if (addition)
+    notes.push(
+      `${name} has ${describeAddition(addition)}. Copy that into the stack, or run umbrella apply --remove-additions.`,
+    );
+  return notes;
+}
+
+async function statusOf(
+  session: Session,
+  items: readonly Item[],
+  additions: ReadonlyMap<Item, Addition>,
+): Promise<ComponentStatus> {
   const { cluster, plan } = session;
   const rules = healthRules(plan);
   const component = items[0]?.component;
@@ -99,19 +129,24 @@ async function statusOf(session: Session, items: readonly Item[]): Promise<Compo
     ({ deployment, reason }) => `${displayName(deployment)} ${reason}. Run umbrella apply.`,
   );
   for (const workload of component ? workloads : []) stale.push(...(await outlivedCertificates(session, workload)));
+  const drift = items.flatMap((item) => driftOf(item, additions.get(item)));
   const notes = [
     ...missing.map(({ manifest }) => `${displayName(manifest)} does not exist`),
     ...ill.map(({ live, detail }) => `${displayName(live)}: ${detail}`),
+    ...drift,
     ...stale,
   ];
   if (missing.length > 0 || ill.some(({ state }) => state === 'failing'))
     return { ...identity, state: 'Failing', notes };
+  if (drift.length > 0) return { ...identity, state: 'Drifted', notes };
   return { ...identity, state: ill.length > 0 ? 'Progressing' : stale.length > 0 ? 'Stale' : 'Healthy', notes };
 }
 
 /** Each component's health and version. It only reads. */
 export async function status(session: Session): Promise<{ inventory: string; components: ComponentStatus[] }> {
-  const { items, inventory } = await survey(session);
+  const state = await survey(session);
+  const { items, inventory } = state;
+  const additions = new Map((await findAdditions(session, state)).map((each) => [each.item, each]));
   // The stack's own Namespace belongs to no component, and is none of the user's objects either.
   const own = identityOf(ref(NAMESPACE, session.plan.namespace));
   const groups = groupBy(
@@ -119,7 +154,7 @@ export async function status(session: Session): Promise<{ inventory: string; com
     ({ component }) => component,
   );
   const components = await inParallel([...groups.values()], session.cluster.concurrency, (group) =>
-    statusOf(session, group),
+    statusOf(session, group, additions),
   );
   return { inventory: inventory.name, components };
 }

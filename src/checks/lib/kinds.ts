@@ -20,6 +20,7 @@ export const SECRET = core('Secret');
 export const BUDGET: GroupKind = { group: 'policy', kind: 'PodDisruptionBudget' };
 export const NETWORK_POLICY: GroupKind = { group: 'networking.k8s.io', kind: 'NetworkPolicy' };
 export const GATEWAY = gatewayApi('Gateway');
+export const GATEWAY_CLASS = gatewayApi('GatewayClass');
 export const ROUTES = [gatewayApi('HTTPRoute'), gatewayApi('GRPCRoute')];
 export const AUTH_CONFIG: GroupKind = { group: 'authorino.kuadrant.io', kind: 'AuthConfig' };
 export const AUTHORINO: GroupKind = { group: 'operator.authorino.kuadrant.io', kind: 'Authorino' };

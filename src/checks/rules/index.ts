@@ -29,6 +29,7 @@ import { schemaViolation } from './schema-violation';
 import { secretInWrongNamespace } from './secret-in-wrong-namespace';
 import { selectorMatchesNone } from './selector-matches-none';
 import { selectorOverlap } from './selector-overlap';
+import { skippedGateway } from './skipped-gateway';
 import { unknownApi } from './unknown-api';
 import { unknownKind } from './unknown-kind';
 import { unreadableInput } from './unreadable-input';
@@ -57,6 +58,7 @@ export const TOPICS: Readonly<Record<string, readonly Rule[]>> = {
     missingRole,
     secretInWrongNamespace,
     missingWasmPullSecret,
+    skippedGateway,
     authWithoutPolicy,
     invalidExpression,
     operatorOwnedField,

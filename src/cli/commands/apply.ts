@@ -1,21 +1,42 @@
 import { apply, cleared, pending, summarize } from '../../cluster/apply';
+import type { Session } from '../../cluster/session';
 import { changes } from '../../cluster/rollout/survey';
-import type { Finding } from '../../core/finding';
+import { type Finding, UmbrellaError } from '../../core/finding';
+import { count } from '../../core/count';
 import { displayName } from '../../core/manifest';
 import { clusterFlags, type ClusterOptions, onCluster, say } from '../cluster';
 import type { CommandDefinition } from '../command';
-import { printFindings } from '../io';
+import { type Io, printFindings } from '../io';
 
-export const command: CommandDefinition<ClusterOptions> = {
+interface Options extends ClusterOptions {
+  readonly removeAdditions?: boolean;
+}
+
+/** `--yes` does not agree to this: what was added may be someone's emergency rule, and a pipeline cannot tell. */
+async function offerRemoval(session: Session, options: Options, io: Io): Promise<boolean> {
+  if (options.removeAdditions) return true;
+  if (options.yes || !io.stdin.isTTY) return false;
+  try {
+    await session.confirm('Remove what others have added, as listed above?');
+    return true;
+  } catch (error) {
+    if (error instanceof UmbrellaError) return false;
+    throw error;
+  }
+}
+
+export const command: CommandDefinition<Options> = {
   configure(command) {
     clusterFlags(command, {
       noWait: 'do not wait for custom resources to be Ready; rollouts are still awaited',
       dryRun: 'run preflight and list what would change',
       yes: 'agree to a prune that removes Kuadrant or most of the stack',
-    }).description(
-      'Run preflight, apply the stack phase by phase, wait until each phase is healthy, and prune what has left the ' +
-        'stack. It can be killed and run again.',
-    );
+    })
+      .description(
+        'Run preflight, apply the stack phase by phase, wait until each phase is healthy, and prune what has left the ' +
+          'stack. It can be killed and run again.',
+      )
+      .option('--remove-additions', "remove what others have added to the stack's policies, routes and roles");
   },
 
   examples: [
@@ -27,13 +48,18 @@ export const command: CommandDefinition<ClusterOptions> = {
     onCluster(source, options, io, { writes: true, checked: true }, async (session) => {
       const report = (findings: readonly Finding[]) => printFindings(io, findings);
       if (!options.dryRun) {
-        const work = await apply(session, report);
+        const work = await apply(session, report, () => offerRemoval(session, options, io));
         say(session, io, `Applied ${work.survey.inventory.name}: ${summarize(work)}.`);
+        if (work.additions.length > 0)
+          say(session, io, `What others have added to ${count(work.additions.length, 'object')} is still there.`);
         return 0;
       }
       const work = await pending(session, await cleared(session, 'apply', report));
       const lines = [
         ...work.survey.items.filter(changes).map(({ action, manifest }) => `${action} ${displayName(manifest)}`),
+        ...(options.removeAdditions ? work.additions : []).map(
+          ({ item }) => `remove additions from ${displayName(item.manifest)}`,
+        ),
         ...work.restarts.map(({ deployment }) => `restart ${displayName(deployment)}`),
         ...work.pruned.map(({ live }) => `prune ${displayName(live)}`),
       ];

@@ -8,7 +8,8 @@ import { printAll } from '../io';
 export const command: CommandDefinition<ClusterOptions> = {
   configure(command) {
     clusterFlags(command).description(
-      'Show what apply would change, by server-side dry run, with Secrets masked. Exits 1 if there is a difference.',
+      'Show what apply would change, by server-side dry run, with Secrets masked, and what others have added to ' +
+        'policies, routes and roles. Exits 1 if there is a difference.',
     );
   },
 
@@ -23,6 +24,8 @@ export const command: CommandDefinition<ClusterOptions> = {
       const differences = await diff(session, work);
       await printAll(io, differences);
       io.stderr.write(differences.length > 0 ? `An apply would leave ${summarize(work)}.\n` : 'No differences.\n');
+      if (work.additions.length > 0)
+        io.stderr.write('To remove what others have added, run umbrella apply --remove-additions.\n');
       return differences.length > 0 ? 1 : 0;
     }),
 };

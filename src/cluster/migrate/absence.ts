@@ -25,7 +25,7 @@ export function watchAbsence(
   session: Session,
   { items }: Survey,
   moves: Moves,
-): (settle: boolean) => Promise<Absence[]> {
+): (awaitElection: boolean) => Promise<Absence[]> {
   const { cluster, progress } = session;
   const watched = items
     .filter((item) => isOperator(item) && (item.live ?? moves.has(item.key)))
@@ -67,10 +67,10 @@ export function watchAbsence(
     }
   })();
 
-  return async (settle) => {
+  return async (awaitElection) => {
     const deadline = Date.now() + Math.min(ELECTION, session.timeout);
-    if (settle) await sample().catch(() => undefined);
-    while (settle && watched.some(({ stillAway }) => stillAway) && Date.now() < deadline) {
+    if (awaitElection) await sample().catch(() => undefined);
+    while (awaitElection && watched.some(({ stillAway }) => stillAway) && Date.now() < deadline) {
       progress.waiting('Waiting for the new pods to be elected');
       await sleep(SAMPLE_EVERY);
     }

@@ -4,14 +4,15 @@ import type { Manifest } from '../../core/manifest';
 import { fileProblem } from '../../readers/text';
 import { toYamlStream } from '../../synth/yaml/emit';
 import { resourcesOfCrds } from '../removal/crds';
-import { asWritten, KUADRANT, is, type Live } from '../objects';
+import { asWritten, is, type Live } from '../objects';
 import type { Session } from '../session';
 
-/** Every resource of the stack's CRDs, in all namespaces. The Kuadrant resource follows those that it would create. */
+/** Every resource of the stack's CRDs, in all namespaces. A singleton follows those that it would create. */
 export async function customResources({ cluster, plan }: Session): Promise<Live[]> {
   const names = plan.components.flatMap(({ crds = [] }) => crds);
   const all = await resourcesOfCrds(cluster, names);
-  return all.sort((a, b) => Number(is(a, KUADRANT)) - Number(is(b, KUADRANT)));
+  const last = plan.components.flatMap(({ singleton }) => singleton ?? []);
+  return all.sort((a, b) => Number(is(a, ...last)) - Number(is(b, ...last)));
 }
 
 /**

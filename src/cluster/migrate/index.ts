@@ -5,7 +5,7 @@ import { cleared, converge, hasWork, pending, type Pending, pruneGuard, resurvey
 import { some } from '../collections';
 import { deleteInventory, encode, type Leftover, refOf, saveInventory } from '../state/inventory';
 import { withLock } from '../state/lock';
-import { BINDINGS, CONFIG_MAP, CRD, DEPLOYMENT, is, KUADRANT, type Live, ref, SECRET, SERVICE } from '../objects';
+import { BINDINGS, CONFIG_MAP, CRD, DEPLOYMENT, is, type Live, ref, SECRET, SERVICE } from '../objects';
 import { isApplied } from '../ownership/owners';
 import { missingPermissions } from '../preflight/permissions';
 import { operatorsElsewhere, selectorDiffers } from '../preflight/ownership';
@@ -205,13 +205,14 @@ export async function migrate(session: Session, options: MigrateOptions): Promis
   const { report, show } = options;
   const first = await cleared(session, 'migrate', report);
   const renamed = first.items.find(
-    ({ manifest }) =>
-      is(manifest, KUADRANT) &&
+    ({ manifest, component }) =>
+      component?.singleton &&
+      is(manifest, component.singleton) &&
       !session.plan.objects.some((each) => identityOf(each.manifest) === identityOf(manifest)),
   );
   if (options.toHelm && renamed) {
     throw new UmbrellaError(
-      `${displayName(renamed.manifest)} has another name than the stack's, so the chart would add a second.\n  Set kuadrantOperator.resource.name to ${renamed.manifest.metadata.name}.`,
+      `${displayName(renamed.manifest)} has another name than the stack's, so the chart would add a second.\n  Set ${renamed.component?.singleton?.nameOption} to ${renamed.manifest.metadata.name}.`,
       1,
     );
   }

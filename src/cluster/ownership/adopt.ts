@@ -3,7 +3,7 @@ import type { Manifest, StringMap } from '../../core/manifest';
 import type { Cluster } from '../client/cluster';
 import { below, isOurs, otherWriters, ourFields, subtract, union } from './fields';
 import { CONFIG_MAP, type FieldSet, is, isCustom, type Live, type ManagedFields, MANAGER, SECRET } from '../objects';
-import { INSTALLER_MARK, isOlmOwner } from './owners';
+import { INSTALLER_MARK, isApplied, isOlmOwner, ownerOf } from './owners';
 
 const INSTALLERS = /^(helm|olm|catalog|kubectl|kubectl-create|kubectl-client-side-apply|before-first-apply)$/;
 const NOT_ADOPTED = ['f:ownerReferences', 'f:finalizers'];
@@ -16,6 +16,16 @@ export function holdsSettings(object: Manifest): boolean {
 /** Whether this writer installed the object, as opposed to changing it later. */
 export function isInstaller({ manager, subresource, fieldsV1 }: ManagedFields): boolean {
   return !subresource && (INSTALLERS.test(manager) || below(fieldsV1, 'spec', 'selector') !== undefined);
+}
+
+/** Whether something other than this stack installed the object, so that it is adopted before it is applied. */
+export function needsAdoption(live: Live, inventory: string): boolean {
+  return !isApplied(live) || ownerOf(live, inventory).type !== 'ours';
+}
+
+/** The other writers whose fields outlast our apply. An adoption takes over those of the installer. */
+export function lastingWriters(live: Live, adopting: boolean): ManagedFields[] {
+  return otherWriters(live).filter((entry) => !adopting || holdsSettings(live) || !isInstaller(entry));
 }
 
 /** What a later apply may remove. Owners and finalizers are never ours to drop. */

@@ -3,6 +3,7 @@ import { inParallel, some } from '../collections';
 import { lossesOf, typeOf } from '../removal/crds';
 import { tryOut } from '../rollout/desired';
 import { annotation, BINDINGS, CLAIM, CRD, is, RELEASE_ANNOTATION, ROLES } from '../objects';
+import { describeAddition, findAdditions } from '../ownership/additions';
 import { isApplied } from '../ownership/owners';
 import { changes } from '../rollout/survey';
 import { refused } from '../client/transport';
@@ -58,6 +59,19 @@ export const claimLoss: Rule = {
     }
     return problems;
   },
+};
+
+export const addedFields: Rule = {
+  id: 'added-fields',
+  run: async (session, survey) =>
+    (await findAdditions(session, survey)).map((addition) =>
+      problem(
+        'warning',
+        addition.item,
+        `holds more in the cluster than in the stack: ${describeAddition(addition)}`,
+        'See it with umbrella diff. Copy it into the stack, or remove it with umbrella apply --remove-additions.',
+      ),
+    ),
 };
 
 /** Whatever else the API server or an admission policy would refuse, as far as it can be asked before the rollout. */

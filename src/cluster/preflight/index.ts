@@ -2,25 +2,30 @@ import type { Finding } from '../../core/finding';
 import type { Session } from '../session';
 import { changes, survey, type Survey } from '../rollout/survey';
 import { refused } from '../client/transport';
-import { claimLoss, crdChange, dryRun } from './changes';
+import { addedFields, claimLoss, crdChange, dryRun } from './changes';
+import { skippedGateway } from './gateways';
 import { leftoverKeys, secrets } from './keys';
 import { immutableSelector, ownership, secondOperator } from './ownership';
 import { type Access, basicAccess, missingPermissions } from './permissions';
-import { kubernetesVersion, missingApi, namespaces, podSecurity, secondKuadrant, selfManaged } from './platform';
+import { kubernetesVersion, missingApi, namespaces, podSecurity, rivalInstall, secondSingleton } from './platform';
 import { type Mode, problem, type Problem, type Rule } from './rule';
+import { droppedSafeguard } from './safeguards';
 
 const RULES: readonly Rule[] = [
   kubernetesVersion,
   missingApi,
   namespaces,
   podSecurity,
-  secondKuadrant,
-  selfManaged,
+  secondSingleton,
+  rivalInstall,
   ownership,
   secondOperator,
   immutableSelector,
   crdChange,
   claimLoss,
+  droppedSafeguard,
+  skippedGateway,
+  addedFields,
   secrets,
   leftoverKeys,
   dryRun,

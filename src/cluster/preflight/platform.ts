@@ -1,10 +1,10 @@
+import { displayName } from '../../core/manifest';
 import { groupBy, some } from '../collections';
-import { CRD, is, KUADRANT, label, NAMESPACE, ref, textAt } from '../objects';
+import { CRD, is, label, NAMESPACE, ref, textAt } from '../objects';
 import { isLater, resourceFor } from '../rollout/survey';
 import { problem, type Problem, type Rule } from './rule';
 
 const OLDEST_KUBERNETES = '1.28';
-const CONTROL_PLANE_CRD = 'kuadrantcontrolplanes.kuadrant.io';
 
 export const kubernetesVersion: Rule = {
   id: 'kubernetes-version',
@@ -133,40 +133,41 @@ export const podSecurity: Rule = {
   },
 };
 
-export const secondKuadrant: Rule = {
+// The ids of these two are released, and name the first component that had the trait.
+export const secondSingleton: Rule = {
   id: 'second-kuadrant',
-  async run({ cluster }, { items }) {
-    const ours = items.find(({ manifest }) => is(manifest, KUADRANT));
-    return (ours ? await cluster.list(KUADRANT) : [])
-      .filter(({ metadata }) => metadata.uid !== ours?.live?.metadata.uid)
-      .map(({ metadata: { name, namespace } }) =>
-        problem(
-          'error',
-          `Kuadrant ${namespace}/${name}`,
-          'is already in the cluster, and only the oldest Kuadrant counts',
-          namespace === ours?.manifest.metadata.namespace
-            ? 'Delete the ones that are not in use.'
-            : `Set resourceNamespace to ${namespace} in the stack, then run umbrella migrate to take it over.`,
-        ),
-      );
+  async run({ cluster, plan }, { items }) {
+    const problems: Problem[] = [];
+    for (const { singleton } of plan.components) {
+      const ours = singleton && items.find(({ manifest }) => is(manifest, singleton));
+      for (const other of ours ? await cluster.list(ours.manifest) : []) {
+        const { namespace, uid } = other.metadata;
+        if (uid === ours?.live?.metadata.uid) continue;
+        problems.push(
+          problem(
+            'error',
+            displayName(other),
+            `is already in the cluster, and only the oldest ${other.kind} counts`,
+            namespace === ours?.manifest.metadata.namespace
+              ? 'Delete the ones that are not in use.'
+              : `Set resourceNamespace to ${namespace} in the stack, then run umbrella migrate to take it over.`,
+          ),
+        );
+      }
+    }
+    return problems;
   },
 };
 
-export const selfManaged: Rule = {
+export const rivalInstall: Rule = {
   id: 'self-managed-kuadrant',
   async run({ cluster, plan }) {
-    if (
-      !plan.components.some(({ crds, olmPackage }) => olmPackage && crds?.some((name) => name.endsWith('kuadrant.io')))
-    )
-      return [];
-    if ((await cluster.creationTimes([ref(CRD, CONTROL_PLANE_CRD)])).size === 0) return [];
-    return [
-      problem(
-        'error',
-        `CustomResourceDefinition ${CONTROL_PLANE_CRD}`,
-        'belongs to a newer Kuadrant, whose KuadrantControlPlane deploys the other operators itself and would fight over them',
-        'Keep managing that Kuadrant with its own installer. If it is gone and only this CRD is left, delete the CRD.',
-      ),
-    ];
+    const conflicts = new Map(
+      plan.components.flatMap(({ conflicts = [] }) => conflicts).map((each) => [each.crd, each]),
+    );
+    const present = await cluster.creationTimes([...conflicts.keys()].map((name) => ref(CRD, name)));
+    return [...conflicts.values()]
+      .filter(({ crd }) => present.has(crd))
+      .map(({ crd, reason, remedy }) => problem('error', displayName(ref(CRD, crd)), reason, remedy));
   },
 };

@@ -76,7 +76,8 @@ export function lastKeys(manifest: Manifest, live: Live | undefined): Path[] {
   return visit(['spec']);
 }
 
-function put(value: unknown, [key, ...rest]: Path, leaf: unknown): unknown {
+/** A copy with a value at a path. */
+export function put(value: unknown, [key, ...rest]: Path, leaf: unknown): unknown {
   return key === undefined ? leaf : { ...(isRecord(value) && value), [key]: put(dig(value, key), rest, leaf) };
 }
 

@@ -3,19 +3,18 @@ import { healthRules } from '../../core/health-rules';
 import { dig, displayName, type Manifest } from '../../core/manifest';
 import { type Phase, phaseName } from '../../core/phase';
 import { isDeepStrictEqual } from 'node:util';
-import { adopt, holdsSettings } from '../ownership/adopt';
+import { adopt, holdsSettings, needsAdoption } from '../ownership/adopt';
 import { groupBy, inParallel, runsOf } from '../collections';
 import { lastKeys, removalOf } from './desired';
 import { otherWriters, subtract } from '../ownership/fields';
 import { hasHealth, healthOf, isWorkload } from './health';
 import { CRD, DEPLOYMENT, is, isCustom, type Live, mapAt, ref, SERVICE } from '../objects';
-import { isApplied, ownerOf } from '../ownership/owners';
 import { restart, staleControllers } from './restart';
 import type { Session } from '../session';
 import { changes, type Item, resourceFor, type Survey } from './survey';
 import { until, untilGone, untilHealthy } from './wait';
 
-/** Where `migrate` steps in. */
+/** Where a command steps into the rollout. */
 export interface RolloutHooks {
   /** Runs before an item is written. It may remove the live object, and says so by returning true. */
   before?(item: Item): Promise<boolean>;
@@ -46,7 +45,7 @@ export async function write(
   // An apply to an object that is being deleted would succeed, and then vanish with it.
   if (live?.metadata.deletionTimestamp) await untilGone(session, [live]);
   const existing = live?.metadata.deletionTimestamp ? undefined : live;
-  const foreign = existing && (!isApplied(existing) || ownerOf(existing, inventory).type !== 'ours');
+  const foreign = existing && needsAdoption(existing, inventory);
   const emptied = lastKeys(manifest, existing);
   if (emptied.length > 0) await cluster.edit(manifest, () => removalOf(emptied));
   // A setting that was carried over, and is now stated, must become ours alone, or it could never leave the stack.

@@ -8,7 +8,7 @@ import { crdParts } from '../base/crds';
 import { Objects } from '../base/objects';
 import { MANAGER, MANAGER_RESOURCES, operatorIdentity, operatorParts, relatedImage } from '../base/operator';
 import { ownOperator } from '../base/server';
-import { crdsOf, healthOf } from '../base/traits';
+import { crdsOf, healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
 import { budgetOf, budgetPart, flag, requirementsOf } from '../base/workload';
 import { commonParts, type Instance, type Tls } from './instance';
 import { OPERATOR_GRANTS } from './rbac';
@@ -132,6 +132,7 @@ export function operated(context: Context<AuthorinoOptions>, instance: Instance)
         foreignFields: kuadrant ? [{ ...KIND, name, namespace, pointers, manager: 'kuadrant-operator' }] : [],
         requires: requirementsOf(parts),
         olmPackage: NAME,
+        conflicts: SELF_MANAGED_KUADRANT,
       };
     },
   };

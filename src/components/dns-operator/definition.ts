@@ -7,7 +7,7 @@ import { crdParts } from '../base/crds';
 import { Objects } from '../base/objects';
 import { MANAGER, operatorIdentity, operatorParts } from '../base/operator';
 import { account, allow, MANAGE, managerGrants, READ, reconcile, STATUS } from '../base/rbac';
-import { crdsOf, healthOf } from '../base/traits';
+import { crdsOf, healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
 import { flag, OWN_NAMESPACE, requirementsOf } from '../base/workload';
 import { TAGS } from './versions';
 
@@ -102,6 +102,7 @@ export const dnsOperator: SectionDefinition<DnsOperatorOptions> = {
         health: healthOf(['DNSRecord']),
         requires: requirementsOf(parts),
         olmPackage: NAME,
+        conflicts: SELF_MANAGED_KUADRANT,
       }),
     };
   },

@@ -1,5 +1,5 @@
 import type { ComponentTraits, Requirement } from '../../core/plan';
-import { crdsOf, gatewayApi, healthOf } from '../base/traits';
+import { crdsOf, gatewayApi, healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
 import { SAFEGUARDS } from './env';
 
 const POLICIES = [
@@ -56,6 +56,7 @@ export const TRAITS = {
     ]),
   ],
   olmPackage: 'kuadrant-operator',
+  conflicts: SELF_MANAGED_KUADRANT,
   safeguards: SAFEGUARDS,
   singleton: { group: 'kuadrant.io', kind: 'Kuadrant', nameOption: 'kuadrantOperator.resource.name' },
 } satisfies ComponentTraits;

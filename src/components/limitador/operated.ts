@@ -10,7 +10,7 @@ import { Objects } from '../base/objects';
 import { MANAGER, MANAGER_RESOURCES, operatorIdentity, operatorParts, relatedImage } from '../base/operator';
 import { allow, EVENTS, MANAGE, managerGrants, reconcile } from '../base/rbac';
 import { ownOperator } from '../base/server';
-import { crdsOf, healthOf } from '../base/traits';
+import { crdsOf, healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
 import { requirementsOf, variable } from '../base/workload';
 import { budgetFor, checkScale, type Instance, policyPart } from './instance';
 import { TAGS } from './versions';
@@ -131,6 +131,7 @@ export function operated(context: Context<LimitadorOptions>, instance: Instance)
         foreignFields: kuadrant ? [{ ...KIND, name, namespace, pointers, manager: 'kuadrant-operator' }] : [],
         requires: requirementsOf(parts),
         olmPackage: NAME,
+        conflicts: SELF_MANAGED_KUADRANT,
         reselected: [DEPLOYMENT],
       };
     },

@@ -11,7 +11,7 @@ import { networkPolicy } from '../base/network';
 import { Objects } from '../base/objects';
 import { operatorIdentity, operatorParts, relatedImage } from '../base/operator';
 import { allow, READ } from '../base/rbac';
-import { crdsOf, gatewayApi, healthOf } from '../base/traits';
+import { crdsOf, gatewayApi, healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
 import { fixedId, OWN_NAMESPACE, requirementsOf } from '../base/workload';
 import { TAGS } from './versions';
 
@@ -137,6 +137,7 @@ export const mcpGateway: SectionDefinition<McpGatewayOptions> = {
         health: healthOf(KINDS.slice(0, 2)),
         requires: [gatewayApi('referencegrants'), ISTIO, ...requirementsOf(parts)],
         olmPackage: 'mcp-gateway',
+        conflicts: SELF_MANAGED_KUADRANT,
         // Upstream's OLM bundle selects on other labels than its chart, which we follow.
         reselected: [NAME],
       }),

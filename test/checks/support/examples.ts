@@ -210,6 +210,15 @@ export const EXAMPLES: Readonly<Record<string, Example>> = {
     ),
     says: 'needs Secret wasm-plugin-pull-secret',
   },
+  'skipped-gateway': {
+    failing: stream(
+      object(`${GATEWAY_API}/v1`, 'GatewayClass', 'web', 'spec: { controllerName: example.com/proxy }'),
+      object(`${GATEWAY_API}/v1`, 'Gateway', 'edge', 'spec: { gatewayClassName: web }'),
+      policy('AuthPolicy', 'Gateway, name: edge'),
+    ),
+    mend: ['example.com/proxy', 'istio.io/gateway-controller'],
+    says: 'example.com/proxy, which Kuadrant skips',
+  },
   'auth-without-policy': {
     ...extended(limit('counters: [{ expression: auth.identity.sub }]'), policy('AuthPolicy', 'HTTPRoute, name: api')),
     says: 'no AuthPolicy covers HTTPRoute api',
