@@ -4,6 +4,7 @@ import { isRecord, type Manifest } from '../core/manifest';
 import { readYaml, type YamlDocument } from './yaml-document';
 import { documentParts, type Part, splitList } from './yaml-parts';
 import { readSimpleYaml } from './yaml-simple';
+import { UnclosedError } from './yaml-unclosed';
 
 type Path = readonly (string | number)[];
 
@@ -82,11 +83,11 @@ function parse(file: string, part: Part): YamlDocument[] {
     } catch (error) {
       if (!(error instanceof OptionsError)) throw error;
       first ??= error;
-      const { message = '', location } = error.findings[0] ?? {};
-      const after = /Missing closing ["']quote/.test(message);
-      if (!after && !message.includes('must be sufficiently indented')) throw first;
+      if (!(error instanceof UnclosedError)) throw first;
+      // An open quote is reported on its own last line, and an open bracket on the line after.
+      const line = (error.findings[0]?.location?.line ?? 0) + (error.open === 'quote' ? 1 : 0);
       const lines = text.split('\n');
-      let at = Math.max((location?.line ?? 0) - part.line + (after ? 1 : 0), last + 1);
+      let at = Math.max(line - part.line, last + 1);
       while (lines[at]?.trim() === '') at++;
       if (at >= lines.length || work > MOST_REPARSED) throw first;
       last = at;

@@ -3,6 +3,7 @@ import { Composer, isAlias, isMap, isScalar, isSeq, Lexer, LineCounter, Parser }
 import { type Finding, OptionsError } from '../core/finding';
 import { setOwn } from '../core/manifest';
 import { plainScalar } from './yaml-scalars';
+import { unclosedAt, UnclosedError } from './yaml-unclosed';
 
 /** How deep maps and lists may nest. The deepest CRDs in common use reach about 40. */
 export const MAX_NESTING = 100;
@@ -112,7 +113,9 @@ export class YamlDocument {
     const [error] = document.errors;
     if (error) {
       const remedy = input.pasteRemedy(error.pos[0]) ?? SYNTAX_REMEDIES[error.code] ?? ANY_SYNTAX_REMEDY;
-      throw input.error(error.pos[0], `not valid YAML or JSON: ${error.message}`, remedy);
+      const finding = input.finding(error.pos[0], `not valid YAML or JSON: ${error.message}`, remedy);
+      const unclosed = unclosedAt(error, document, input.text);
+      throw unclosed ? new UnclosedError(finding, unclosed) : new OptionsError([finding]);
     }
     this.root = document.contents;
     this.value = this.convert(this.root, 0);

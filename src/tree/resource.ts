@@ -1,10 +1,11 @@
-import { ApiObject, type ApiObjectMetadata, type App, JsonPatch } from 'cdk8s';
+import { ApiObject, type ApiObjectMetadata, JsonPatch } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { UmbrellaError } from '../core/finding';
 import { isClusterScoped } from '../core/kinds';
 import { type Manifest, setOwn } from '../core/manifest';
 import { serialize, serializeSharing, sortedKeys } from '../serializer';
 import { share } from '../serializer/shared';
+import { metadataState, userResolvers } from './cdk8s-internals';
 
 /** Any Kubernetes object, in its own spelling. */
 export interface ResourceProps {
@@ -14,15 +15,6 @@ export interface ResourceProps {
   readonly metadata?: ApiObjectMetadata;
   readonly [field: string]: unknown;
 }
-
-/** cdk8s appends its own three resolvers to the user's. `serialize` does their work. */
-const BUILT_IN_RESOLVERS = 3;
-
-/** What `addLabel` and its kin write to. The public `toJson` would resolve and copy all of it a second time. */
-type MetadataState = Record<
-  'labels' | 'annotations' | 'finalizers' | 'ownerReferences' | '_additionalAttributes',
-  object
->;
 
 /**
  * An `ApiObject` that keeps every field it is given, and never puts the chart's namespace on a cluster-scoped kind.
@@ -48,7 +40,7 @@ export class Resource extends ApiObject {
   }
 
   override toJson(): Manifest {
-    const resolvers = (this.node.root as App).resolvers.slice(0, -BUILT_IN_RESOLVERS);
+    const resolvers = userResolvers(this);
     const resolving = resolvers.length > 0 ? { object: this, resolvers } : undefined;
     try {
       const json = serialize({ ...this.#body, metadata: this.#metadata() }, resolving) as Manifest;
@@ -66,7 +58,7 @@ export class Resource extends ApiObject {
       #body in object &&
       !object.#patches &&
       object.toJson === Resource.prototype.toJson &&
-      (object.node.root as App).resolvers.length === BUILT_IN_RESOLVERS;
+      userResolvers(object).length === 0;
     return untouched ? object.#sharing() : (object.toJson() as Manifest);
   }
 
@@ -96,13 +88,15 @@ export class Resource extends ApiObject {
   }
 
   #metadata(): Record<string, unknown> {
-    const state = this.metadata as unknown as MetadataState;
+    const namespace = isClusterScoped(this) ? undefined : this.metadata.namespace;
+    const state = metadataState(this);
+    if (!state) return { ...this.metadata.toJson(), name: this.name, namespace };
     const metadata = {
       annotations: unlessBlank(state.annotations),
       finalizers: unlessBlank(state.finalizers),
       labels: unlessBlank(state.labels),
       name: this.name,
-      namespace: isClusterScoped(this) ? undefined : this.metadata.namespace,
+      namespace,
       ownerReferences: unlessBlank(state.ownerReferences),
     };
     // Not a spread, which is slow when keys are added after it.
