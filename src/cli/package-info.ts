@@ -15,7 +15,12 @@ export interface PackageInfo {
 
 export function packageInfo(): PackageInfo {
   // The compiled code lies one folder deeper than the source.
-  let root = __dirname;
-  while (!existsSync(join(root, 'package.json')) && root !== dirname(root)) root = dirname(root);
-  return { ...(JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')) as PackageInfo), root };
+  return nearestPackage(__dirname) as PackageInfo;
+}
+
+/** The package that a folder belongs to, if any. */
+export function nearestPackage(folder: string): (Partial<PackageInfo> & { readonly type?: string }) | undefined {
+  const file = join(folder, 'package.json');
+  if (!existsSync(file)) return dirname(folder) === folder ? undefined : nearestPackage(dirname(folder));
+  return { ...(JSON.parse(readFileSync(file, 'utf8').replace(/^\ufeff/, '')) as object), root: folder };
 }

@@ -12,7 +12,11 @@ export class UnclosedError extends OptionsError {
 }
 
 /** The parser uses the same two codes for other faults, so the node that ends at the error decides. */
-export function unclosedAt({ code, pos: [offset] }: YAMLError, document: Document, text: string): UnclosedError['open'] | undefined {
+export function unclosedAt(
+  { code, pos: [offset] }: YAMLError,
+  document: Document,
+  text: string,
+): UnclosedError['open'] | undefined {
   let open: UnclosedError['open'] | undefined;
   visit(document, {
     Node(_key, node) {

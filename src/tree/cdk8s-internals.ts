@@ -1,6 +1,14 @@
 /** The shortcuts that rest on how cdk8s works inside. Each is checked, since any release of cdk8s may change that. */
 import { isDeepStrictEqual } from 'node:util';
-import { type ApiObject, ApiObjectMetadataDefinition, type App, ImplicitTokenResolver, type IResolver, LazyResolver, NumberStringUnionResolver } from 'cdk8s';
+import {
+  type ApiObject,
+  ApiObjectMetadataDefinition,
+  type App,
+  ImplicitTokenResolver,
+  type IResolver,
+  LazyResolver,
+  NumberStringUnionResolver,
+} from 'cdk8s';
 
 /** By name, since the App may come from another copy of cdk8s. */
 const BUILT_IN = new Set([LazyResolver, ImplicitTokenResolver, NumberStringUnionResolver].map(({ name }) => name));
@@ -15,7 +23,10 @@ export function userResolvers(object: ApiObject): IResolver[] {
 }
 
 /** The private fields that `addLabel` and its kin write to. */
-type MetadataState = Record<'labels' | 'annotations' | 'finalizers' | 'ownerReferences' | '_additionalAttributes', object>;
+type MetadataState = Record<
+  'labels' | 'annotations' | 'finalizers' | 'ownerReferences' | '_additionalAttributes',
+  object
+>;
 
 let readable: boolean | undefined;
 

@@ -10,7 +10,7 @@ test('the cdk8s that we develop with allows both shortcuts', () => {
   expect(userResolvers(object)).toEqual([]);
 });
 
-test("no resolver is lost when cdk8s has fewer of its own, or more", () => {
+test('no resolver is lost when cdk8s has fewer of its own, or more', () => {
   const [mine, added] = [{ resolve: jest.fn() }, { resolve: jest.fn() }];
   const app = new App({ resolvers: [mine] });
   const object = new Resource(new Chart(app, 'chart'), 'it', WIDGET);

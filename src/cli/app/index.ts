@@ -4,6 +4,7 @@ import type { App } from 'cdk8s';
 import { UmbrellaError } from '../../core/finding';
 import { captureApps } from '../../synth/capture';
 import { runModule } from './modules';
+import { refuseOtherVersions } from './versions';
 
 /** Thrown in place of `process.exit(0)`, which would end the command before it has done anything. */
 const EXITED = new Error('The app called process.exit(0).');
@@ -22,11 +23,12 @@ export async function loadApps(path: string, name: string): Promise<App[]> {
   process.exit = (code) => {
     throw code ? new UmbrellaError(`${name}: the app exited with status ${code}`) : EXITED;
   };
-  let settle: (error?: unknown) => void = () => undefined;
-  const settled = new Promise<unknown>((resolve) => (settle = resolve));
-  const idle = (): void => settle();
-  process.on('beforeExit', idle).on('uncaughtException', settle);
+  let finish: (error?: unknown) => void = () => undefined;
+  const finished = new Promise<unknown>((resolve) => (finish = resolve));
+  const idle = (): void => finish();
+  process.on('beforeExit', idle).on('uncaughtException', finish);
 
+  const loadedBefore = new Set(Object.keys(require.cache));
   try {
     let exported = false;
     captureApps((app) => {
@@ -38,13 +40,18 @@ export async function loadApps(path: string, name: string): Promise<App[]> {
     exported = true;
     // With no App yet, it may be in an async function: wait until it has one or has nothing left to do.
     if (apps.size > 0) setImmediate(idle);
-    const error = await settled;
+    const error = await finished;
     if (error !== undefined) throw error;
   } catch (error) {
     if (error !== EXITED) throw appError(error, file, name);
   } finally {
     process.exit = exit;
-    process.off('beforeExit', idle).off('uncaughtException', settle);
+    process.off('beforeExit', idle).off('uncaughtException', finish);
+    // Also when the app failed, since the version is then the likelier cause.
+    refuseOtherVersions(
+      Object.keys(require.cache).filter((loaded) => !loadedBefore.has(loaded)),
+      name,
+    );
   }
 
   if (process.exitCode) throw new UmbrellaError(`${name}: the app set the exit status ${process.exitCode}`);

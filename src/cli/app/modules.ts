@@ -1,9 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
 import Module, { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { App } from 'cdk8s';
 import { handOver } from '../../synth/capture';
+import { nearestPackage } from '../package-info';
 
 /** Node 20 has no public way to watch CommonJS modules load. */
 interface Loader {
@@ -19,7 +19,7 @@ function ownCopies(): Map<string, string> {
 
 /** Runs an app as the main module, with `App.synth` of every copy of cdk8s diverted, and resolves to its exports. */
 export async function runModule(file: string): Promise<unknown> {
-  const isEsm = /\.m[jt]s$/.test(file) || (!/\.c[jt]s$/.test(file) && packageType(dirname(file)) === 'module');
+  const isEsm = /\.m[jt]s$/.test(file) || (!/\.c[jt]s$/.test(file) && nearestPackage(dirname(file))?.type === 'module');
   // As `node --import tsx` does. On Node 20, tsx's CommonJS API cannot register its hooks for ES modules.
   if (/\.[cm]?tsx?$/.test(file)) await importFile(require.resolve('tsx'));
 
@@ -66,10 +66,4 @@ function resolveImports(files: ReadonlyMap<string, string>): void {
   const hook = `const urls = new Map(${urls});
     export const resolve = (name, context, next) => next(urls.get(name) ?? name, context);`;
   Module.register(`data:text/javascript,${encodeURIComponent(hook)}`);
-}
-
-function packageType(folder: string): unknown {
-  const file = join(folder, 'package.json');
-  if (!existsSync(file)) return dirname(folder) === folder ? undefined : packageType(dirname(folder));
-  return (JSON.parse(readFileSync(file, 'utf8').replace(/^\ufeff/, '')) as { type?: unknown }).type;
 }
