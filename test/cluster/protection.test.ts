@@ -113,7 +113,7 @@ describeWith(CONTROL_PLANE, 'protection on a real API server', () => {
       expect(await run('diff')).toMatchObject({ status: 0, stdout: '' });
       expect((await rig.get('Role', 'closed', 'default')).rules ?? []).toEqual([]);
 
-      await patch('httproute', 'closed', { spec: { parentRefs: [{ name: 'edge' }, { name: 'public' }] } });
+      await patch('httproute', 'closed', { spec: { parentRefs: [{ name: 'edge', namespace: 'public' }] } });
       expect((await run('status')).stdout).toContain('HTTPRoute default/closed was changed in the cluster');
     });
   });

@@ -62,13 +62,31 @@ const isBlank = (value: unknown): boolean =>
 /**
  * Whether the set still holds every field of a value. Whoever changes or removes a field takes it out of the last
  * writer's set, so this shows that nothing has drifted, whatever defaults the API server has filled in.
+ *
+ * @param others the other writers' sets. A map that has lost its last field to one of them looks like one that is
+ * owned whole, and only they can tell the two apart.
  */
-export function covers(set: FieldSet | undefined, value: unknown): boolean {
+export function covers(set: FieldSet | undefined, value: unknown, others: readonly FieldSet[] = []): boolean {
   if (isBlank(value)) return true;
   if (!set) return false;
-  if (Array.isArray(value)) return isLeaf(set) || value.every((item) => covers(aboutItem(set, item), item));
-  if (!isRecord(value) || isLeaf(set)) return true;
-  return Object.entries(value).every(([key, item]) => covers(set[`f:${key}`], item));
+  const theirs = (pick: (other: FieldSet) => FieldSet | undefined) => others.flatMap((other) => pick(other) ?? []);
+  if (Array.isArray(value)) {
+    return (
+      isLeaf(set) ||
+      value.every((item) =>
+        covers(
+          aboutItem(set, item),
+          item,
+          theirs((other) => aboutItem(other, item)),
+        ),
+      )
+    );
+  }
+  if (!isRecord(value)) return true;
+  return Object.entries(value).every(([key, item]) => {
+    const taken = theirs((other) => below(other, key));
+    return isLeaf(set) ? taken.length === 0 : covers(below(set, key), item, taken);
+  });
 }
 
 /** Whether every value that `wanted` states is in `actual`. */

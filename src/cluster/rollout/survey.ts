@@ -4,7 +4,7 @@ import type { ForeignFields, PlanComponent, PlanObject } from '../../core/plan';
 import type { Cluster, Resource } from '../client/cluster';
 import { groupBy, inParallel } from '../collections';
 import { stamped, tryOut, withoutForeign, withoutScaled } from './desired';
-import { contains, covers, ourFields } from '../ownership/fields';
+import { contains, covers, otherWriters, ourFields } from '../ownership/fields';
 import { type Entry, identify, type Inventory, keyOf, readInventories } from '../state/inventory';
 import {
   annotation,
@@ -110,7 +110,8 @@ async function actionFor(cluster: Cluster, manifest: Manifest, live: Live | unde
   }
   const { apiVersion: _version, kind: _kind, metadata, ...body } = manifest;
   const stated = { ...body, metadata: { labels: metadata.labels, annotations: metadata.annotations } };
-  if (!is(manifest, SECRET) && covers(ourFields(live), stated) && contains(live, stated)) return 'none';
+  const others = otherWriters(live).map(({ fieldsV1 }) => fieldsV1);
+  if (!is(manifest, SECRET) && covers(ourFields(live), stated, others) && contains(live, stated)) return 'none';
   // The API server may spell a value its own way, such as 1000m as 1. Only it can say whether that is a change.
   try {
     const result = await tryOut(cluster, manifest, live);
