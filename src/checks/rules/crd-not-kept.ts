@@ -1,4 +1,4 @@
-import { isKept, KEEP_ANNOTATIONS } from '../../core/keep';
+import { isDisposable, isKept, KEEP_ANNOTATIONS } from '../../core/keep';
 import { CRD } from '../lib/kinds';
 import type { Rule } from '../rule';
 
@@ -9,12 +9,12 @@ export const crdNotKept: Rule = {
   severity: 'warning',
   summary: 'A CRD carries no marker that keeps it when its release is removed.',
   reason:
-    'Deleting a CRD deletes every resource of its kind, in all namespaces. Synthesis does not report the ' +
-    "components' CRDs, which lack the markers only when `crds.keep` is turned off.",
+    'Deleting a CRD deletes every resource of its kind, in all namespaces. Synthesis adds the markers itself, ' +
+    'unless `crds.keep` is turned off or the CRD is annotated `cdk8s-umbrella/keep: "false"`.',
   remedy: `Annotate it with ${MARKERS.join(', ')}.`,
   run(input, report) {
     for (const crd of input.ofKind(CRD)) {
-      if (crd.component || isKept(crd.manifest)) continue;
+      if (crd.component || isKept(crd.manifest) || isDisposable(crd.manifest)) continue;
       report(crd, { message: 'an uninstall or a prune would delete it, and every resource of its kind with it' });
     }
   },

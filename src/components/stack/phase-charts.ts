@@ -1,5 +1,6 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
+import { keepByDefault } from '../../tree/keep';
 import { mark } from '../../tree/marks';
 import { type Phase, PHASES, phaseSlug } from '../../core/phase';
 
@@ -27,7 +28,7 @@ function reaches(start: IConstruct, chart: Chart): boolean {
  */
 export class PhaseCharts extends Construct {
   readonly #charts = new Map<Phase, Chart>();
-  #ordered = false;
+  #prepared = false;
 
   constructor(private readonly stack: Chart) {
     // cdk8s leaves this id out of the names that it generates.
@@ -36,18 +37,24 @@ export class PhaseCharts extends Construct {
     for (const phase of PHASES) this.chart(phase);
     // Validation is the last thing that a stock App does before it orders its charts.
     mark(this).stockOnly = true;
-    this.node.addValidation({ validate: () => (this.#orderForStockApp(), []) });
+    this.node.addValidation({ validate: () => (this.#prepareForStockApp(), []) });
+  }
+
+  /** Once only, since a stock App validates the whole tree again for each chart. */
+  #prepareForStockApp(): void {
+    if (this.#prepared) return;
+    this.#prepared = true;
+    const all = this.node.root.node.findAll();
+    all.forEach(keepByDefault);
+    this.#orderForStockApp(all);
   }
 
   /**
    * Where a stock App goes by the tree and not by file names, it takes the stack before its charts, and those as they
    * were created. Having the stack depend on each, in order, mends both, and makes depending on the stack mean all of it.
    */
-  #orderForStockApp(): void {
-    if (this.#ordered) return;
-    this.#ordered = true;
+  #orderForStockApp(all: readonly IConstruct[]): void {
     const phases = [...this.#charts.keys()];
-    const all = this.node.root.node.findAll();
     const matters =
       this.stack.node.path.length > LONGEST_PATH_WITH_NAMES ||
       phases.some((phase, index) => phase < (phases[index - 1] ?? phase)) ||

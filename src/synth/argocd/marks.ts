@@ -1,4 +1,4 @@
-import { isKept } from '../../core/keep';
+import { isKept, withOptions } from '../../core/keep';
 import type { Manifest } from '../../core/manifest';
 import type { Phase } from '../../core/phase';
 import { annotate } from '../gitops/marks';
@@ -7,25 +7,15 @@ const WAVE = 'argocd.argoproj.io/sync-wave';
 const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 const COMPARE_OPTIONS = 'argocd.argoproj.io/compare-options';
 
-/** Adds to a comma-separated list of options. One that is already set keeps its value. */
-function merged(written: string | undefined, more: readonly string[]): string {
-  const options = (written ?? '')
-    .split(',')
-    .map((option) => option.trim())
-    .filter(Boolean);
-  const keyOf = (option: string) => option.split('=')[0];
-  return [...options, ...more.filter((option) => !options.some((other) => keyOf(other) === keyOf(option)))].join(',');
-}
-
 /** An object with its sync wave, unless the user gave it one, and with Argo CD's keep markers if any tool has one. */
 export function markForArgoCd(manifest: Manifest, phase: Phase, keep = isKept(manifest)): Manifest {
   const { annotations = {} } = manifest.metadata;
   return annotate(manifest, {
     [WAVE]: annotations[WAVE] ?? String(phase * 10),
     ...(keep && {
-      [SYNC_OPTIONS]: merged(annotations[SYNC_OPTIONS], ['Prune=false', 'Delete=false']),
+      [SYNC_OPTIONS]: withOptions(annotations[SYNC_OPTIONS], ['Prune=false', 'Delete=false']),
       // Or its Application would stay OutOfSync once the object has left Git.
-      [COMPARE_OPTIONS]: merged(annotations[COMPARE_OPTIONS], ['IgnoreExtraneous']),
+      [COMPARE_OPTIONS]: withOptions(annotations[COMPARE_OPTIONS], ['IgnoreExtraneous']),
     }),
   });
 }

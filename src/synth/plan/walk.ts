@@ -7,6 +7,7 @@ import { mark, marksOf } from '../../tree/marks';
 import type { Phase } from '../../core/phase';
 import type { ExternalReference, PlanComponent } from '../../core/plan';
 import { advance } from '../../progress';
+import { keepByDefault } from '../../tree/keep';
 import { Resource } from '../../tree/resource';
 
 /** An object as the walk finds it, with what it inherits from the constructs above it. */
@@ -61,6 +62,7 @@ export function walk(app: IConstruct): Tree {
     if (construct.node.dependencies.length > 0) dependents.push(construct);
     if (ApiObject.isApiObject(construct)) {
       advance('reading');
+      keepByDefault(construct);
       into.objects.push({ construct, manifest: Resource.manifestOf(construct as ApiObject), phase, external });
     }
     for (const child of construct.node.children) visit(child, into, phase, external);

@@ -66,7 +66,7 @@ test('Flux may move an object to an earlier phase, drop it, and reshard', async 
 });
 
 describe.each(['flux', 'argocd'])('under --format %s', (format) => {
-  const namespace = (annotations = {}) => ({
+  const namespace = (annotations: object = { 'cdk8s-umbrella/keep': 'false' }) => ({
     apiVersion: 'v1',
     kind: 'Namespace',
     metadata: { name: 'shop', annotations },
