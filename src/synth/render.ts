@@ -5,7 +5,8 @@ import { CheckError, type Finding, OptionsError, UmbrellaError } from '../core/f
 import { marksOf } from '../tree/marks';
 import type { Plan } from '../core/plan';
 import { type Exposure, exposureOf } from './exposure';
-import { type Format, FORMATS, type OutputFile } from './formats';
+import { type Format, FORMATS } from './formats';
+import type { OutputFile } from './writer';
 
 /** Plans, and the apps that they were built from. */
 export interface Source {

@@ -7,7 +7,8 @@ import { identityOf } from '../../src/core/manifest';
 import { setPhase } from '../../src/tree/marks';
 import type { Phase } from '../../src/core/phase';
 import type { Plan } from '../../src/core/plan';
-import { FORMATS, type FormatName, type Writer } from '../../src/synth/formats';
+import { FORMATS, type FormatName } from '../../src/synth/formats';
+import type { Writer } from '../../src/synth/writer';
 
 export type Files = Record<string, string>;
 

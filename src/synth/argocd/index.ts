@@ -2,7 +2,7 @@ import { UmbrellaError } from '../../core/finding';
 import { displayName, type Manifest } from '../../core/manifest';
 import { Phase } from '../../core/phase';
 import type { Plan } from '../../core/plan';
-import type { OutputFile, WriterContext } from '../formats';
+import type { OutputFile, WriterContext } from '../writer';
 import { documentsText, splitTenants } from '../gitops/files';
 import { hasText } from '../gitops/marks';
 import { optionProblem } from '../gitops/settings';

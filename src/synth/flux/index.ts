@@ -4,7 +4,7 @@ import { isClusterScoped } from '../../core/kinds';
 import { displayName, groupOf, type Manifest } from '../../core/manifest';
 import { Phase, PHASES, phaseSlug } from '../../core/phase';
 import type { Plan, PlanObject } from '../../core/plan';
-import type { OutputFile, WriterContext } from '../formats';
+import type { OutputFile, WriterContext } from '../writer';
 import { documentsText, kustomizationText, splitTenants } from '../gitops/files';
 import { annotate, hasText, ownLabels } from '../gitops/marks';
 import { refuseHangs } from '../gitops/waits';

@@ -1,7 +1,7 @@
 /** The files of one chart. */
 import { dig, groupOf } from '../../core/manifest';
 import { Phase } from '../../core/phase';
-import type { OutputFile } from '../formats';
+import type { OutputFile } from '../writer';
 import { GENERATED_HEADER } from '../yaml';
 import { toYaml } from '../yaml/emit';
 import { SCHEMA_HELPER, withSharedSchemas } from './crd-schemas';
@@ -10,6 +10,7 @@ import type { Chart, ChartObject } from './model';
 import { flatten, isFixed, type Option } from './options';
 import { branch, contents } from './template/block';
 import { trimmed, verbatim } from './template/go';
+import { compileHelper } from './template/helper';
 import { LIBRARY } from './template/library';
 import { Helpers } from './template/scope';
 import { valuesFile, valuesTable, wrap } from './values-file';
@@ -18,18 +19,19 @@ import { valuesSchema } from './values-schema';
 const VALUES_HEADING =
   "These are the stack's options, under the same keys. What is commented out is unset, and takes its default.";
 
-export function* chartFiles(chart: Chart): Generator<OutputFile> {
+/** @param escapesText whether the values hold text that Helm's `toYaml` would damage. */
+export function* chartFiles(chart: Chart, escapesText: boolean): Generator<OutputFile> {
   const { name, description, version, appVersion, values } = chart;
   const sections = new Set(
     flatten(values.options).flatMap((each) => (each.kind === 'section' && !isFixed(each) ? [each.path.join('.')] : [])),
   );
-  const helpers = new Helpers(name, values.schema, (path) => sections.has(path.join('.')));
+  const helpers = new Helpers(name, values.schema, (path) => sections.has(path.join('.')), compileHelper, escapesText);
   const metadata = { apiVersion: 'v2', name, description, type: 'application', version, appVersion };
 
   yield ['Chart.yaml', GENERATED_HEADER + toYaml(metadata)];
   yield ['README.md', readme(chart)];
   yield ['values.yaml', valuesFile(values, VALUES_HEADING)];
-  yield ['values.schema.json', valuesSchema(values.options)];
+  yield ['values.schema.json', valuesSchema(values.options, escapesText)];
   yield [FIXED_FILE, fixedFile(values)];
   const delayed = chart.ordered ? delayedKinds(chart.objects) : new Set();
   for (const object of withSharedSchemas(chart.objects)) {
@@ -41,7 +43,7 @@ export function* chartFiles(chart: Chart): Generator<OutputFile> {
   const library = [...helpers.library].sort().map((key) => {
     return `{{/*\n${LIBRARY[key].about}\n*/}}\n${definition(`${name}.${key}`, LIBRARY[key].body)}`;
   });
-  yield ['templates/_library.tpl', [tidyHelpers(name, values), ...library].join('\n')];
+  yield ['templates/_library.tpl', [tidyHelpers(name, values, escapesText), ...library].join('\n')];
   const named = [...helpers.defined].sort(([a], [b]) => (a < b ? -1 : 1));
   for (const file of ['helpers', 'schemas']) {
     const own = named.filter(([key]) => key.startsWith(`${name}.${SCHEMA_HELPER}.`) === (file === 'schemas'));

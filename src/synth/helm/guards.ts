@@ -26,7 +26,11 @@ function quantityKeys(schema: Schema, key: string): string[] {
   return [...unnamed, ...Object.entries(schema.properties ?? {}).flatMap(([name, field]) => quantityKeys(field, name))];
 }
 
-export function tidyHelpers(chart: string, { options, schema }: Values): string {
+const REFUSE_NO_VALUE = `{{- else if contains "<no value>" (toString $value) }}
+{{- fail (printf "%s: holds the text <no value>, which Helm would delete from it" $key) }}
+`;
+
+export function tidyHelpers(chart: string, { options, schema }: Values, escapesText: boolean): string {
   const sections = flatten(options).filter((each) => each.kind === 'section' && each.path.length > 0 && !isFixed(each));
   const amounts = [...new Set(quantityKeys(schema, ''))].map(constant);
   return `{{/*
@@ -68,9 +72,7 @@ Takes a map, and whether it holds quantities. A fraction among those becomes tex
 {{- $_ := set $map $key $items }}
 {{- else if kindIs "float64" $value }}
 {{- if and $isQuantity (ne $value (floor $value)) }}{{ $_ := set $map $key (toString $value) }}{{ end }}
-{{- else if contains "<no value>" (toString $value) }}
-{{- fail (printf "%s: holds the text <no value>, which Helm would delete from it" $key) }}
-{{- end }}
+${escapesText ? '' : REFUSE_NO_VALUE}{{- end }}
 {{- end }}
 {{- end }}
 `;

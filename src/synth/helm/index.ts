@@ -1,12 +1,14 @@
 import { dig } from '../../core/manifest';
 import type { Plan, PlanComponent, PlanObject } from '../../core/plan';
-import type { OutputFile, WriterContext } from '../formats';
+import type { OutputFile, WriterContext } from '../writer';
+import { hasText } from '../gitops/marks';
 import { GENERATED_HEADER } from '../yaml';
 import { toYaml } from '../yaml/emit';
 import { chartFiles } from './chart-files';
 import { helmfile, referenceIn } from './helmfile';
 import type { Release } from './model';
 import { stackReleases } from './stack-charts';
+import { needsEscapes } from './template/go';
 import { tenantReleases } from './tenant-charts';
 
 /** A folder for each chart, and `helmfile.yaml`, which installs them in order. */
@@ -27,8 +29,9 @@ export function* writeHelm(plan: Plan, context: WriterContext): Generator<Output
   };
   const tenants = perTenant ? tenantReleases(plan, perTenant, byTenant, needs) : { charts: [], releases: [] };
 
+  const escapesText = hasText([plan.options, plan.components.map(({ options }) => options)], needsEscapes);
   for (const chart of [...stack.map((release) => release.chart), ...tenants.charts]) {
-    for (const [path, text] of chartFiles(chart)) yield [`${chart.name}/${path}`, text];
+    for (const [path, text] of chartFiles(chart, escapesText)) yield [`${chart.name}/${path}`, text];
   }
   for (const { values } of tenants.releases) {
     if (!values) continue;

@@ -3,14 +3,14 @@ import type { Schema } from '../../apis/schema';
 import { isRecord } from '../../core/manifest';
 import { IGNORED_KEYS } from '../../stack-file';
 import type { Option } from './options';
+import { UNPRINTABLE } from './template/go';
 
 type Json = Record<string, unknown>;
 
 const COPIED = ['minLength', 'maxLength', 'multipleOf', 'minItems', 'maxItems', 'maxProperties'] as const;
 /** A shape longer than this is written once. Helm keeps the schema in every release's Secret. */
 const SHARED_FROM = 200;
-/** Helm's `toYaml` loses or misplaces these characters. */
-const PRINTABLE = '^[^\x7f-\x9f\u2028\u2029\ufffe\uffff]*$';
+const PRINTABLE = `^[^${UNPRINTABLE}]*$`;
 export const SYNTHESIS_ONLY = 'Set only at synthesis.';
 
 export const isQuantity = (schema: Schema): boolean =>
@@ -18,7 +18,8 @@ export const isQuantity = (schema: Schema): boolean =>
   schema.pattern !== undefined &&
   new RegExp(schema.pattern).test('1Mi');
 
-export function valuesSchema(root: Option): string {
+/** @param escapesText whether the templates carry any text unharmed. */
+export function valuesSchema(root: Option, escapesText: boolean): string {
   const definitions = new Map<string, string>();
   const shared = (shape: Json, hint = 'shape'): Json => {
     const key = JSON.stringify(shape);
@@ -48,7 +49,7 @@ export function valuesSchema(root: Option): string {
       anyOf: union?.some((branch) => branch.type)
         ? union.map((branch) => convert(branch, key, nullable, depth))
         : undefined,
-      ...limits(schema, nullable, depth > 0),
+      ...limits(schema, nullable, depth > 0 && !escapesText),
       items: items && convert(items, key, false, depth + 1),
       required: required.length > 0 ? required : undefined,
       properties: properties && Object.fromEntries(fields),
@@ -98,14 +99,14 @@ export function valuesSchema(root: Option): string {
 const requiredOf = ({ required = [], properties }: Schema): string[] =>
   required.filter((name) => properties?.[name]?.default === undefined);
 
-function limits(schema: Schema, nullable: boolean, nested: boolean): Json {
+function limits(schema: Schema, nullable: boolean, throughToYaml: boolean): Json {
   const bound = schema.format === 'int32' ? 2 ** 31 - 1 : Number.MAX_SAFE_INTEGER;
   const whole = schema.type === 'integer' || schema['x-kubernetes-int-or-string'];
   const { minimum = whole ? -bound : undefined, maximum = whole ? bound : undefined, minProperties } = schema;
   const isText = schema.type === 'string' && !schema.enum;
   return {
     enum: schema.enum && (nullable ? [...schema.enum, null] : schema.enum),
-    pattern: schema.pattern ?? (isText && nested ? PRINTABLE : undefined),
+    pattern: schema.pattern ?? (isText && throughToYaml ? PRINTABLE : undefined),
     ...Object.fromEntries(COPIED.map((keyword) => [keyword, schema[keyword]])),
     [schema.exclusiveMinimum ? 'exclusiveMinimum' : 'minimum']: minimum,
     [schema.exclusiveMaximum ? 'exclusiveMaximum' : 'maximum']: maximum,

@@ -1,5 +1,5 @@
 import type { Plan } from '../../core/plan';
-import type { OutputFile } from '../formats';
+import type { OutputFile } from '../writer';
 import { kustomizationText } from '../gitops/files';
 import { manifestsText } from '../yaml';
 import { layout } from '../yaml/layout';

@@ -1,6 +1,6 @@
 import type { Manifest } from '../../core/manifest';
 import type { Plan, PlanObject } from '../../core/plan';
-import type { OutputFile, WriterContext } from '../formats';
+import type { OutputFile, WriterContext } from '../writer';
 import { documentsText } from '../gitops/files';
 import { optionProblem } from '../gitops/settings';
 import { GENERATED_HEADER, manifestsText } from '../yaml';

@@ -1,7 +1,7 @@
 import { OptionsError } from '../../core/finding';
 import { displayName } from '../../core/manifest';
 import type { Plan, PlanObject } from '../../core/plan';
-import type { OutputFile } from '../formats';
+import type { OutputFile } from '../writer';
 import { toYamlStream } from './emit';
 import { layout } from './layout';
 

@@ -4,10 +4,9 @@ import { Expr } from '../../../values';
 import { toYaml } from '../../yaml/emit';
 import { combine, negate, valuesOf } from './facts';
 import { action, call, constant, escaped, folded, indented, NO_VALUE, operand, verbatim } from './go';
-import { helperFor, isProse } from './helper';
 import { asInteger, asMap, asRange, spelledOut, test } from './pipeline';
 import type { Scope } from './scope';
-import { holdsText, isMap, isOp, isStructured, usesOuterItem } from './tree';
+import { holdsText, isMap, isOp, isProse, isStructured, usesOuterItem } from './tree';
 
 /** A key of a map, or undefined for an element of a list. */
 type Key = string | undefined;
@@ -67,7 +66,17 @@ function opened(scope: Scope, indent: string, keyword: string, value: unknown, b
 
 const spliced = (code: string, indent: string): string => action(`${code} | nindent ${indent.length}`);
 
-const asYaml = (code: string): string => (operand(code) === code ? `toYaml ${code}` : `${code} | toYaml`);
+function asYaml(scope: Scope, code: string): string {
+  if (scope.helpers.escapesText) return scope.library('escapedYaml', code);
+  return operand(code) === code ? `toYaml ${code}` : `${code} | toYaml`;
+}
+
+const asJson = (scope: Scope, code: string): string =>
+  scope.helpers.escapesText ? scope.library('escapedJson', code) : `${code} | toJson`;
+
+/** @param rescue whether the text may hold what Helm deletes from its output. */
+const quoted = (scope: Scope, code: string, rescue = false): string =>
+  `${code} | quote${rescue || scope.helpers.escapesText ? ` | replace "${NO_VALUE}" "\\\\x3cno value>"` : ''}`;
 
 /** One key of a map or one element of a list. Nothing is written when the value is unset. */
 function entry(scope: Scope, key: Key, value: unknown, indent: string): Lines {
@@ -92,7 +101,7 @@ function entry(scope: Scope, key: Key, value: unknown, indent: string): Lines {
       return branch(scope, indent, facts.presence(first), of(first), of(second));
     }
   }
-  if (op === 'named' && !helperFor(scope, value)) return entry(scope, key, second, indent);
+  if (op === 'named' && !scope.helperFor(value)) return entry(scope, key, second, indent);
   if (op === 'unlessEmpty' && (facts.content(first) === true || isStructured(first))) {
     return branch(scope, indent, facts.content(first), of(first));
   }
@@ -127,18 +136,17 @@ function computed(scope: Scope, key: Key, value: Expr, indent: string, dot?: str
   const schema = scope.facts.schemaOf(value);
   const head = headOf(key);
   const inner = `${indent}  `;
-  if (schema.type === 'object' && dot && isFreeText(scope, value)) return [indent + head, ...pairs(dot, inner)];
+  if (schema.type === 'object' && dot && isFreeText(scope, value)) return [indent + head, ...pairs(scope, dot, inner)];
   if (schema.type === 'object' || schema.type === 'array') {
-    return [indent + head, ...line(scope, inner, (at) => spliced(asYaml(dot ?? spelledOut(at, value)), inner))];
+    return [indent + head, ...line(scope, inner, (at) => spliced(asYaml(at, dot ?? spelledOut(at, value)), inner))];
   }
   const shown = isProse(value) ? v.named(`${scope.subject}.${key ?? 'text'}`, value) : value;
   return line(scope, indent, (at) => {
     if (schema.type === 'integer') return `${head} {{ ${dot ? `${dot} | int64` : asInteger(at, value, spelledOut)} }}`;
     const code = dot ?? spelledOut(at, shown as Expr);
     if (schema.type === 'boolean') return `${head} {{ ${code} }}`;
-    if (schema.type !== 'string') return `${head} {{ ${code} | toJson }}`;
-    const rescue = holdsText(value, NO_VALUE) ? ` | replace "${NO_VALUE}" "\\\\x3cno value>"` : '';
-    return `${head} {{ ${code.replace(/ \| toString$/, '')} | quote${rescue} }}`;
+    if (schema.type !== 'string') return `${head} {{ ${asJson(at, code)} }}`;
+    return `${head} {{ ${quoted(at, code.replace(/ \| toString$/, ''), holdsText(value, NO_VALUE))} }}`;
   });
 }
 
@@ -148,8 +156,8 @@ function isFreeText(scope: Scope, map: unknown): boolean {
   return type === 'string' && pattern === undefined;
 }
 
-function pairs(code: string, indent: string, unless?: string, filter = 'quote'): Lines {
-  const pair = `{{ $key | quote }}: {{ $value | ${filter} }}`;
+function pairs(scope: Scope, code: string, indent: string, unless?: string, write = quoted): Lines {
+  const pair = `{{ ${quoted(scope, '$key')} }}: {{ ${write(scope, '$value')} }}`;
   const body = unless ? [action(`if ${call('not', unless)}`), pair, action('end')] : [pair];
   return indented([action(`range $key, $value := ${code}`), ...body, action('end')], indent);
 }
@@ -194,11 +202,11 @@ export function contents(scope: Scope, value: unknown, indent: string): Lines {
     return opened(scope, indent, `range ${item} :=`, list, lines);
   }
   if (op === 'named') {
-    const helper = helperFor(scope, value as Expr);
+    const helper = scope.helperFor(value as Expr);
     return helper ? [indent + spliced(helper.include, indent)] : contents(scope, second, indent);
   }
   if (scope.facts.typeOf(value) === 'object' && isFreeText(scope, value)) return filtered(scope, value, [], indent);
-  return opened(scope, indent, 'with', value, [indent + spliced('toYaml .', indent)]);
+  return opened(scope, indent, 'with', value, [indent + spliced(asYaml(scope, '.'), indent)]);
 }
 
 function fields(scope: Scope, entries: readonly [string, unknown][], indent: string): Lines {
@@ -273,11 +281,11 @@ function filtered(scope: Scope, map: unknown, later: readonly unknown[], indent:
   const [lines, prelude] = scope.capture((at) => {
     const rest = omitted.length > 0 ? call('omit', asMap(at, map), ...omitted.map(constant)) : asRange(at, map);
     if (others.length === 0 && !freeText) {
-      return indented([action(`with ${rest}`), spliced('toYaml .', indent), action('end')], indent);
+      return indented([action(`with ${rest}`), spliced(asYaml(at, '.'), indent), action('end')], indent);
     }
     const tests = others.map((each) => call('hasKey', asMap(at.moved(), each), '$key'));
-    const filter = valuesOf(facts.schemaOf(map)).type === 'string' ? 'quote' : 'toJson';
-    return pairs(rest, indent, tests.length > 1 ? call('or', ...tests) : tests[0], filter);
+    const write = valuesOf(facts.schemaOf(map)).type === 'string' ? quoted : asJson;
+    return pairs(at, rest, indent, tests.length > 1 ? call('or', ...tests) : tests[0], write);
   });
   return [...indented(prelude, indent), ...lines];
 }

@@ -5,6 +5,14 @@ export const IDENTIFIER = /^[A-Za-z_]\w*$/;
 /** Helm deletes this text from whatever a template writes. */
 export const NO_VALUE = '<no value>';
 
+/** The characters that Helm's `toYaml` loses or misplaces, as the inside of a character class. */
+export const UNPRINTABLE = '\x7f-\x9f\u2028\u2029\ufffe\uffff';
+
+const NEEDS_ESCAPES = new RegExp(`[${UNPRINTABLE}]|${NO_VALUE}`);
+
+/** Whether a text would be damaged on its way through an ordinary template. */
+export const needsEscapes = (text: string): boolean => NEEDS_ESCAPES.test(text);
+
 /** A pipeline as an operand: in parentheses, unless it is one word. */
 export function operand(code: string): string {
   let bare = code.replace(/"(?:[^"\\]|\\.)*"/g, '""');

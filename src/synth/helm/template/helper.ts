@@ -2,31 +2,13 @@
 import { Expr } from '../../../values';
 import { contents } from './block';
 import { negate, valuesOf } from './facts';
-import { action, call, constant, folded, trimmed, verbatim } from './go';
+import { action, call, folded, trimmed, verbatim } from './go';
 import { asInteger, asRange, asText, spelledOut, test } from './pipeline';
 import type { Compiled, Scope } from './scope';
-import { isOp, keyOf, usesOuterItem } from './tree';
+import { isOp, isProse, usesOuterItem } from './tree';
 
-/** How to use a helper. */
-export interface Helper {
-  /** Its text: YAML for a map or list, and for a boolean `true` or nothing. */
-  readonly include: string;
-  /** Its value. */
-  readonly value: string;
-}
-
-/** The helper for a `named` value, or undefined when text cannot stand for it, as for one that may be unset. */
-export function helperFor(scope: Scope, named: Expr): Helper | undefined {
-  const { compiled } = scope.helpers;
-  const key = keyOf(named);
-  if (!compiled.has(key)) compiled.set(key, compile(scope, named));
-  const helper = compiled.get(key);
-  if (!helper) return undefined;
-  const include = call('include', constant(helper.name), scope.root);
-  return { include, value: helper.read(include) };
-}
-
-function compile(scope: Scope, { args: [name, value] }: Expr): Compiled | undefined {
+/** Defines the helper for a `named` value, unless text cannot stand for it, as for one that may be unset. */
+export function compileHelper(scope: Scope, { args: [name, value] }: Expr): Compiled | undefined {
   const inner = scope.apart(name as string);
   if (usesOuterItem(value) || inner.facts.presence(value) !== true) return undefined;
   const schema = inner.facts.schemaOf(value);
@@ -65,13 +47,6 @@ function compile(scope: Scope, { args: [name, value] }: Expr): Compiled | undefi
     isPlain ? line((at) => action(spelledOut(at, value))) : guarded(prose(inner, value)),
     (include) => include,
   );
-}
-
-/** Whether a value is put together from lines of text, as a configuration file is. */
-export function isProse(value: unknown): boolean {
-  if (typeof value === 'string') return value.includes('\n');
-  if (!(value instanceof Expr)) return Array.isArray(value) && value.some(isProse);
-  return ['text', 'join', 'when', 'orElse'].includes(value.op) && value.args.some(isProse);
 }
 
 /** Keeps white space at the start from the trimming of `define`. */

@@ -2,6 +2,12 @@ import { QUANTITY_UNITS } from '../../../values/operations';
 
 const UNITS = Object.entries(QUANTITY_UNITS).map(([suffix, size]) => `"${suffix}" ${size.toExponential()}`);
 
+/** Writes `$text` with an escape for each character that JSON leaves as it is and that YAML forbids. */
+const WRITE_ESCAPED = `{{- range concat (untilStep 127 160 1) (list 65279 65534 65535) }}
+{{- $text = replace (printf "%c" .) (printf "\\\\u%04x" .) $text }}
+{{- end }}
+{{- $text }}`;
+
 /** Helpers for what Helm has no function for. A chart gets those that it uses. */
 export const LIBRARY = {
   text: {
@@ -36,6 +42,19 @@ export const LIBRARY = {
 {{- if not (has .name $names) }}{{ $result = append $result . }}{{ end }}
 {{- end }}
 {{- concat $result $extra | default list | toJson }}`,
+  },
+  escapedJson: {
+    about: 'Any value as JSON that is also YAML, whatever characters it holds.',
+    body: `{{- $text := toJson . }}\n${WRITE_ESCAPED}`,
+  },
+  escapedYaml: {
+    about: 'A map or list as YAML, with each entry in JSON. It stands in for toYaml, which loses some characters.',
+    body: `{{- $lines := list }}
+{{- range $key, $value := . }}
+{{- $lines = append $lines (printf "%s %s" (kindIs "map" $ | ternary (print (toJson $key) ":") "-") (toJson $value)) }}
+{{- end }}
+{{- $text := join "\\n" $lines | default (toJson .) }}
+${WRITE_ESCAPED}`,
   },
 } as const;
 

@@ -4,7 +4,6 @@ import { Expr } from '../../../values';
 import type { Operation } from '../../../values/operations';
 import { negate } from './facts';
 import { action, call, constant, IDENTIFIER, operand } from './go';
-import { helperFor } from './helper';
 import type { Scope } from './scope';
 import { isMap, isOp, isStructured, type Path, RELEASE, weightOf } from './tree';
 
@@ -16,7 +15,7 @@ const HEAVY = 12;
 export function pipeline(scope: Scope, value: unknown): string {
   // A large map or list reads better as YAML, in a helper, than as calls of `dict`.
   if (isStructured(value) && !isOp(value, 'named') && v.isDeferred(value) && weightOf(value) > HEAVY) {
-    const helper = helperFor(scope, new Expr('named', [`${scope.subject}.${nameOf(value)}`, value]));
+    const helper = scope.helperFor(new Expr('named', [`${scope.subject}.${nameOf(value)}`, value]));
     if (helper) return helper.value;
   }
   if (value instanceof Expr) return operandOf(scope, value);
@@ -50,7 +49,7 @@ const DECLARED = new Set<Expr['op']>([
 ]);
 
 function operandOf(scope: Scope, value: Expr): string {
-  const isNamed = value.op === 'named' && !helperFor(scope, value);
+  const isNamed = value.op === 'named' && !scope.helperFor(value);
   if (!isNamed && !DECLARED.has(value.op)) return spelledOut(scope, value);
   const inner = isNamed && value.args[1] instanceof Expr ? value.args[1] : value;
   return (
@@ -90,7 +89,7 @@ export function test(scope: Scope, value: unknown): string {
     return scope.facts.isSolid(first) ? pipeline(scope, first) : call('ne', pipeline(scope, first), 'nil');
   }
   if (scope.facts.typeOf(condition) !== 'boolean') return call('deepEqual', pipeline(scope, condition), 'true');
-  if (op === 'named') return helperFor(scope, condition)?.include ?? pipeline(scope, condition);
+  if (op === 'named') return scope.helperFor(condition)?.include ?? pipeline(scope, condition);
   if (op === 'orElse' && second instanceof Expr) {
     const fallback = call('and', call('ne', pipeline(scope, first), 'false'), test(scope, second));
     return call('or', test(scope, first), fallback);
@@ -262,7 +261,7 @@ const COMPILERS: Record<Operation | 'ref' | 'each' | 'item', Compile> = {
   get,
   orElse,
   when,
-  named: (scope, [, value], self) => helperFor(scope, self)?.value ?? pipeline(scope, value),
+  named: (scope, [, value], self) => scope.helperFor(self)?.value ?? pipeline(scope, value),
   isSet: asBoolean,
   not: (scope, [condition]) => truth(scope, negate(scope.facts.decide(condition))),
   and: asBoolean,

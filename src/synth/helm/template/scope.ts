@@ -11,6 +11,14 @@ export interface Compiled {
   readonly read: (include: string) => string;
 }
 
+/** How to use a helper. */
+export interface Helper {
+  /** Its text: YAML for a map or list, and for a boolean `true` or nothing. */
+  readonly include: string;
+  /** Its value. */
+  readonly value: string;
+}
+
 /** What the templates of one chart share. */
 export class Helpers {
   /** Each helper's body, by its full name. */
@@ -19,11 +27,17 @@ export class Helpers {
   readonly compiled = new Map<string, Compiled | undefined>();
   readonly library = new Set<LibraryName>();
 
-  /** @param isSection whether the map at a path is sure to exist when a template reads it. */
+  /**
+   * @param isSection whether the map at a path is sure to exist when a template reads it.
+   * @param compile is handed in because it writes blocks and pipelines, which in turn call helpers.
+   * @param escapesText whether values are written so that any text survives, and not by the more readable `toYaml`.
+   */
   constructor(
     readonly chart: string,
     readonly options: Schema,
     readonly isSection: (path: Path) => boolean,
+    readonly compile: (scope: Scope, named: Expr) => Compiled | undefined,
+    readonly escapesText = false,
   ) {}
 
   /** Returns the helper's full name, which is numbered if another body has taken it. */
@@ -128,6 +142,17 @@ export class Scope {
   /** Known only once all else is compiled. */
   declarations(): readonly string[] {
     return this.top.lines;
+  }
+
+  /** The helper for a `named` value, or undefined when text cannot stand for it. */
+  helperFor(named: Expr): Helper | undefined {
+    const { compiled, compile } = this.helpers;
+    const key = keyOf(named);
+    if (!compiled.has(key)) compiled.set(key, compile(this, named));
+    const helper = compiled.get(key);
+    if (!helper) return undefined;
+    const include = call('include', constant(helper.name), this.root);
+    return { include, value: helper.read(include) };
   }
 
   /** A call of one of the general helpers. */

@@ -131,3 +131,10 @@ export function weightOf(value: unknown): number {
   const parts: readonly unknown[] = value instanceof Expr ? value.args : Object.values(value);
   return parts.reduce<number>((sum, part) => sum + weightOf(part), 1);
 }
+
+/** Whether a value is put together from lines of text, as a configuration file is. */
+export function isProse(value: unknown): boolean {
+  if (typeof value === 'string') return value.includes('\n');
+  if (!(value instanceof Expr)) return Array.isArray(value) && value.some(isProse);
+  return ['text', 'join', 'when', 'orElse'].includes(value.op) && value.args.some(isProse);
+}
