@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { type Finding, UmbrellaError } from '../core/finding';
 import type { Plan } from '../core/plan';
-import type { OutputFile } from '../synth/formats';
+import type { OutputFile } from '../synth/writer';
 import type { Review } from '../synth/output/folder';
 import { writeFolder } from '../synth/output/write';
 import { formatNamed, render, verify } from '../synth/render';
@@ -71,7 +71,11 @@ interface Outcome {
 }
 
 function write(output: Iterable<OutputFile>, { out }: Options, io: Io, review?: Review): Outcome {
-  const { files, written, removed } = writeFolder(resolve(io.cwd, out), output, out, review);
+  const { files, written, removed } = writeFolder(resolve(io.cwd, out), output, {
+    name: out,
+    reviews: review ? [review] : [],
+    onWait: () => io.stderr.write(`note: another run is writing to ${out}, so this one waits for it\n`),
+  });
   const changes = [`${written.length} written`, ...(removed.length > 0 ? [`${removed.length} removed`] : [])];
   return { status: 0, summary: `${counted(files.length, 'file')} (${changes.join(', ')})` };
 }

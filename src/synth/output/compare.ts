@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { structuredPatch } from 'diff';
-import type { OutputFile } from '../formats';
+import type { OutputFile } from '../writer';
 import { type Change, Folder } from './folder';
 import { explained } from './write';
 

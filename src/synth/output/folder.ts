@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { type Finding, UmbrellaError } from '../../core/finding';
-import type { OutputFile } from '../formats';
+import type { OutputFile } from '../writer';
 import { isSafePath, parseRecord, RECORD, recordText } from './record';
 
 /** A file that is not as it should be. */
@@ -39,9 +39,7 @@ export class Folder {
     readonly root: string,
     readonly name: string,
   ) {
-    const stats = statSync(root, { throwIfNoEntry: false });
-    if (stats && !stats.isDirectory()) throw new UmbrellaError(`${name}: is a file\n  Name a folder as the output.`);
-    this.parents.set('.', stats ? 'folder' : 'absent');
+    this.parents.set('.', folderExists(root, name) ? 'folder' : 'absent');
     const record = this.stat(RECORD);
     if (record === 'blocked') throw new UmbrellaError(`${join(name, RECORD)}: is not a regular file\n  Remove it.`);
     this.record = record && this.read(RECORD);
@@ -73,12 +71,17 @@ export class Folder {
     }
     if (foreign.length > 0) throw this.refusal(foreign);
 
-    for (const path of this.owned) {
-      // What has become a link or a folder, or lies behind a link, is no longer the file that we wrote.
-      if (!this.wanted.has(path) && typeof this.stat(path) === 'object') yield { path, before: this.read(path) };
+    for (const path of this.abandoned()) {
+      // What has become a link or a folder is no longer the file that we wrote.
+      if (typeof this.stat(path) === 'object') yield { path, before: this.read(path) };
     }
     const after = recordText(this.wanted);
     if (this.record === undefined || !isSame(this.record, after)) yield { path: RECORD, before: this.record, after };
+  }
+
+  /** The recorded paths that the new output lacks, whether or not a file is still there. None lies behind a link. */
+  abandoned(): string[] {
+    return [...this.owned].filter((path) => !this.wanted.has(path) && this.parent(posix.dirname(path)) !== 'blocked');
   }
 
   /** Where case is ignored, a file whose name changed only in case is found under both, and is stale under one. */
@@ -118,6 +121,13 @@ export class Folder {
     const cause = `${this.name}: refusing to overwrite files, links or folders that umbrella did not write:`;
     return new UmbrellaError([cause, ...listed, '  Move them away, or choose another output folder.'].join('\n'));
   }
+}
+
+/** Throws if a file has the folder's name. */
+export function folderExists(root: string, name: string): boolean {
+  const stats = statSync(root, { throwIfNoEntry: false });
+  if (stats && !stats.isDirectory()) throw new UmbrellaError(`${name}: is a file\n  Name a folder as the output.`);
+  return stats !== undefined;
 }
 
 /** Git may check files out with CRLF. */

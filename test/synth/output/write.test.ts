@@ -1,13 +1,13 @@
 import fs, { existsSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import type { OutputFile } from '../../../src/synth/formats';
+import type { OutputFile } from '../../../src/synth/writer';
 import { compareFolder } from '../../../src/synth/output/compare';
 import { RECORD } from '../../../src/synth/output/record';
 import { writeFolder } from '../../../src/synth/output/write';
 import { readTree, scratch, writeTree } from '../../support/cli';
 
-const write = (root: string, files: Record<string, string>) => writeFolder(root, Object.entries(files), 'dist');
+const write = (root: string, files: Record<string, string>) => writeFolder(root, Object.entries(files), { name: 'dist' });
 const compare = (root: string, files: Record<string, string>) => compareFolder(root, Object.entries(files), 'dist');
 const everything = (root: string) => ({
   entries: readdirSync(root, { recursive: true }).sort(),
@@ -74,7 +74,7 @@ describe('writeFolder', () => {
     expect(everything(root)).toEqual(before);
   });
 
-  test.each([1, 2, 3, 4, 5, 6, 7, 8])('leaves the old output when move %i fails', (failAt) => {
+  test.each([1, 2, 3, 4, 5, 6])('leaves the old output when move %i fails', (failAt) => {
     const root = scratch();
     write(root, { 'a.yaml': 'a', 'old/b.yaml': 'b' });
     const before = everything(root);
