@@ -32,5 +32,8 @@ export function synthesize(app: App, options: SynthesizeOptions = {}): WrittenFi
   const plans = buildPlans(app);
   verify(plans, onWarning);
   const review = format.reviewer?.()(outdir, onWarning);
-  return writeFolder(resolve(outdir), render({ apps: [app], plans }, format, onWarning), { name: outdir, reviews: review ? [review] : [] });
+  return writeFolder(resolve(outdir), render({ apps: [app], plans }, format, onWarning), {
+    name: outdir,
+    reviews: review ? [review] : [],
+  });
 }

@@ -30,7 +30,15 @@ test.each([
   // A kill leaves the disk as it is between two calls, so a copy taken before each call stands for one.
   const [root, states] = [start(), [] as string[]];
   let copying = false;
-  for (const call of ['mkdirSync', 'mkdtempSync', 'writeFileSync', 'copyFileSync', 'renameSync', 'rmdirSync', 'rmSync']) {
+  for (const call of [
+    'mkdirSync',
+    'mkdtempSync',
+    'writeFileSync',
+    'copyFileSync',
+    'renameSync',
+    'rmdirSync',
+    'rmSync',
+  ]) {
     const real = (fs as any)[call];
     jest.spyOn(fs as any, call).mockImplementation((...args) => {
       if (!copying) {

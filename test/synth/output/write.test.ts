@@ -7,7 +7,8 @@ import { RECORD } from '../../../src/synth/output/record';
 import { writeFolder } from '../../../src/synth/output/write';
 import { readTree, scratch, writeTree } from '../../support/cli';
 
-const write = (root: string, files: Record<string, string>) => writeFolder(root, Object.entries(files), { name: 'dist' });
+const write = (root: string, files: Record<string, string>) =>
+  writeFolder(root, Object.entries(files), { name: 'dist' });
 const compare = (root: string, files: Record<string, string>) => compareFolder(root, Object.entries(files), 'dist');
 const everything = (root: string) => ({
   entries: readdirSync(root, { recursive: true }).sort(),
