@@ -42,6 +42,15 @@ const argocd = object(
       { title: 'ArgoCdDestination', 'x-default': 'the cluster that Argo CD runs in' },
     ),
     automated: boolean('Sync each commit and undo drift without being asked.', { default: true }),
+    retryRefresh: boolean(
+      'Retry a failed automated sync with the newest commit, so that a fix is taken up. Set it to false for Argo CD ' +
+        '3.1 and older, whose CRD refuses the field.',
+      { default: true },
+    ),
+    timeout: string(
+      'How long a Kuadrant or Trustee resource may stay unready before its health check fails it. `0s` means for ever.',
+      { ...duration, default: '10m' },
+    ),
     pruneRemovedTenants: boolean(
       "Delete a tenant's workloads when its Application goes. Its namespace, claims and Secrets stay either way. " +
         "Moving the output folder or deleting the ApplicationSet removes every tenant's Application.",

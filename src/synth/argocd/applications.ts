@@ -1,9 +1,11 @@
+import { parseDuration } from '../../checks/lib/go';
 import { OptionsError } from '../../core/finding';
 import { healthRules } from '../../core/health-rules';
 import { dig, type Manifest } from '../../core/manifest';
 import type { Plan } from '../../core/plan';
 import { ownLabels } from '../gitops/marks';
 import { gitOpsSettings, type GitOpsSettings, optionProblem } from '../gitops/settings';
+import { toYaml } from '../yaml/emit';
 import { luaHealthCheck } from './health';
 
 interface Options {
@@ -11,6 +13,8 @@ interface Options {
   readonly project: string;
   readonly destination: { readonly server?: string; readonly name?: string };
   readonly automated: boolean;
+  readonly retryRefresh: boolean;
+  readonly timeout: string;
   readonly pruneRemovedTenants: boolean;
 }
 
@@ -34,11 +38,15 @@ export function argoCdSettings(plan: Plan, cluster: string): ArgoCdSettings {
     const message = 'has both a name and a server, which Argo CD refuses';
     throw new OptionsError([optionProblem(plan, 'gitops.argocd.destination', message, 'Remove one of them.')]);
   }
+  const automated = given.automated ?? true;
   return {
     ...shared,
     namespace: given.namespace ?? 'argocd',
     project: given.project ?? 'default',
-    automated: given.automated ?? true,
+    automated,
+    // Whoever syncs by hand has chosen a commit, and a retry must not swap it for a later one.
+    retryRefresh: automated && (given.retryRefresh ?? true),
+    timeout: given.timeout ?? '10m',
     pruneRemovedTenants: given.pruneRemovedTenants ?? false,
     destination: { name, server },
     local: server === IN_CLUSTER || name === 'in-cluster',
@@ -60,14 +68,15 @@ function ignoreDifferences({ components }: Plan, ofTenants: boolean): object[] |
   return entries.length ? [...new Map(entries.map((entry) => [JSON.stringify(entry), entry])).values()] : undefined;
 }
 
-function syncPolicy({ automated }: ArgoCdSettings): object {
+function syncPolicy({ automated }: ArgoCdSettings, refresh = false): object {
   return {
     automated: automated ? { prune: true, selfHeal: true } : undefined,
     // No RespectIgnoreDifferences: it would copy the ignored fields from Argo CD's cache into each apply, and so force
     // an old value on their owner. Server-side apply leaves alone what the manifests do not declare.
     syncOptions: ['ServerSideApply=true'],
-    // Finite, since a sync that retries for ever never moves on to the commit that mends it.
-    retry: { limit: 10, backoff: { duration: '10s', factor: 2, maxDuration: '3m' } },
+    // Finite even with `refresh`: a sync that retries for ever is never reported as failed, and never sees a new
+    // `targetRevision` or path.
+    retry: { limit: 10, refresh: refresh || undefined, backoff: { duration: '10s', factor: 2, maxDuration: '3m' } },
   };
 }
 
@@ -82,7 +91,7 @@ export function application(plan: Plan, settings: ArgoCdSettings): Manifest {
       project,
       source: { repoURL: repoUrl, targetRevision: revision, path: settings.pathOf(MANIFESTS) },
       destination: { ...destination, namespace: plan.namespace },
-      syncPolicy: syncPolicy(settings),
+      syncPolicy: syncPolicy(settings, settings.retryRefresh),
       ignoreDifferences: ignoreDifferences(plan, false),
     },
   };
@@ -115,15 +124,19 @@ export function applicationSet(plan: Plan, settings: ArgoCdSettings): Manifest {
           ignoreDifferences: ignoreDifferences(plan, true),
         },
       },
+      // Before 3.2 the CRD refuses this field in the template, which would stop the Application that syncs this
+      // object. In a patch it is only dropped.
+      templatePatch: settings.retryRefresh ? toYaml({ spec: { syncPolicy: { retry: { refresh: true } } } }) : undefined,
     },
   };
 }
 
 /** The health checks, as a patch for Argo CD's own ConfigMap. */
-export function healthPatch(plan: Plan, { namespace }: ArgoCdSettings): Manifest {
+export function healthPatch(plan: Plan, { namespace, timeout }: ArgoCdSettings): Manifest {
+  const seconds = Math.ceil(Number(parseDuration(timeout) ?? 0) / 1e9);
   const checks = healthRules(plan).map((rule) => [
     `resource.customizations.health.${rule.group}_${rule.kind}`,
-    luaHealthCheck(rule),
+    luaHealthCheck(rule, seconds),
   ]);
   // Argo CD does not find its ConfigMap without this label.
   const labels = { 'app.kubernetes.io/part-of': 'argocd' };

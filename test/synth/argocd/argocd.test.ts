@@ -148,6 +148,23 @@ test('takes its own options', () => {
   );
 });
 
+describe('a failed sync', () => {
+  const refreshes = (files: Files) => [
+    applicationOf(files).spec.syncPolicy.retry.refresh,
+    documents(setOf(files).spec.templatePatch ?? '')[0]?.spec.syncPolicy.retry.refresh,
+  ];
+
+  test('is retried with the newest commit, and nothing that Argo CD syncs has a field that 3.1 refuses', () => {
+    const files = withArgoCd({});
+    expect(refreshes(files)).toEqual([true, true]);
+    expect(setOf(files).spec.template.spec.syncPolicy.retry).not.toHaveProperty('refresh');
+  });
+
+  test.each([{ retryRefresh: false }, { automated: false }])('stays on its commit with %j', (options) => {
+    expect(refreshes(withArgoCd(options))).toEqual([undefined, undefined]);
+  });
+});
+
 test('changes no manifest for a new revision', () => {
   expect(changed(write(LEAN), write({ ...LEAN, gitops: { ...GITOPS, revision: 'next' } }))).toEqual([
     'application.yaml',

@@ -4,7 +4,7 @@ import { healthRules } from '../../../src/core/health-rules';
 import type { HealthRule } from '../../../src/core/plan';
 import { luaHealthCheck } from '../../../src/synth/argocd/health';
 import { CLAIM_HEALTH, healthExpression, type HealthExpression } from '../../../src/synth/flux/health';
-import { documents, EVERYTHING, filesOf, output } from '../../support/gitops';
+import { documents, EVERYTHING, filesOf, GITOPS, LEAN, output } from '../../support/gitops';
 import { describeWith } from '../../support/needs';
 import { planOf } from '../../support/stack';
 
@@ -48,6 +48,8 @@ const CASES: [kind: string, name: string, status: object | undefined, verdict: V
   ['RateLimitPolicy', 'conflicted', conditions(enforced, is('Accepted', 'False', 'Conflicted')), 'Degraded'],
   ['Kuadrant', 'ready', { observedGeneration: 2, ...conditions(is('Ready', 'True')) }, 'Healthy'],
   ['Kuadrant', 'not ready', conditions(is('Ready', 'False', 'LimitadorNotReady')), 'Progressing'],
+  ['Limitador', 'starting', conditions(is('Ready', 'False', 'LimitadorNotAvailable')), 'Progressing'],
+  ['Authorino', 'starting', conditions(is('Ready', 'False', 'DeploymentNotReady')), 'Progressing'],
   [
     'Limitador',
     'ready before a change',
@@ -75,16 +77,19 @@ function luaValue(value: unknown): string {
 }
 
 /** Runs a check on each object with no more of the standard library than Argo CD opens. */
-function inArgoCd(script: string, objects: readonly object[]): Verdict[] {
+function inArgoCd(script: string, objects: readonly object[], zone = 'UTC0'): Verdict[] {
   const program = `
+    local function require(name) return ({ os = { time = os.time, date = os.date } })[name] end
     local check = assert(loadstring([==[${script}]==]))
     getmetatable("").__index = nil
     for _, obj in ipairs(${luaValue(objects)}) do
-      local health = setfenv(check, { obj = obj, ipairs = ipairs, pairs = pairs, tostring = tostring, table = table })()
+      local health = setfenv(check, { obj = obj, ipairs = ipairs, pairs = pairs, tostring = tostring, table = table, require = require })()
       assert(health.status == "Healthy" or type(health.message) == "string")
       print(health.status)
     end`;
-  return output('lua', ['-'], undefined, program).trim().split('\n') as Verdict[];
+  return output('env', [`TZ=${zone}`, 'lua', '-'], undefined, program)
+    .trim()
+    .split('\n') as Verdict[];
 }
 
 test.each(CASES)('in Flux, a %s %s', (kind, _name, status, verdict) => {
@@ -102,6 +107,54 @@ describeWith(['lua'], 'in Argo CD', () => {
   test.each(CASES)('a %s %s', (kind, _name, status, verdict) => {
     const script = data[`resource.customizations.health.${ruleOf(kind).group}_${kind}`];
     expect(inArgoCd(script, [objectWith(status)])).toEqual([verdict]);
+  });
+
+  describe('a wait', () => {
+    const ago = (minutes: number) => new Date(Date.now() - minutes * 60_000).toISOString().replace(/\.\d+/, '');
+    /** An object from yesterday, whose spec and status were last written so many minutes ago. */
+    const aged = (status: object | undefined, spec: number, reported = 0) => ({
+      metadata: {
+        generation: 2,
+        creationTimestamp: ago(1440),
+        managedFields: [{ time: ago(spec) }, { time: ago(reported), subresource: 'status' }],
+      },
+      ...(status && { status }),
+    });
+    const ready = (status: string, minutes: number) =>
+      conditions(is('Ready', status, 'LimitadorNotAvailable', { lastTransitionTime: ago(minutes) }));
+    const limitador = data['resource.customizations.health.limitador.kuadrant.io_Limitador'];
+
+    test.each(['UTC0', 'EAST-9', 'WEST8'])('fails once nothing has changed for ten minutes, in the zone %s', (zone) => {
+      const cases: [object, Verdict][] = [
+        [aged(ready('False', 11), 11), 'Degraded'],
+        [aged(undefined, 11), 'Degraded'],
+        [aged({ observedGeneration: 1, ...ready('True', 60) }, 11), 'Degraded'],
+        // The commit that mends it gets its own ten minutes, and so does a pod that restarts.
+        [aged(ready('False', 60), 1), 'Progressing'],
+        [aged(ready('False', 1), 60), 'Progressing'],
+        [aged(undefined, 1), 'Progressing'],
+        [aged(ready('True', 60), 60), 'Healthy'],
+      ];
+      const objects = cases.map(([object]) => object);
+      expect(inArgoCd(limitador, objects, zone)).toEqual(cases.map(([, verdict]) => verdict));
+    });
+
+    test('of a kind with no conditions counts from the last write to its status', () => {
+      const objects = [aged({ isReady: false }, 60, 1), aged({ isReady: false }, 60, 11)];
+      expect(inArgoCd(luaHealthCheck(ruleOf('KbsConfig'), 600), objects)).toEqual(['Progressing', 'Degraded']);
+    });
+
+    test.each([
+      ['1h30m', 'Progressing'],
+      ['59m', 'Degraded'],
+      ['0s', 'Progressing'],
+    ])('of an hour, with the timeout %s, is %s', (timeout, verdict) => {
+      const files = filesOf('argocd', planOf({ ...LEAN, gitops: { ...GITOPS, argocd: { timeout } } }));
+      const script = documents(files['health/argocd-cm.yaml'])[0].data[
+        'resource.customizations.health.kuadrant.io_Kuadrant'
+      ];
+      expect(inArgoCd(script, [aged(ready('False', 60), 60)])).toEqual([verdict]);
+    });
   });
 
   test.each(rules)('a $kind is judged as in Flux, whatever its status', (rule) => {
@@ -122,7 +175,7 @@ describeWith(['lua'], 'in Argo CD', () => {
       { requiredKeys: [], noNullPrototype: true },
     );
     const objects = fc.sample(status, { seed: 6, numRuns: 200 }).map(objectWith);
-    const verdicts = inArgoCd(luaHealthCheck(rule), objects);
+    const verdicts = inArgoCd(luaHealthCheck(rule, 600), objects);
     expect(verdicts).toEqual(objects.map((object) => inFlux(healthExpression(rule), object)));
     expect(verdicts).toEqual(expect.arrayContaining(['Healthy', 'Progressing']));
   });
