@@ -1,5 +1,6 @@
 const js = require('@eslint/js');
 const ts = require('typescript-eslint');
+const noPlainUse = require('./scripts/eslint/no-plain-use');
 
 // Each folder of src/ may import only from those before it.
 const pipeline = [
@@ -42,5 +43,12 @@ module.exports = ts.config(
   { files: ['src/**'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   { files: ['test/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
   { files: ['**/*.js'], rules: { '@typescript-eslint/no-require-imports': 'off', 'no-undef': 'off' } },
+  // The one rule that needs types, which are slow to work out, runs only where options can be deferred.
+  {
+    files: ['src/components/**/*.ts', 'src/policies/**/*.ts'],
+    languageOptions: { parserOptions: { project: './tsconfig.json', tsconfigRootDir: __dirname } },
+    plugins: { values: { rules: { 'no-plain-use': noPlainUse } } },
+    rules: { 'values/no-plain-use': 'error' },
+  },
   oneWay,
 );

@@ -61,4 +61,6 @@ export interface ComponentTemplate {
   readonly enabled: Condition;
   readonly parts: readonly Part[];
   readonly usage: OptionUsage;
+  /** Throws unless it agrees with plain renderings. That takes several, so only a template that a chart uses is asked. */
+  readonly verify?: () => void;
 }

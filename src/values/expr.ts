@@ -1,3 +1,4 @@
+import { UmbrellaError } from '../core/finding';
 import { setOwn } from '../core/manifest';
 import { slot } from '../core/protocol';
 import { OPERATIONS, type Operation, prune } from './operations';
@@ -5,11 +6,27 @@ import { OPERATIONS, type Operation, prune } from './operations';
 class Deferred<T = unknown> {
   /** Never set: it only carries the type. */
   declare readonly valueType?: T;
+  /** Never set. The compiler reports a promise that is used as a condition, and this makes the type look like one. */
+  declare readonly then: (use: (value: unknown) => void) => void;
 
   constructor(
     readonly op: Operation | 'ref' | 'each' | 'item',
     readonly args: readonly unknown[],
   ) {}
+
+  [Symbol.toPrimitive](): never {
+    const option = firstOption(this);
+    throw new UmbrellaError(
+      `a component computes with ${option ? `the option ${option}` : 'an option'} as with a plain value, though it is not known until a chart is installed\n` +
+        '  Use text`...` and the other functions of src/values, or read the option with fixed().',
+    );
+  }
+}
+
+function firstOption(value: unknown): string | undefined {
+  if (typeof value !== 'object' || value === null) return undefined;
+  if (value instanceof Deferred && value.op === 'ref') return value.args.join('.');
+  return Object.values(value).map(firstOption).find(Boolean);
 }
 
 /**
@@ -24,8 +41,17 @@ class Deferred<T = unknown> {
 export type Expr<T = unknown> = Deferred<T>;
 export const Expr: typeof Deferred = (slot<typeof Deferred>('expr').value ??= Deferred);
 
+/** The compiler reports a value that may be a symbol in a template string, or beside `+`. No value is one. */
+type Unprintable<T> = Expr<T> & symbol;
+
+/**
+ * What reading an option or computing with one gives. In a plain synthesis it is the value itself, but the type hides
+ * that, so that the compiler reports code which would be right only there.
+ */
+export type Open<T> = Expr<T> | Unprintable<T>;
+
 /** A value, or the way to compute it at install time. */
-export type Val<T> = T | Expr<T>;
+export type Val<T> = T | Open<T>;
 
 /** Whether anything in a value waits for install time. */
 export function isDeferred(value: unknown): boolean {

@@ -2,13 +2,13 @@
  * Functions over `Val`s. Each computes at once when it can, and otherwise returns an `Expr`. A component uses these
  * in place of `if`, `??`, template strings and array methods on any option that a Helm user may set.
  */
-import { Expr, isDeferred, type Val } from './expr';
+import { Expr, isDeferred, type Open, type Val } from './expr';
 import { OPERATIONS, type Operation } from './operations';
 
-export { evaluate, evaluator, Expr, isDeferred, type Val } from './expr';
+export { evaluate, evaluator, Expr, isDeferred, type Open, type Val } from './expr';
 
 /** A `Val` that may be unset. */
-export type Opt<T> = T | undefined | Expr<T | undefined>;
+export type Opt<T> = T | undefined | Open<T | undefined>;
 /** True only when it is exactly `true`. */
 export type Condition = Opt<boolean>;
 /** What a `Val` comes to. */
@@ -16,10 +16,11 @@ export type Known<V> = V extends Expr<infer T> ? T : V;
 type Scalar = string | number | boolean;
 type List<T> = Opt<readonly Opt<T>[]>;
 
+const known = <T>(value: T): Open<T> => value as Open<T>;
 const isExpr = (value: unknown): boolean => value instanceof Expr;
 
-function apply<T>(op: Operation, ...args: unknown[]): Val<T> {
-  return args.some(isDeferred) ? new Expr<T>(op, args) : (OPERATIONS[op] as (...args: unknown[]) => T)(...args);
+function apply<T>(op: Operation, ...args: unknown[]): Open<T> {
+  return args.some(isDeferred) ? new Expr<T>(op, args) : (OPERATIONS[op] as (...args: unknown[]) => Open<T>)(...args);
 }
 
 /** A field of a map, or an element of a list. */
@@ -32,8 +33,10 @@ export function get<V, K extends keyof NonNullable<Known<V>>>(
 }
 
 /** `value ?? fallback`. False, zero and empty values count as set. */
-export function orElse<A, B>(value: A, fallback: B): Val<NonNullable<Known<A>> | Known<B>> {
-  return (value instanceof Expr ? new Expr('orElse', [value, fallback]) : (value ?? fallback)) as Val<Known<B>>;
+export function orElse(value: Condition, fallback: Val<boolean>): Open<boolean>;
+export function orElse<A, B>(value: A, fallback: B): Val<NonNullable<Known<A>> | Known<B>>;
+export function orElse(value: unknown, fallback: unknown): unknown {
+  return value instanceof Expr ? new Expr('orElse', [value, fallback]) : (value ?? fallback);
 }
 
 /** `condition ? then : otherwise`. A field or list element that comes to undefined is left out. */
@@ -47,8 +50,8 @@ export function named<T>(name: string, value: Val<T>): Val<T> {
   return isDeferred(value) ? new Expr<T>('named', [name, value]) : value;
 }
 
-export function isSet(value: unknown): Val<boolean> {
-  return value instanceof Expr ? new Expr('isSet', [value]) : value != null;
+export function isSet(value: unknown): Open<boolean> {
+  return value instanceof Expr ? new Expr('isSet', [value]) : known(value != null);
 }
 
 /** The map, list or string, or undefined when it holds nothing. */
@@ -56,37 +59,42 @@ export function unlessEmpty<V>(value: V): Opt<Known<V>> {
   return value === undefined ? undefined : apply('unlessEmpty', value);
 }
 
-export function eq(a: Opt<Scalar>, b: Opt<Scalar>): Val<boolean> {
-  return isExpr(a) || isExpr(b) ? new Expr('eq', [a, b]) : a === b;
+export function eq(a: Opt<Scalar>, b: Opt<Scalar>): Open<boolean> {
+  return isExpr(a) || isExpr(b) ? new Expr('eq', [a, b]) : known(a === b);
 }
 
 /** `a > b`, with unset as zero. */
-export function gt(a: Opt<number>, b: Opt<number>): Val<boolean> {
+export function gt(a: Opt<number>, b: Opt<number>): Open<boolean> {
   return apply('gt', a, b);
 }
 
-export function not(condition: Condition): Val<boolean> {
-  return isExpr(condition) ? new Expr('not', [condition]) : condition !== true;
+/** Whether a condition is false whatever a chart's values are, so that what depends on it need not be rendered. */
+export function isNever(condition: Condition): boolean {
+  return condition === false;
 }
 
-export function and(...conditions: Condition[]): Val<boolean> {
-  if (conditions.some((condition) => !condition)) return false;
+export function not(condition: Condition): Open<boolean> {
+  return isExpr(condition) ? new Expr('not', [condition]) : known(condition !== true);
+}
+
+export function and(...conditions: Condition[]): Open<boolean> {
+  if (conditions.some((condition) => !condition)) return known(false);
   const open = conditions.filter(isExpr);
-  return open.length === 0 || new Expr('and', open);
+  return open.length === 0 ? known(true) : new Expr('and', open);
 }
 
-export function or(...conditions: Condition[]): Val<boolean> {
-  if (conditions.includes(true)) return true;
-  return conditions.some(isExpr) && new Expr('or', conditions.filter(isExpr));
+export function or(...conditions: Condition[]): Open<boolean> {
+  if (conditions.includes(true)) return known(true);
+  return conditions.some(isExpr) ? new Expr('or', conditions.filter(isExpr)) : known(false);
 }
 
 /** Integer sum, with unset as zero. */
-export function add(a: Opt<number>, b: Opt<number>): Val<number> {
+export function add(a: Opt<number>, b: Opt<number>): Open<number> {
   return apply('add', a, b);
 }
 
 /** Integer product, with unset as zero. */
-export function mul(a: Opt<number>, b: Opt<number>): Val<number> {
+export function mul(a: Opt<number>, b: Opt<number>): Open<number> {
   return apply('mul', a, b);
 }
 
@@ -96,7 +104,7 @@ export function quantity(amount: Opt<string | number>, unit: '' | 'm' | 'Mi' | '
 }
 
 /** How many entries of a map or list are set. */
-export function count(value: Opt<object>): Val<number> {
+export function count(value: Opt<object>): Open<number> {
   return apply('count', value);
 }
 
@@ -123,7 +131,7 @@ export function replace(value: Opt<string>, from: string, to: string): Val<strin
 }
 
 /** Tests a pattern, which must mean the same in JavaScript and in Go. */
-export function matches(value: Opt<string | number>, pattern: string): Val<boolean> {
+export function matches(value: Opt<string | number>, pattern: string): Open<boolean> {
   return apply('matches', value, pattern);
 }
 
@@ -156,7 +164,7 @@ export function unique<T extends Scalar>(items: List<T>): Val<T[]> {
   return apply('unique', items);
 }
 
-export function includes<T extends Scalar>(items: List<T>, item: Opt<T>): Val<boolean> {
+export function includes<T extends Scalar>(items: List<T>, item: Opt<T>): Open<boolean> {
   return apply('includes', items, item);
 }
 

@@ -1,8 +1,9 @@
 import { dig } from '../core/manifest';
-import { Expr } from './expr';
-import type { Condition, Opt } from './index';
+import { Expr, type Open } from './expr';
+import type { Condition } from './index';
 
-type Path = readonly (string | number)[];
+/** Where an option is. */
+export type Path = readonly (string | number)[];
 
 /** A condition under which options are refused or warned about. */
 export interface OptionRule {
@@ -25,10 +26,12 @@ export class OptionUsage {
   /**
    * @param deferred whether `Settings.value` leaves options open, for a chart.
    * @param reaches whether a chart's value at a path reaches this rendering. If not, the option is used as it stands.
+   * @param standIn what `Settings.value` gives for an option that is left open.
    */
   constructor(
     readonly deferred: boolean,
     readonly reaches: (path: Path) => boolean = () => true,
+    readonly standIn: (path: Path, current: unknown) => unknown = (path) => new Expr('ref', path),
   ) {}
 }
 
@@ -40,11 +43,13 @@ export class Settings<T> {
     private readonly path: Path = [],
   ) {}
 
-  /** An option that can be set at install time. Compute on it with the functions of `core/values`. */
-  value<K extends keyof T & string>(key: K): Opt<NonNullable<T[K]>> {
-    if (!this.isOpen(key)) return this.own(key) ?? undefined;
-    this.usage.bound.push([...this.path, key]);
-    return new Expr('ref', [...this.path, key]);
+  /** An option that can be set at install time. Compute on it with the functions of `src/values`. */
+  value<K extends keyof T & string>(key: K): Open<NonNullable<T[K]> | undefined> {
+    const current = this.own(key) ?? undefined;
+    if (!this.isOpen(key)) return current as never;
+    const path = [...this.path, key];
+    this.usage.bound.push(path);
+    return this.usage.standIn(path, current) as never;
   }
 
   /** An option that can only be set at synthesis. */

@@ -36,8 +36,6 @@ export type TokenSource = CustomOption | readonly (Token | string | number | boo
 interface TokenState {
   used?: boolean;
   standIn?: (token: Token) => string;
-  /** Whether `standIn` takes a `Derivation`. That of release 0.1.0 does not. */
-  derives?: boolean;
 }
 
 const state = (slot<TokenState>('tokens').value ??= {});
@@ -52,11 +50,7 @@ export class Token {
   }
 
   resolve(): unknown {
-    if (!state.standIn) return this.current;
-    if (state.derives || !('compute' in this.source)) return state.standIn(this);
-    throw new UmbrellaError(
-      "this umbrella command is too old to put its exposed values in a chart. Run the app's own, with `npx umbrella`.",
-    );
+    return state.standIn ? state.standIn(this) : this.current;
   }
 
   /** Computing on it would bake today's value into the chart, and the value would silently do nothing there. */
@@ -111,7 +105,7 @@ export function guarded<T>(input: T, requirement: Requirement<T>): T {
 /** Runs `serialize` with each token resolving to its stand-in. Does nothing when no token was ever made. */
 export function withStandIns(standIn: (token: Token) => string, serialize: () => void): void {
   if (!state.used) return;
-  Object.assign(state, { standIn, derives: true });
+  state.standIn = standIn;
   try {
     serialize();
   } finally {

@@ -129,7 +129,7 @@ export function operated(context: Context<AuthorinoOptions>, instance: Instance)
             ],
           },
         ],
-        foreignFields: kuadrant ? [{ ...KIND, name, namespace, pointers, manager: 'kuadrant-operator' }] : [],
+        foreignFields: kuadrant === true ? [{ ...KIND, name, namespace, pointers, manager: 'kuadrant-operator' }] : [],
         requires: requirementsOf(parts),
         olmPackage: NAME,
         conflicts: SELF_MANAGED_KUADRANT,

@@ -48,7 +48,9 @@ export class Objects {
       name,
       namespace: isClusterScoped(body) ? undefined : (namespace ?? this.namespace),
       labels: this.labels(labels),
-      annotations: unlessEmpty(annotations ? merge(this.#userAnnotations, annotations) : this.#userAnnotations),
+      annotations: unlessEmpty(
+        annotations === undefined ? this.#userAnnotations : merge(this.#userAnnotations, annotations),
+      ),
     };
     return { id, phase, when, manifest: Object.assign(body, { metadata }) };
   }

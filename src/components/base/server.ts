@@ -73,7 +73,7 @@ export function ownOperator(
   const operator = options.section('operator');
   const enabled = v.orElse(operator.value('enabled'), true);
   const namesImage = v.and(v.not(enabled), v.isSet(stack.value('containerRegistry')));
-  if (enabled === false) return { parts: [], images: [], namesImage };
+  if (v.isNever(enabled)) return { parts: [], images: [], namesImage };
   if (!claim(name)) {
     options.refuse(
       hasValue(options.fixed('operator')),

@@ -112,7 +112,7 @@ export const kuadrantOperator: SectionDefinition<KuadrantOperatorOptions> = {
           version: tag as string,
           namespace,
           images: [operator.image, ...images] as string[],
-          operands: portalEnabled ? [portal] : [],
+          operands: portalEnabled === true ? [portal] : [],
           requires: [...TRAITS.requires, ...requirementsOf(parts)],
         };
       },

@@ -125,7 +125,7 @@ export function checkScale(
 export function budgetFor({ options, stack }: Context<LimitadorOptions>, replicas: v.Val<number>): Budget {
   const [ours, theirs] = [v.unlessEmpty(options.value('podDisruptionBudget')), v.unlessEmpty(options.value('pdb'))];
   refuseBoth(options, 'podDisruptionBudget', ours, 'pdb', theirs);
-  const key = !v.isDeferred(theirs) && theirs ? 'pdb' : 'podDisruptionBudget';
+  const key = !v.isDeferred(theirs) && theirs !== undefined ? 'pdb' : 'podDisruptionBudget';
   return budgetOf(options, stack, replicas, v.orElse(ours, theirs) as v.Opt<DisruptionBudgetOptions>, key);
 }
 

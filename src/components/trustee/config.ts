@@ -91,7 +91,7 @@ cert_path = "${SIGNER.cert_path}"
 function builtInService(tenant: Tenant): Text {
   const { hasDcap, dcap, hasSnp, cached, online, kdsUrl } = verifiers(tenant);
   const head = lines('type = "coco_as_builtin"\n', v.when(tenant.signer.used, SIGNER_TABLE));
-  if (v.or(hasDcap, hasSnp) === false) return head;
+  if (v.isNever(v.or(hasDcap, hasSnp))) return head;
   const source = '\n[[attestation_service.verifier_config.snp_verifier.vcek_sources]]\n';
   return lines(
     head,

@@ -1,6 +1,7 @@
 import type { TrusteeTenantOptions } from '../../../imports/options';
 import type { ComponentDescription, Part } from '../../tree/definition';
 import { trusteeTenantSchema } from './options';
+import * as v from '../../values';
 import type { Definition, Varying } from '../base/context';
 import { requirementsOf } from '../base/workload';
 import { TRUSTEE_CONFIG, trusteeHealth } from '../trustee-operator/kinds';
@@ -25,13 +26,12 @@ const OPERATOR = {
 
 function describe(tenant: Tenant, parts: readonly Part[]): ComponentDescription {
   const namespace = tenant.name as string;
-  const signingKeys = tenant.signer.used ? [{ secret: tenant.signer.secret as string, curve: 'P-256' }] : [];
+  const signingKeys = v.isNever(tenant.signer.used) ? [] : [{ secret: tenant.signer.secret as string, curve: 'P-256' }];
   const common = { version: tenant.objects.identity.version as string, namespace, tenant: namespace, signingKeys };
   const requires = requirementsOf(parts);
-  if (tenant.direct) {
+  if (tenant.direct === true) {
     const images = Object.values(imagesOf(tenant)).filter((image) => typeof image === 'string');
-    const signingKeys = tenant.signer.used ? [{ secret: tenant.signer.secret as string, curve: 'P-256' }] : [];
-    return { ...common, requires, images, signingKeys };
+    return { ...common, requires, images };
   }
   const operand = {
     name: DEPLOYMENT,

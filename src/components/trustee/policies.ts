@@ -62,7 +62,9 @@ allow if {
 /** Unset when the policy is in the user's ConfigMap. */
 export function resourceRego({ options, resourcePolicy, trustAuthority }: Tenant): v.Opt<string> {
   const ids = options.section('intelTrustAuthority').value('policyIds');
-  const restricted = trustAuthority ? v.when(trustAuthority, matchedOnly(ids), AFFIRMED_ONLY) : AFFIRMED_ONLY;
+  const restricted = v.isNever(trustAuthority)
+    ? AFFIRMED_ONLY
+    : v.when(trustAuthority, matchedOnly(ids), AFFIRMED_ONLY);
   const ours = v.when(resourcePolicy.permissive, ANY_TOKEN, restricted);
   return v.when(v.eq(resourcePolicy.type, 'Custom'), resourcePolicy.rego, ours);
 }

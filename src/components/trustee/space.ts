@@ -75,7 +75,7 @@ function limitRange({ options, objects, guest }: Tenant, sizes: Sizes): Part {
   const range = options.section('limitRange');
   const when = v.and(v.orElse(range.value('enabled'), true), v.not(guest));
   const [min, max] = [v.unlessEmpty(range.value('min')), v.unlessEmpty(range.value('max'))];
-  for (const { container, amounts, when: runs } of (min ?? max) ? Object.values(sizes) : []) {
+  for (const { container, amounts, when: runs } of min === undefined && max === undefined ? [] : Object.values(sizes)) {
     for (const measure of MEASURES) {
       const [least, most] = [v.get(min, measure), v.get(max, measure)];
       range.refuse(

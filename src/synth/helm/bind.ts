@@ -30,6 +30,8 @@ export function bind(
   folder = template.name,
 ): Binding {
   const { chart, perTenant, enabled, usage } = template;
+  // Only then is every difference from the Plan's objects a patch of the app's.
+  template.verify?.();
   const valueOf = v.evaluator((path) => dig(options, ...path));
   const byPart = new Map(made?.map((object) => [object.part, object]));
   const covered: Path[] = [];

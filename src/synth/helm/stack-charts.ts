@@ -155,7 +155,7 @@ function eachCrdOnce(objects: readonly ChartObject[]): ChartObject[] {
     brought.set(name, earlier ? v.or(earlier, own) : own);
     if (!earlier) return [object];
     const when = v.and(own, v.not(earlier));
-    return when ? [{ ...object, when }] : [];
+    return v.isNever(when) ? [] : [{ ...object, when }];
   });
 }
 
