@@ -34,7 +34,7 @@ const oneWay = pipeline.map((folder, index) => {
 });
 
 module.exports = ts.config(
-  { ignores: ['lib', 'dist', 'coverage', '.tools', 'cdk8s.out'] },
+  { ignores: ['lib', 'dist', 'coverage', '.tools', '.upstream*', '.api-*', 'cdk8s.out'] },
   js.configs.recommended,
   ts.configs.recommended,
   { rules: { '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }] } },
