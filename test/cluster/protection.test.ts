@@ -3,6 +3,7 @@ import { CONTROL_PLANE, START_TIMEOUT } from '../support/control-plane';
 import { describeWith } from '../support/needs';
 import { find, manifestsOf, planOf } from '../support/stack';
 import type { KuadrantStackProps } from '../../src';
+import { settingsReport } from '../../src/cluster/migrate/settings';
 import { preflight } from '../../src/cluster/preflight';
 import { write } from '../../src/cluster/rollout';
 import { survey } from '../../src/cluster/rollout/survey';
@@ -178,9 +179,13 @@ describeWith(CONTROL_PLANE, 'protection on a real API server', () => {
       await setEnv(`${NAMES}=example.com/mesh`);
       await setEnv(`${MODE}=deny`);
       const text = await findings('dropped-safeguard');
+      const report = await rig.session(only({}), undefined, async (session) =>
+        settingsReport(await survey(session), new Map(), new Map()).join('\n'),
+      );
       const env = await written();
-      expect(env[NAMES]).toBe('example.com/mesh');
-      expect([NAMES, MODE].map((name) => text.includes(name))).toEqual([NAMES, MODE].map((name) => !(name in env)));
+      expect([env[NAMES], env[MODE]]).toEqual(['example.com/mesh', undefined]);
+      expect([text.includes(NAMES), text.includes(MODE)]).toEqual([false, true]);
+      expect(report).toContain(`env[${MODE}].value: "deny" is removed`);
 
       expect(await findings('dropped-safeguard', { openshift: true })).toMatch(/^error: .*=example.com\/mesh,/);
       await written({ kuadrantOperator: { services: { ratelimitCheck: { failureMode: 'deny' } } } });

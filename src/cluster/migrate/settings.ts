@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { dig, displayName, isRecord, type Manifest } from '../../core/manifest';
 import { holdsSettings, isInstaller } from '../ownership/adopt';
 import { withoutForeign } from '../rollout/desired';
-import { aboutItem, below, otherWriters } from '../ownership/fields';
+import { aboutItem, below, descend, otherWriters } from '../ownership/fields';
 import { DEPLOYMENT, type FieldSet, is, type Live, SECRET, SERVICE, SERVICE_ACCOUNT } from '../objects';
 import { selectorDiffers } from '../preflight/ownership';
 import { changes, type Item, type Survey } from '../rollout/survey';
@@ -30,15 +30,14 @@ function leaves(
   path: string,
   found = new Map<string, Leaf>(),
 ): Map<string, Leaf> {
-  const deeper = (pick: (set: FieldSet) => FieldSet | undefined) =>
-    sets.flatMap((set) => (Object.keys(set).length === 0 ? set : (pick(set) ?? [])));
   if (isNamedList(value)) {
     for (const item of value) {
       const { name, ...rest } = item;
       leaves(
         // A variable with no value is as good as unset.
         Object.keys(rest).length > 0 || path.endsWith('.env') ? rest : name,
-        deeper((set) => aboutItem(set, item)),
+        // A variable goes with its installer, even if someone else has changed its value.
+        descend(sets, (set) => aboutItem(set, item)).filter((set) => !path.endsWith('.env') || below(set, 'name')),
         `${path}[${name}]`,
         found,
       );
@@ -47,7 +46,7 @@ function leaves(
     for (const [key, item] of Object.entries(value))
       leaves(
         item,
-        deeper((set) => below(set, key)),
+        descend(sets, (set) => below(set, key)),
         path ? `${path}.${key}` : key,
         found,
       );

@@ -10,7 +10,7 @@ import { put, tryOut, withoutForeign } from '../rollout/desired';
 import { changes, type Item, type Survey } from '../rollout/survey';
 import type { Session } from '../session';
 import { lastingWriters, needsAdoption } from './adopt';
-import { aboutItem, below } from './fields';
+import { aboutItem, below, descend } from './fields';
 
 type Path = readonly string[];
 
@@ -42,8 +42,6 @@ function isDefault(value: unknown, schema: unknown, given: unknown = dig(schema,
 function extras(actual: unknown, stated: unknown, sets: readonly FieldSet[], schema: unknown, path: Path): Path[] {
   if (sets.length === 0 || actual == null || (Array.isArray(actual) && actual.length === 0)) return [];
   if (stated == null) return isDefault(actual, schema) ? [] : [path];
-  const deeper = (pick: (set: FieldSet) => FieldSet | undefined) =>
-    sets.flatMap((set) => (Object.keys(set).length === 0 ? set : (pick(set) ?? [])));
   if (Array.isArray(actual) && Array.isArray(stated)) {
     // A list with no keys has one owner, so whoever changes it takes it whole, and an apply takes it back.
     const grown = actual.some((member, index) => {
@@ -57,7 +55,7 @@ function extras(actual: unknown, stated: unknown, sets: readonly FieldSet[], sch
     extras(
       child,
       dig(stated, key),
-      deeper((set) => below(set, key)),
+      descend(sets, (set) => below(set, key)),
       propertyOf(schema, key),
       [...path, key],
     ),

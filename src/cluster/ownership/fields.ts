@@ -32,6 +32,11 @@ export function below(set: FieldSet | undefined, ...names: readonly string[]): F
   return names.reduce((current, name) => current?.[`f:${name}`], set);
 }
 
+/** The parts of some sets that are about one member. A set with no members owns all below it. */
+export function descend(sets: readonly FieldSet[], pick: (set: FieldSet) => FieldSet | undefined): FieldSet[] {
+  return sets.flatMap((set) => (isLeaf(set) ? set : (pick(set) ?? [])));
+}
+
 export function isOurs({ manager, operation }: ManagedFields): boolean {
   return manager === MANAGER && operation === 'Apply';
 }
