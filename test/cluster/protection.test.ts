@@ -2,8 +2,9 @@ import { scratch, umbrella } from '../support/cli';
 import { CONTROL_PLANE, START_TIMEOUT } from '../support/control-plane';
 import { describeWith } from '../support/needs';
 import { find, manifestsOf, planOf } from '../support/stack';
-import type { KuadrantStackProps } from '../../src';
+import { type KuadrantStackProps, Phase } from '../../src';
 import { settingsReport } from '../../src/cluster/migrate/settings';
+import { findAdditions } from '../../src/cluster/ownership/additions';
 import { preflight } from '../../src/cluster/preflight';
 import { write } from '../../src/cluster/rollout';
 import { survey } from '../../src/cluster/rollout/survey';
@@ -85,6 +86,23 @@ describeWith(CONTROL_PLANE, 'protection on a real API server', () => {
       expect(await run('diff')).toMatchObject({ status: 0, stdout: '' });
       await patch('authpolicy', 'adopted', { spec: { rules: { authentication: { staff: { priority: 3 } } } } });
       expect((await run('diff')).stdout).toContain('has spec.rules.authentication.staff.priority,');
+    });
+
+    test("a field that a component declares as another's stays quiet", async () => {
+      const manifest = auth('shared', { staff });
+      await stackOf('declared', manifest)('apply');
+      await patch('authpolicy', 'shared', { spec: { when: [{ predicate: 'true' }], rules: { authentication: { guests } } } });
+      const plan = planOf({});
+      const foreignFields = [
+        { group: 'kuadrant.io', kind: 'AuthPolicy', ...manifest.metadata, pointers: ['/spec/when'], manager: 'other' },
+      ];
+      const declaring = {
+        ...plan,
+        objects: [{ manifest, phase: Phase.POLICIES, location: {} }],
+        components: [{ ...plan.components[0]!, foreignFields }],
+      };
+      const found = await rig.session(declaring, undefined, async (session) => findAdditions(session, await survey(session)));
+      expect(found.flatMap(({ paths }) => paths)).toEqual([['spec', 'rules', 'authentication', 'guests']]);
     });
 
     test('a rule that took the place of the only one is removed after that one is back', async () => {
@@ -200,6 +218,10 @@ describeWith(CONTROL_PLANE, 'protection on a real API server', () => {
       });
       await install('olm', {}, 'default', { envFrom: [{ configMapRef: { name: 'env' } }] });
       expect(await findings('dropped-safeguard')).toMatch(/^error: .*FAILURE_MODE=deny/);
+      expect(await rig.umbrella('migrate', {}, '--yes')).toMatchObject({
+        status: 1,
+        stderr: expect.stringMatching(/\[dropped-safeguard\].*Preflight found 1 error, so nothing was written/s),
+      });
     });
 
     test('a gateway that only the cluster knows of is not left to be skipped', async () => {
