@@ -1,3 +1,6 @@
+import { join } from 'node:path';
+import { describeWith } from '../support/needs';
+import { chartsOf, template } from '../synth/helm/support';
 import { find, manifestsOf } from '../support/stack';
 import { scratch, umbrella } from '../support/cli';
 import { policy, route, stream } from './support/examples';
@@ -18,14 +21,27 @@ async function synth(objects: string, options: object = {}) {
   return { status, said: /^.*\[skipped-gateway\]\n.*/m.exec(stderr)?.[0] };
 }
 
-test.each([
+const NAMES_BY_OPTIONS: [object, string | undefined][] = [
   [{}, undefined],
   [{ openshift: true }, OPENSHIFT],
   [{ openshift: true, kuadrantOperator: { istioGatewayControllerNames: ['a.io/b'] } }, `a.io/b,${OPENSHIFT}`],
   [{ openshift: true, kuadrantOperator: { istioGatewayControllerNames: [OPENSHIFT] } }, OPENSHIFT],
-])('%j gives the operator the controller names %s', (options, names) => {
-  const { spec }: any = find(manifestsOf(options), 'Deployment', 'kuadrant-operator-controller-manager');
-  expect(spec.template.spec.containers[0].env.find(({ name }: any) => name === NAMES)?.value).toBe(names);
+];
+
+function namesIn(manifests: any[]): string | undefined {
+  const { spec }: any = find(manifests, 'Deployment', 'kuadrant-operator-controller-manager');
+  return spec.template.spec.containers[0].env.find(({ name }: any) => name === NAMES)?.value;
+}
+
+test.each(NAMES_BY_OPTIONS)('%j gives the operator the controller names %s', (options, names) => {
+  expect(namesIn(manifestsOf(options))).toBe(names);
+});
+
+describeWith(['helm'], 'as Helm values', () => {
+  test('the options give the same names', async () => {
+    const chart = join(chartsOf({ crds: { enabled: false } }), 'kuadrant');
+    for (const [values, names] of NAMES_BY_OPTIONS) expect(namesIn(await template('helm', chart, values))).toBe(names);
+  });
 });
 
 test.each([

@@ -91,7 +91,9 @@ describeWith(CONTROL_PLANE, 'protection on a real API server', () => {
     test("a field that a component declares as another's stays quiet", async () => {
       const manifest = auth('shared', { staff });
       await stackOf('declared', manifest)('apply');
-      await patch('authpolicy', 'shared', { spec: { when: [{ predicate: 'true' }], rules: { authentication: { guests } } } });
+      await patch('authpolicy', 'shared', {
+        spec: { when: [{ predicate: 'true' }], rules: { authentication: { guests } } },
+      });
       const plan = planOf({});
       const foreignFields = [
         { group: 'kuadrant.io', kind: 'AuthPolicy', ...manifest.metadata, pointers: ['/spec/when'], manager: 'other' },
@@ -101,7 +103,9 @@ describeWith(CONTROL_PLANE, 'protection on a real API server', () => {
         objects: [{ manifest, phase: Phase.POLICIES, location: {} }],
         components: [{ ...plan.components[0]!, foreignFields }],
       };
-      const found = await rig.session(declaring, undefined, async (session) => findAdditions(session, await survey(session)));
+      const found = await rig.session(declaring, undefined, async (session) =>
+        findAdditions(session, await survey(session)),
+      );
       expect(found.flatMap(({ paths }) => paths)).toEqual([['spec', 'rules', 'authentication', 'guests']]);
     });
 
