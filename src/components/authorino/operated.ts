@@ -114,7 +114,11 @@ export function operated(context: Context<AuthorinoOptions>, instance: Instance)
         namespace: namespaceOf(stack) as string,
         images: [...operator.images, instance.image as string],
         crds: CRDS,
-        health: healthOf(['Authorino', 'AuthConfig']),
+        health: [
+          ...healthOf(['AuthConfig']),
+          // Not TlsSecretNotProvided, which a first install shows for as long as cert-manager takes to issue.
+          ...healthOf(['Authorino'], [{ type: 'Ready', failed: ['UnableToBuildDeploymentObject'] }]),
+        ],
         operands: [
           {
             name,

@@ -116,7 +116,8 @@ export function operated(context: Context<LimitadorOptions>, instance: Instance)
         namespace: namespaceOf(stack) as string,
         images: [...operator.images, instance.image as string],
         crds: CRDS,
-        health: healthOf(['Limitador']),
+        // Spelt as the operator spells it. A Redis Secret that is missing gives this reason.
+        health: healthOf(['Limitador'], [{ type: 'Ready', failed: ['ReconcilliationError'] }]),
         operands: [
           {
             name: workload,

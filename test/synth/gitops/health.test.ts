@@ -49,6 +49,9 @@ const CASES: [kind: string, name: string, status: object | undefined, verdict: V
   ['Kuadrant', 'ready', { observedGeneration: 2, ...conditions(is('Ready', 'True')) }, 'Healthy'],
   ['Kuadrant', 'not ready', conditions(is('Ready', 'False', 'LimitadorNotReady')), 'Progressing'],
   ['Limitador', 'starting', conditions(is('Ready', 'False', 'LimitadorNotAvailable')), 'Progressing'],
+  ['Limitador', 'without its Secret', conditions(is('Ready', 'False', 'ReconcilliationError')), 'Degraded'],
+  ['Authorino', 'before its certificate', conditions(is('Ready', 'False', 'TlsSecretNotProvided')), 'Progressing'],
+  ['Authorino', 'with no image', conditions(is('Ready', 'False', 'UnableToBuildDeploymentObject')), 'Degraded'],
   ['Authorino', 'starting', conditions(is('Ready', 'False', 'DeploymentNotReady')), 'Progressing'],
   [
     'Limitador',
