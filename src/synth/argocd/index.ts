@@ -6,7 +6,7 @@ import type { OutputFile, WriterContext } from '../writer';
 import { documentsText, splitTenants } from '../gitops/files';
 import { hasText } from '../gitops/marks';
 import { optionProblem } from '../gitops/settings';
-import { healthyFrom, refuseHangs } from '../gitops/waits';
+import { firstHealthyPhase, refuseDeadlocks } from '../gitops/deadlocks';
 import { GENERATED_HEADER } from '../yaml';
 import { toYaml } from '../yaml/emit';
 import { application, applicationSet, argoCdSettings, healthPatch, MANIFESTS, TENANTS } from './applications';
@@ -34,8 +34,8 @@ export function* writeArgoCd(
   { folder, warn }: Pick<WriterContext, 'folder' | 'warn'>,
 ): Generator<OutputFile> {
   const settings = argoCdSettings(plan, folder);
-  refuseHangs(plan);
-  const phaseOf = healthyFrom(plan);
+  refuseDeadlocks(plan);
+  const phaseOf = firstHealthyPhase(plan);
   const { files, tenants } = splitTenants(plan);
   const sets = tenants.size > 0 ? [applicationSet(plan, settings)] : [];
   if (sets.length > 0 && /(^|\/)\./.test(settings.pathOf(TENANTS))) {

@@ -7,6 +7,6 @@ export const reviewArgoCd = guardHandovers({
   tool: 'Argo CD',
   marker: 'argocd.argoproj.io/sync-options: Prune=false',
   isMarked: /^ {4}argocd\.argoproj\.io\/sync-options: .*\bPrune=(false|confirm)/m,
-  turnOf: (folder) => (FOLDER.test(folder) ? 0 : undefined),
+  applyOrderOf: (folder) => (FOLDER.test(folder) ? 0 : undefined),
   clusterOf: (folder) => folder.replace(FOLDER, ''),
 });

@@ -1,3 +1,4 @@
+import { CRDS } from '../../../imports/crds';
 import { healthRules } from '../../core/health-rules';
 import { isKept } from '../../core/keep';
 import { isClusterScoped } from '../../core/kinds';
@@ -7,7 +8,7 @@ import type { Plan, PlanObject } from '../../core/plan';
 import type { OutputFile, WriterContext } from '../writer';
 import { documentsText, kustomizationText, splitTenants } from '../gitops/files';
 import { annotate, hasText, ownLabels } from '../gitops/marks';
-import { refuseHangs } from '../gitops/waits';
+import { refuseDeadlocks } from '../gitops/deadlocks';
 import { CLAIM_HEALTH, healthExpression, type HealthExpression } from './health';
 import { fluxSettings, type FluxSettings, gitRepository, warnOfRevision } from './settings';
 import { shardTenants } from './shards';
@@ -33,14 +34,17 @@ function markForFlux(manifest: Manifest): Manifest {
   return Object.keys(marks).length > 0 ? annotate(manifest, marks) : manifest;
 }
 
-/** Groups whose cluster-scoped kinds `isClusterScoped` knows. */
-const KNOWN_GROUPS =
-  /^(|apps|batch|policy|autoscaling|(rbac\.authorization|(gateway\.)?networking)\.k8s\.io|(.*\.)?kuadrant\.io)$/;
+/** Groups whose cluster-scoped kinds `isClusterScoped` knows: Kubernetes' common ones, and those that we define. */
+const KNOWN_GROUPS = new Set([
+  ...['', 'apps', 'batch', 'policy', 'autoscaling'],
+  ...['rbac.authorization.k8s.io', 'networking.k8s.io', 'gateway.networking.k8s.io'],
+  ...CRDS.map(({ group }) => group),
+]);
 
 /** Other tools fall back on a default namespace. Flux has only `targetNamespace`, which would move every object. */
 function warnOfMissingNamespaces({ objects }: Plan, warn: WriterContext['warn']): void {
   for (const { manifest, location } of objects) {
-    if (manifest.metadata.namespace || isClusterScoped(manifest) || !KNOWN_GROUPS.test(groupOf(manifest.apiVersion)))
+    if (manifest.metadata.namespace || isClusterScoped(manifest) || !KNOWN_GROUPS.has(groupOf(manifest.apiVersion)))
       continue;
     warn({
       check: 'options',
@@ -69,7 +73,7 @@ function warnOfCiphertext({ objects }: Plan, warn: WriterContext['warn']): void 
 const objectsText = (objects: readonly PlanObject[]): string =>
   documentsText(objects.map(({ manifest }) => markForFlux(manifest)));
 
-function healthOf(plan: Plan, objects: readonly PlanObject[]): HealthExpression[] {
+function healthExpressionsFor(plan: Plan, objects: readonly PlanObject[]): HealthExpression[] {
   const keyOf = ({ apiVersion, kind }: Pick<Manifest, 'apiVersion' | 'kind'>) => `${groupOf(apiVersion)}/${kind}`;
   const kinds = new Set(objects.map(({ manifest }) => keyOf(manifest)));
   return [...healthRules(plan).map(healthExpression), CLAIM_HEALTH].filter((it) => kinds.has(keyOf(it)));
@@ -108,7 +112,7 @@ function kustomization(
 /** A Kustomization for each phase, each waiting for the one before, and one for each shard of tenants. */
 export function* writeFlux(plan: Plan, { folder, warn }: Omit<WriterContext, 'templates'>): Generator<OutputFile> {
   const settings = fluxSettings(plan, folder);
-  refuseHangs(plan);
+  refuseDeadlocks(plan);
   warnOfRevision(plan, settings, warn);
   warnOfMissingNamespaces(plan, warn);
   if (!settings.decryptionSecretName) warnOfCiphertext(plan, warn);
@@ -127,7 +131,7 @@ export function* writeFlux(plan: Plan, { folder, warn }: Omit<WriterContext, 'te
         settings,
         slug,
         PHASES[position - 1],
-        healthOf(
+        healthExpressionsFor(
           plan,
           own.flatMap(({ objects }) => objects),
         ),
@@ -147,7 +151,7 @@ export function* writeFlux(plan: Plan, { folder, warn }: Omit<WriterContext, 'te
   }
   if (shards.length > 0) {
     // Beside the policies and not after them, where one that is not enforced would hold up every tenant.
-    const health = healthOf(plan, [...tenants.values()].flat());
+    const health = healthExpressionsFor(plan, [...tenants.values()].flat());
     index.set(
       'shards.yaml',
       shards.map(({ name }) => kustomization(settings, `tenants/${name}`, Phase.KUADRANT, health)),

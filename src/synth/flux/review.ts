@@ -8,7 +8,7 @@ export const reviewFlux = guardHandovers({
   tool: 'Flux',
   marker: 'kustomize.toolkit.fluxcd.io/prune: disabled',
   isMarked: /^ {4}kustomize\.toolkit\.fluxcd\.io\/(prune: disabled|reconcile: disabled|ssa: ignore)$/im,
-  turnOf(folder) {
+  applyOrderOf(folder) {
     const match = FOLDER.exec(folder);
     return match ? Number(match[1] ?? Phase.POLICIES) : undefined;
   },

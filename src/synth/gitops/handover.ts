@@ -4,14 +4,14 @@ import { groupOf } from '../../core/manifest';
 import type { Reviewer } from '../output/folder';
 
 /** How a tool that prunes divides the output among Kustomizations or Applications. */
-export interface Pruning {
+export interface PruningTool {
   readonly tool: string;
   /** The annotation that stops it from pruning an object, as a user would write it. */
   readonly marker: string;
   /** Finds that annotation in an object's metadata. */
   readonly isMarked: RegExp;
   /** When a folder is applied. It is undefined for one that holds no objects of the Plan. */
-  readonly turnOf: (folder: string) => number | undefined;
+  readonly applyOrderOf: (folder: string) => number | undefined;
   /** The cluster's folder, which `folder` is below. */
   readonly clusterOf: (folder: string) => string;
 }
@@ -37,13 +37,13 @@ function objectsIn(text = ''): Map<string, string> {
  * Refuses to move an object to a folder that is not applied before the one that it leaves. The old owner would prune
  * it before the new one had taken it over, and a namespace or a claim would come back empty.
  */
-export function guardHandovers({ tool, marker, isMarked, turnOf, clusterOf }: Pruning): Reviewer {
+export function guardHandovers({ tool, marker, isMarked, applyOrderOf, clusterOf }: PruningTool): Reviewer {
   return (name) => {
     const [left, arrived] = [new Map<string, string>(), new Map<string, string>()];
     return {
       see({ path, before, after }) {
         const folder = posix.dirname(path);
-        if (turnOf(folder) === undefined) return;
+        if (applyOrderOf(folder) === undefined) return;
         const [old, now, cluster] = [objectsIn(before), objectsIn(after), clusterOf(folder)];
         for (const [id, metadata] of old) {
           if (!now.has(id) && !isMarked.test(metadata)) left.set(`${cluster}\n${id}`, path);
@@ -56,7 +56,8 @@ export function guardHandovers({ tool, marker, isMarked, turnOf, clusterOf }: Pr
         const moves = [...left].flatMap(([id, path]) => {
           const [from, to] = [posix.dirname(path), arrived.get(id)];
           // An owner whose folder is gone prunes nothing.
-          if (to === undefined || to === from || !folders.has(from) || turnOf(to)! < turnOf(from)!) return [];
+          if (to === undefined || to === from || !folders.has(from) || applyOrderOf(to)! < applyOrderOf(from)!)
+            return [];
           return `  ${id.split('\n').at(-1)}: from ${posix.join(name, path)} to ${posix.join(name, to)}/`;
         });
         if (moves.length === 0) return;

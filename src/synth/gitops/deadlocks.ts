@@ -11,14 +11,14 @@ import { PHASE_ANNOTATION } from '../../core/phase-annotation';
 import type { Plan, PlanObject } from '../../core/plan';
 import { referencesByVerb } from './references';
 
-type Need = readonly [kind: GroupKind, name: string | undefined];
+type Dependency = readonly [kind: GroupKind, name: string | undefined];
 
 const CLAIM = core('PersistentVolumeClaim');
 const CERTIFICATE: GroupKind = { group: 'cert-manager.io', kind: 'Certificate' };
 
 /** What a pod cannot start without. */
-function needsOfPod(spec: Fields): Need[] {
-  const need = (kind: string, ref: unknown, key = 'name'): Need => [
+function dependenciesOfPod(spec: Fields): Dependency[] {
+  const need = (kind: string, ref: unknown, key = 'name'): Dependency => [
     core(kind),
     fields(ref).optional === true ? undefined : text(fields(ref)[key]),
   ];
@@ -50,18 +50,19 @@ function challengeGateways(issuer: Subject): readonly Fields[] {
 }
 
 /** Calls back with each object, and each other one in the input that it cannot become healthy without. */
-function eachWait(input: Inventory, visit: (waiter: PlanObject, needed: PlanObject) => void): void {
+function forEachDependency(input: Inventory, visit: (waiter: PlanObject, needed: PlanObject) => void): void {
   const issued = new Map(
     input.ofKind(CERTIFICATE).map((it) => [`${it.manifest.metadata.namespace}/${text(specOf(it).secretName)}`, it]),
   );
-  const wait = (waiter: PlanObject, [kind, name]: Need, namespace = waiter.manifest.metadata.namespace) => {
+  const wait = (waiter: PlanObject, [kind, name]: Dependency, namespace = waiter.manifest.metadata.namespace) => {
     if (!name) return;
     const needed = input.find(kind, namespace, name) ?? (kind.kind === 'Secret' && issued.get(`${namespace}/${name}`));
     if (needed) visit(waiter, needed as PlanObject);
   };
   for (const { subject, spec } of writtenPods(input)) {
     // A CronJob is healthy before any pod of it has run.
-    if (subject.manifest.kind !== 'CronJob') for (const need of needsOfPod(spec)) wait(subject as PlanObject, need);
+    if (subject.manifest.kind !== 'CronJob')
+      for (const need of dependenciesOfPod(spec)) wait(subject as PlanObject, need);
   }
   for (const certificate of issued.values()) {
     const { kind, name } = fields(specOf(certificate).issuerRef);
@@ -82,16 +83,16 @@ function eachWait(input: Inventory, visit: (waiter: PlanObject, needed: PlanObje
 }
 
 /** A tenant is applied in one step, so only the objects outside the tenants can hold each other up. */
-const phased = (plan: Plan): Inventory =>
+const objectsOutsideTenants = (plan: Plan): Inventory =>
   new Inventory(
     plan.objects.filter(({ tenant }) => tenant === undefined),
     { plan },
   );
 
 /** Refuses a Plan in which a phase can only become healthy after a later one, which would never start. */
-export function refuseHangs(plan: Plan): void {
+export function refuseDeadlocks(plan: Plan): void {
   const problems = new Set<string>();
-  eachWait(phased(plan), (waiter, needed) => {
+  forEachDependency(objectsOutsideTenants(plan), (waiter, needed) => {
     if (needed.phase <= waiter.phase) return;
     problems.add(
       formatFinding({
@@ -110,12 +111,12 @@ export function refuseHangs(plan: Plan): void {
 }
 
 /** The first phase in which an object can be healthy: its own, but a claim may stay Pending until a pod mounts it. */
-export function healthyFrom(plan: Plan): (object: PlanObject) => Phase {
-  const input = phased(plan);
+export function firstHealthyPhase(plan: Plan): (object: PlanObject) => Phase {
+  const input = objectsOutsideTenants(plan);
   const firstUse = new Map<string, Phase>();
   const use = (namespace: string | undefined, claim: string, phase: Phase) =>
     firstUse.set(`${namespace}/${claim}`, Math.min(phase, firstUse.get(`${namespace}/${claim}`) ?? phase));
-  eachWait(input, (waiter, { manifest: { kind, metadata } }) => {
+  forEachDependency(input, (waiter, { manifest: { kind, metadata } }) => {
     if (kind === CLAIM.kind) use(metadata.namespace, metadata.name, waiter.phase);
   });
   // A StatefulSet finds its claims by name, and would make its own if they came later.
