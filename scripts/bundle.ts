@@ -95,7 +95,7 @@ async function main(): Promise<void> {
     // cdk8s carries a second copy, for what the command never calls.
     alias: { yaml: require.resolve('yaml') },
     // Few runs need these.
-    external: ['diff', 're2js'],
+    external: ['cdk8s-plus-28', 'diff', 're2js'],
     plugins: [leaveOut],
   });
   await bundle('src/checks/cel/library.ts', join(LIB, 'src/checks/cel/library.js'), {});

@@ -54,8 +54,8 @@ export function exposeValue(scope: IConstruct, key: string, props: ExposedValueP
     return dig(value, ...path);
   };
   const schema = { ...shape, default: checked(initial) };
-  const { host } = clusterOf(scope);
-  host?.exposed.push(path);
+  const { host, exposed } = clusterOf(scope);
+  exposed.push(path);
   return new Token({ path, schema }, checked(dig(host?.options, ...path)) ?? schema.default);
 }
 

@@ -19,6 +19,8 @@ export interface Marks {
   warned?: boolean;
   /** Its validations only arrange things for a stock App, so the tree walk leaves them out. */
   stockOnly?: boolean;
+  /** On an app: what must happen to its tree before any object is serialized. */
+  prepare?: () => void;
   stack?: Pick<Plan, 'namespace' | 'version' | 'options' | 'emptyInputs'>;
   /** On a stack: its components, switched on or not, with install-time options left open. */
   templates?: () => readonly ComponentTemplate[];

@@ -11,11 +11,13 @@ import { durationIn, kindIn } from '../../src/options/constructs';
 import { TypedResource } from '../../src/policies/typed-resource';
 import { find } from '../support/stack';
 
+type Props = umbrella.WithConstructs<KuadrantStackProps>;
+
 const chartIn = (namespace: string): Chart => new Chart(new App(), 'chart', { namespace });
 const secretIn = (namespace: string, name: string) =>
   new kplus.Secret(chartIn(namespace), 'secret', { metadata: { name } });
 
-function objectsOf(props: KuadrantStackProps): unknown[] {
+function objectsOf(props: Props): unknown[] {
   const app = new App();
   new KuadrantStack(app, 'stack', { crds: { enabled: false }, ...props });
   return umbrella.buildPlans(app)[0]!.objects.map(({ manifest }) => manifest);
@@ -99,7 +101,7 @@ describe('props', () => {
     });
   });
 
-  test.each<[KuadrantStackProps, RegExp]>([
+  test.each<[Props, RegExp]>([
     [{ imagePullSecrets: [new kplus.ConfigMap(chartIn('x'), 'c')] }, /was given ConfigMap.*\n.*Give a Secret/],
     [{ kuadrantOperator: { dnsDefaultTtl: Duration.millis(1500) } }, /counts whole seconds, and was given 1.5/],
     [{ dnsOperator: { resources: { limits: { cpu: Size.gibibytes(1) } } } }, /limits.cpu: was given a Size/],

@@ -8,32 +8,63 @@ export interface Host {
   readonly options: StackOptions;
   /** Where a component's objects of one phase go. */
   readonly groupFor: (component: Construct, phase: Phase) => Construct;
-  /** The options below `custom` that the app has exposed so far. */
-  readonly exposed: (readonly string[])[];
+}
+
+/** Whether a construct is still in its app. `tryRemoveChild` leaves the child's own links as they were. */
+export function isAttached(construct: IConstruct): boolean {
+  const { scope, id } = construct.node;
+  return !scope || (scope.node.tryFindChild(id) === construct && isAttached(scope));
 }
 
 /** What the components that go to one cluster know of each other. */
 export class Cluster {
   host?: Host;
-  /** The namespace of the Kuadrant resource, once there is a kuadrant-operator. */
-  kuadrantNamespace?: string;
-  readonly followers: (() => void)[] = [];
-  readonly #claims = new Map<string, IConstruct>();
+  /** The kuadrant-operator, once there is one, and the namespace of its Kuadrant resource. */
+  kuadrant?: { readonly construct: IConstruct; readonly namespace: string };
+  /** The options below `custom` that the app has exposed so far. */
+  readonly exposed: (readonly string[])[] = [];
+  /** Each component, and how to render it again. */
+  readonly components = new Map<IConstruct, () => void>();
+  readonly #claims = new Map<string, { readonly holder: IConstruct; readonly rank: number }>();
+  readonly #displaced = new Set<IConstruct>();
 
-  /** True for the first to ask, and for that one ever after. */
-  claim(key: string, claimant: IConstruct): boolean {
-    if (!this.#claims.has(key)) this.#claims.set(key, claimant);
-    return this.#claims.get(key) === claimant;
+  get kuadrantNamespace(): string | undefined {
+    return this.kuadrant && isAttached(this.kuadrant.construct) ? this.kuadrant.namespace : undefined;
+  }
+
+  /** Whether the claimant is the one to bring something that may exist only once: the first of the highest rank. */
+  claim(key: string, claimant: IConstruct, rank: number): boolean {
+    const known = this.#claims.get(key);
+    if (known?.holder === claimant) return true;
+    if (known && isAttached(known.holder)) {
+      if (known.rank >= rank) return false;
+      this.#displaced.add(known.holder);
+    }
+    this.#claims.set(key, { holder: claimant, rank });
+    return true;
+  }
+
+  holderOf(key: string): IConstruct | undefined {
+    return this.#claims.get(key)?.holder;
+  }
+
+  /** Renders components again, since something that they follow has come. By default, those that have lost a claim. */
+  refresh(components: Iterable<IConstruct> = this.#displaced): void {
+    for (const component of [...components]) {
+      this.#displaced.delete(component);
+      if (isAttached(component)) this.components.get(component)?.();
+    }
   }
 }
 
 const clusters = new WeakMap<IConstruct, Cluster>();
 
-/** Makes a stack the cluster of everything below it. The first stack is also that of what stands beside it. */
-export function addCluster(stack: IConstruct, host: Host): void {
-  const cluster = Object.assign(new Cluster(), { host });
+/** Makes a stack the cluster of everything below it. The first stack also takes all that stands beside it. */
+export function addCluster(stack: IConstruct, host: Host): Cluster {
+  const beside = clusterOf(stack.node.root);
+  const cluster = Object.assign(beside.host ? new Cluster() : beside, { host });
   clusters.set(stack, cluster);
-  if (!clusters.has(stack.node.root)) clusters.set(stack.node.root, cluster);
+  return cluster;
 }
 
 /** The nearest stack's cluster, or else the app's. */

@@ -1,45 +1,87 @@
-import { Chart } from 'cdk8s';
-import { Construct } from 'constructs';
+import type { INetworkPolicyPeer, IPodSelector, NetworkPolicyPeerConfig, PodSelectorConfig } from 'cdk8s-plus-28';
+import { Construct, type IConstruct } from 'constructs';
 import type { StackOptions } from '../../../imports/options';
-import type { ComponentTemplate, Part, Rendering } from '../../tree/definition';
+import type { ComponentTemplate } from '../../tree/definition';
 import { fieldName, type Finding, OptionsError, UmbrellaError } from '../../core/finding';
+import type { StringMap } from '../../core/manifest';
+import type { Operand, PlanComponent } from '../../core/plan';
 import { mark } from '../../tree/marks';
 import { advance } from '../../progress';
-import { Resource, type ResourceProps } from '../../tree/resource';
+import type { Resource } from '../../tree/resource';
 import { OptionUsage, Settings } from '../../values/settings';
-import { type Cluster, clusterOf, hostOf } from './cluster';
-import type { Definition } from './context';
+import { type ComponentService, ComponentServiceAccount, type Endpoint, type Pods, podsIn } from './attributes';
+import { type Cluster, clusterOf, isAttached } from './cluster';
+import type { Context, Definition } from './context';
+import { addPeer, selectorConfigOf } from './peers';
+import { Placement } from './placement';
 import { ResolvedOptions, standalone } from './resolved-options';
+import { hasValue } from './server';
 import { fromStencil } from './stencil';
 import { warnInStockApp } from './warnings';
 
-/** A set of Kubernetes objects that are configured together. */
-export abstract class Component extends Construct {
-  readonly #render: () => Rendering;
+/**
+ * A set of Kubernetes objects that are configured together. Its attributes describe the pods that do its work: for
+ * Authorino, Limitador and a tenant, the server's and not the operator's. It is a peer and a pod selector for cdk8s-plus.
+ */
+export abstract class Component extends Construct implements INetworkPolicyPeer, IPodSelector {
+  readonly #definition: Definition<never>;
   readonly #cluster: Cluster;
-  readonly #resourceNamespace: string;
-  readonly #objects = new Map<string, Resource>();
+  readonly #placement = new Placement(this);
+  #resolved: ResolvedOptions;
+  /** What it needs and leaves to another component. */
+  #unclaimed: readonly string[] = [];
+  #provisionalErrors: readonly Finding[] = [];
+  #serviceAccount?: ComponentServiceAccount;
 
   /** @internal */
   protected constructor(scope: Construct, id: string, definition: Definition<never>, props: object) {
     super(scope, id);
+    this.#definition = definition;
     const cluster = (this.#cluster = clusterOf(scope));
-    const resolved =
+    const resolved = (this.#resolved =
       props instanceof ResolvedOptions
         ? props
-        : (definition.standalone?.(this, props) ?? standalone(this, definition, props));
-    this.#resourceNamespace = resolved.resourceNamespace;
-    this.#render = () => this.#renderWith(definition, resolved, cluster);
-    this.#place(this.#render().parts);
-    if (resolved.inherits && !definition.repeated) mark(this).template = () => this.#templateWith(definition, resolved);
+        : (definition.standalone?.(this, props) ?? standalone(this, definition, props)));
+    this.#render(resolved);
+    cluster.components.set(this, () => this.renderAgain());
+    if (resolved.inherits && !definition.repeated) mark(this).template = () => this.#template();
     advance('building');
-    // The stack speaks for its members.
-    if (resolved !== props) warnInStockApp(this);
+    // The stack does the rest for its members.
+    if (resolved === props) return;
+    cluster.refresh();
+    warnInStockApp(this);
+    this.node.addValidation({ validate: () => this.#validate() });
+  }
+
+  /** The namespace of its pods. */
+  get namespace(): string {
+    return this.pods()?.namespace ?? (mark(this).component as PlanComponent).namespace;
+  }
+
+  /** The ServiceAccount of its pods. That is the namespace's `default` where they have none of their own. */
+  get serviceAccount(): ComponentServiceAccount {
+    const { serviceAccountName, namespace } = this.#requiredPods();
+    return (this.#serviceAccount ??= new ComponentServiceAccount(this, 'Subject', serviceAccountName, namespace));
+  }
+
+  /** The Services in front of its pods, including those that an operator makes. */
+  get services(): readonly ComponentService[] {
+    return this.pods()?.services ?? [];
+  }
+
+  /** Where its ports are reached, by their names. */
+  get endpoints(): Readonly<Record<string, Endpoint | undefined>> {
+    return this.pods()?.endpoints ?? {};
+  }
+
+  /** A label selector that matches its pods, and no others in its namespace. */
+  get podSelector(): { readonly matchLabels: StringMap } {
+    return { matchLabels: { ...this.#requiredPods().selector } };
   }
 
   /** Its objects, in the order of their phases. */
   get objects(): readonly Resource[] {
-    return [...this.#objects.values()];
+    return this.#placement.objects;
   }
 
   /**
@@ -48,38 +90,100 @@ export abstract class Component extends Construct {
    */
   object(kind: string, name?: string): Resource {
     const found = this.objects.filter((object) => object.kind === kind && (name ?? object.name) === object.name);
-    if (found[0] && found.length === 1) return found[0];
+    if (found[0] && found.length === 1) return this.#placement.handOut(found[0]);
     const known = (found.length > 0 ? found : this.objects).map((object) => `${object.kind} ${object.name}`);
     const problem =
       found.length > 0 ? `several of kind ${kind}: name one of` : `no ${kind} ${name ?? 'object'}. It has`;
     throw new UmbrellaError(`${this.node.path} has ${problem} ${known.join(', ')}.`);
   }
 
-  /** @internal Has this component follow a kuadrant-operator that is added to its app later. */
-  protected followKuadrant(): void {
-    this.#cluster.followers.push(() => {
-      for (const { id, manifest } of this.#render().parts)
-        this.#objects.get(id)?.replaceBody(manifest as ResourceProps);
-    });
+  /** For cdk8s-plus. */
+  toPodSelectorConfig(): PodSelectorConfig {
+    return selectorConfigOf(this.#requiredPods());
   }
 
-  /** @internal Tells the components that follow Kuadrant that it is there. */
-  protected announceKuadrant(): void {
-    this.#cluster.kuadrantNamespace = this.#resourceNamespace;
-    for (const follow of this.#cluster.followers) follow();
+  /** For cdk8s-plus. */
+  toNetworkPolicyPeerConfig(): NetworkPolicyPeerConfig {
+    return { podSelector: this.toPodSelectorConfig() };
   }
 
-  #renderWith(definition: Definition<never>, resolved: ResolvedOptions, cluster: Cluster): Rendering {
+  /** For cdk8s-plus, which calls it to write a policy for this end of a connection. */
+  toPodSelector(): IPodSelector {
+    addPeer(this, this.#requiredPods());
+    return this;
+  }
+
+  /** @internal Where `allowTo` looks for a peer's ports. With none, it would open them all. */
+  get containers(): object[] {
+    return [{ ports: this.#requiredPods().ports.map((number) => ({ number })) }];
+  }
+
+  /** @internal */
+  protected pods(): Pods | undefined {
+    return podsIn(this.objects);
+  }
+
+  /** @internal The server that an operator runs for it, if any. */
+  protected operand(): Operand | undefined {
+    return mark(this).component?.operands?.[0];
+  }
+
+  /** @internal */
+  protected resolvedOptions(): ResolvedOptions {
+    return this.#resolved;
+  }
+
+  /** @internal What it is rendered from. */
+  protected renderContext<Options>(usage = new OptionUsage(false), resolved = this.#resolved): Context<Options> {
+    return {
+      options: new Settings(resolved.options as Options, usage, resolved.path),
+      stack: new Settings<StackOptions>(resolved.stack, usage),
+      kuadrant: resolved.underKuadrant(this.#cluster, this.#definition.name),
+      claim: (key) => this.#cluster.claim(key, this, this.#rank(key, resolved)),
+    };
+  }
+
+  /** @internal Follows a change of its options or its surroundings. When that throws, the objects stay as they were. */
+  protected renderAgain(): void {
+    this.#render(this.#resolved.reread?.() ?? this.#resolved);
+  }
+
+  /** @internal Has the components that came earlier follow this one. A stack does that once for all its members. */
+  protected announce(): void {
+    if (this.#resolved.path.length === 0) this.#cluster.refresh(this.#cluster.components.keys());
+  }
+
+  #requiredPods(): Pods {
+    const pods = this.pods();
+    if (pods) return pods;
+    throw new UmbrellaError(`${this.node.path} has no pods, so it has no ServiceAccount or pod selector.`);
+  }
+
+  /** A stack's own member brings what is shared. Failing that, the instance that configures an operator brings that. */
+  #rank(key: string, { path, options }: ResolvedOptions): number {
+    if (this.#definition.repeated) return 0;
+    if (path.length > 0) return 2;
+    return key === `${this.#definition.name}-operator` && hasValue(options.operator) ? 1 : 0;
+  }
+
+  #validate(): string[] {
+    if (this.#provisionalErrors.length > 0) throw new OptionsError(this.#provisionalErrors);
+    const holders = new Set(this.#unclaimed.map((key) => this.#cluster.holderOf(key) as IConstruct));
+    return [...holders]
+      .filter((holder) => !isAttached(holder))
+      .map(
+        ({ node }) =>
+          `needs the operator or the CRDs that ${node.path} brought, which was removed from the app. Leave that one unconstructed instead, and this one brings them.`,
+      );
+  }
+
+  #render(resolved: ResolvedOptions): void {
+    const definition = this.#definition;
     const usage = new OptionUsage(false);
-    const claim = (key: string): boolean => cluster.claim(key, this);
-    const rendering =
-      fromStencil(definition, resolved, claim) ??
-      definition.render({
-        options: new Settings(resolved.options as never, usage, resolved.path),
-        stack: new Settings<StackOptions>(resolved.stack, usage),
-        kuadrant: resolved.underKuadrant(cluster, definition.name),
-        claim,
-      });
+    const context = this.renderContext<never>(usage, resolved);
+    const unclaimed: string[] = [];
+    const claim = (key: string): boolean => context.claim(key) || (unclaimed.push(key), false);
+    const rendering = fromStencil(definition, resolved, claim) ?? definition.render({ ...context, claim });
     const location = { path: this.node.path };
     const origin = (path: readonly (string | number)[]): string => {
       const place = resolved.originOf?.(path.slice(resolved.path.length));
@@ -94,42 +198,24 @@ export abstract class Component extends Construct {
       remedy: remedy + origin(path),
     }));
     const errors = findings.filter(({ severity }) => severity === 'error');
-    if (errors.length > 0) throw new OptionsError(errors);
+    if (errors.some(({ field }) => field !== resolved.provisional)) throw new OptionsError(errors);
 
+    this.#placement.update(rendering.parts);
+    this.#resolved = resolved;
+    this.#unclaimed = unclaimed;
+    this.#provisionalErrors = errors;
     const marks = mark(this);
-    marks.warnings = [...resolved.warnings, ...findings];
+    marks.warnings = [...resolved.warnings, ...findings.filter(({ severity }) => severity !== 'error')];
     marks.component = { id: location.path, name: definition.name, options: resolved.options, ...rendering.describe() };
-    return rendering;
   }
 
   /** Its own props are the app's, and stand. What it inherits is left open, so that a chart's values reach it. */
-  #templateWith(definition: Definition<never>, resolved: ResolvedOptions): ComponentTemplate {
+  #template(): ComponentTemplate {
+    const [definition, resolved] = [this.#definition, this.#resolved];
     const [own, usage] = [new OptionUsage(false), new OptionUsage(true, resolved.inherits)];
-    const { parts } = definition.render({
-      options: new Settings(resolved.options as never, own),
-      stack: new Settings<StackOptions>(resolved.stack, usage),
-      kuadrant: resolved.underKuadrant(this.#cluster, definition.name),
-      claim: (key) => this.#cluster.claim(key, this),
-    });
+    const { parts } = definition.render({ ...this.renderContext(usage), options: new Settings(resolved.options as never, own) });
     const { path } = this.node;
     usage.rules.push(...own.rules.map((rule) => ({ ...rule, message: `in the app's ${path}, ${rule.message}` })));
     return { name: definition.name, component: path, enabled: true, parts, usage };
-  }
-
-  #place(parts: readonly Part[]): void {
-    const host = hostOf(this);
-    const loose = !host && !this.node.scopes.some((scope) => Chart.isChart(scope));
-    const home = loose ? new Chart(this, 'Default') : this;
-    const groups = new Map<number, Construct>();
-    for (const { id, phase, manifest, when = true } of parts.toSorted((a, b) => a.phase - b.phase)) {
-      if (when !== true) continue;
-      if (host && !groups.has(phase)) groups.set(phase, host.groupFor(this, phase));
-      const object = new Resource(groups.get(phase) ?? home, id, manifest as ResourceProps);
-      const marks = mark(object);
-      marks.phase = phase;
-      marks.owner = { construct: this, part: id };
-      this.#objects.set(id, object);
-    }
-    mark(this).objects = this.objects;
   }
 }

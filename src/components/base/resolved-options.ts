@@ -24,6 +24,11 @@ export class ResolvedOptions {
     readonly inherits?: (path: readonly (string | number)[]) => boolean,
   ) {}
 
+  /** Reads the options again, where they depend on constructs that may come later. */
+  reread?: () => ResolvedOptions;
+  /** A field whose error a later construct may lift. That error waits until the app is synthesized. */
+  provisional?: string;
+
   get resourceNamespace(): string {
     return this.stack.resourceNamespace ?? this.stack.namespace ?? DEFAULT_NAMESPACE;
   }

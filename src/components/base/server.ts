@@ -14,7 +14,7 @@ interface ModeOptions {
   readonly operator?: OperatorOptions;
 }
 
-const hasValue = (value: unknown): boolean =>
+export const hasValue = (value: unknown): boolean =>
   value !== undefined && (typeof value !== 'object' || Object.values(value as object).some(hasValue));
 
 /** Refuses what the chosen mode, or Kuadrant, cannot do. Returns the instance's name. */

@@ -1,26 +1,25 @@
 import { Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
-import type { StackOptions } from '../../../imports/options';
-import { fieldName, type Finding, OptionsError } from '../../core/finding';
+import type { StackOptions, TrusteeTenantOptions } from '../../../imports/options';
+import { fieldName, type Finding, OptionsError, UmbrellaError } from '../../core/finding';
 import { KEEP_ANNOTATIONS } from '../../core/keep';
 import { phaseOfKind } from '../../core/kinds';
 import { standardLabels } from '../../values/labels';
-import { isRecord, type StringMap } from '../../core/manifest';
+import { type StringMap } from '../../core/manifest';
 import { mark, marksOf } from '../../tree/marks';
 import { Phase } from '../../core/phase';
 import { annotatedPhase } from '../../core/phase-annotation';
 import type { LocatedManifest } from '../../readers/manifests';
 import { DEFAULT_VERSION } from '../../core/releases';
 import { Resource, type ResourceProps } from '../../tree/resource';
-import { OptionUsage, Settings } from '../../values/settings';
-import { CUSTOM } from '../../values/token';
 import type { WithConstructs } from '../../options/constructs';
 import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
 import { stackSchema } from './schema';
 import type { Authorino } from '../authorino';
-import { addCluster, type Host } from '../base/cluster';
+import { addCluster, isAttached } from '../base/cluster';
 import type { Component } from '../base/component';
 import { manifestsAt } from '../base/files';
+import { pinNetworkPolicies } from '../base/peers';
 import { validated } from '../base/resolved-options';
 import { warnInStockApp } from '../base/warnings';
 import type { DnsOperator } from '../dns-operator';
@@ -29,14 +28,16 @@ import type { Limitador } from '../limitador';
 import type { McpGateway } from '../mcp-gateway';
 import { TrusteeTenant } from '../trustee';
 import type { TrusteeOperator } from '../trustee-operator';
-import { adoptEarlierTenants, tenantOptions } from '../trustee/entries';
+import { checkCount, tenantOptions } from '../trustee/entries';
+import { trusteeTenantSchema } from '../trustee/options';
 import { optionsOf, type Section } from '../base/section';
 import { SECTIONS } from '../registry';
+import { idleOptions, isOn } from './idle-options';
 import { templateOf, tenantTemplate } from './templates';
 import { PhaseCharts } from './phase-charts';
 
-/** The same options as a stack file has. A Secret, ConfigMap, `Duration`, `Size` or `Cpu` may stand for its text. */
-export type KuadrantStackProps = WithConstructs<StackOptions>;
+/** The same options as a stack file has. */
+export type KuadrantStackProps = StackOptions;
 
 /**
  * Everything for one cluster. Components below it take its shared settings. Your own objects can go below it, where
@@ -45,25 +46,29 @@ export type KuadrantStackProps = WithConstructs<StackOptions>;
 export class KuadrantStack extends Chart {
   /** The namespace of the operators. */
   declare readonly namespace: string;
+  readonly #options: StackOptions;
   readonly #charts: PhaseCharts;
+  /** The components whose objects are in its charts, by path. */
+  readonly #hosted = new Map<string, Construct>();
   readonly #members = new Map<string, Component>();
+  readonly #optionWarnings: Finding[] = [];
   readonly #emptyInputs: string[] = [];
   readonly #tenants = new Map<string, TrusteeTenant>();
 
-  constructor(scope: Construct, id: string, props: KuadrantStackProps = {}) {
+  constructor(scope: Construct, id: string, props: WithConstructs<KuadrantStackProps> = {}) {
     const [options, warnings] = validated<StackOptions>(scope, id, stackSchema, props);
     super(scope, id, { namespace: options.namespace ?? DEFAULT_NAMESPACE });
     const charts = (this.#charts = new PhaseCharts(this));
-    const exposed: Host['exposed'] = [];
-    addCluster(this, { options, exposed, groupFor: (component, phase) => charts.groupFor(component, phase) });
+    this.#options = options;
+    this.#optionWarnings.push(...warnings);
+    const cluster = addCluster(this, { options, groupFor: (component, phase) => this.#groupFor(component, phase) });
+    const [earlier, earlyValues] = [[...cluster.components.keys()], [...cluster.exposed]];
     // The app exposes its values after this, so which are idle is known only when the warnings are read.
     Object.defineProperty(mark(this), 'warnings', {
       get: (): Finding[] => [
-        ...warnings,
+        ...this.#optionWarnings,
         ...this.#emptyIncludes(),
-        ...this.#idleSections(options),
-        ...this.#idlePeers(options),
-        ...this.#idleCustom(options, exposed),
+        ...idleOptions(this.node.path, options, cluster.exposed, earlyValues),
       ],
     });
     Object.assign(mark(this), {
@@ -73,64 +78,95 @@ export class KuadrantStack extends Chart {
         options,
         emptyInputs: this.#emptyInputs,
       },
-      templates: () => [
+      templates: () => pinNetworkPolicies(this, options, [
         ...SECTIONS.map((section) => templateOf(section, options, this.#members.get(section.definition.name))),
         tenantTemplate(options),
         ...this.node.findAll().flatMap((each) => {
           const template = marksOf(each)?.template?.();
           return template ? [{ ...template, instance: each.node.path.slice(this.node.path.length + 1) }] : [];
         }),
-      ],
+      ]),
     });
 
     this.#addNamespaces(options);
     collectErrors([
       ...SECTIONS.filter((section) => isOn(section, options)).map((section) => () => this.#add(section, options)),
-      () => adoptEarlierTenants(this, options),
+      ...earlier.map((component) => () => cluster.refresh([component])),
       ...(options.trustee?.tenants ?? []).map(
         ({ name }, index) =>
           () =>
-            this.#addTenant(name, options, index),
+            this.#addTenant(name, index),
       ),
       () => this.#include(options.include ?? []),
     ]);
     charts.dropEmpty();
-    warnInStockApp(this, [...this.#members.values(), ...this.#tenants.values()]);
+    warnInStockApp(this, () => [...this.#members.values(), ...this.#tenants.values()]);
+    this.node.addValidation({ validate: () => [...this.#hosted.values()].flatMap((each) => this.#removal(each) ?? []) });
   }
 
   /** Undefined when it is switched off, as are the others. */
   get kuadrantOperator(): KuadrantOperator | undefined {
-    return this.#members.get('kuadrant-operator');
+    return this.#members.get('kuadrant-operator') as KuadrantOperator | undefined;
   }
 
   /** The stack's own Authorino. */
   get authorino(): Authorino | undefined {
-    return this.#members.get('authorino');
+    return this.#members.get('authorino') as Authorino | undefined;
   }
 
   /** The stack's own Limitador. */
   get limitador(): Limitador | undefined {
-    return this.#members.get('limitador');
+    return this.#members.get('limitador') as Limitador | undefined;
   }
 
   /** The stack's dns-operator. */
   get dnsOperator(): DnsOperator | undefined {
-    return this.#members.get('dns-operator');
+    return this.#members.get('dns-operator') as DnsOperator | undefined;
   }
 
   /** The stack's mcp-gateway, which is off by default. */
   get mcpGateway(): McpGateway | undefined {
-    return this.#members.get('mcp-gateway');
+    return this.#members.get('mcp-gateway') as McpGateway | undefined;
   }
 
   /** The stack's trustee-operator, which is off by default. */
   get trusteeOperator(): TrusteeOperator | undefined {
-    return this.#members.get('trustee-operator');
+    return this.#members.get('trustee-operator') as TrusteeOperator | undefined;
   }
 
-  /** The tenants of `trustee.tenants`, by name. */
+  /** The tenants of `trustee.tenants` and `addTenant`, by name. */
   get tenants(): ReadonlyMap<string, TrusteeTenant> {
     return this.#tenants;
+  }
+
+  /** One of `tenants`. It throws when there is none of that name. */
+  tenant(name: string): TrusteeTenant {
+    const tenant = this.#tenants.get(name);
+    if (tenant) return tenant;
+    throw new UmbrellaError(`${this.node.path} has no tenant named ${name}.\n  List it in trustee.tenants, or call addTenant.`);
+  }
+
+  /** Adds a tenant, as one more entry of `trustee.tenants` does. One that is refused leaves the stack as it was. */
+  addTenant(props: WithConstructs<TrusteeTenantOptions>): TrusteeTenant {
+    const [entry, warnings] = validated<TrusteeTenantOptions>(this, `trustee.${props?.name ?? ''}`, trusteeTenantSchema, props);
+    // The options are the stack's own copy, which the Plan and the charts are made from.
+    const options: { trustee?: { tenants?: readonly TrusteeTenantOptions[] } } = this.#options;
+    const { trustee } = options;
+    const tenants = (trustee?.tenants ?? []) as TrusteeTenantOptions[];
+    options.trustee = { ...trustee, tenants };
+    const index = tenants.push(entry) - 1;
+    const id = this.#tenantId(entry.name, index);
+    try {
+      checkCount(this, 'would get');
+      const tenant = this.#addTenant(entry.name, index);
+      this.#optionWarnings.push(...warnings);
+      return tenant;
+    } catch (error) {
+      tenants.pop();
+      options.trustee = trustee;
+      this.node.tryRemoveChild(id);
+      throw error;
+    }
   }
 
   /** The chart of a phase. An object in it is applied in that phase, under `cdk8s synth` too. */
@@ -143,10 +179,35 @@ export class KuadrantStack extends Chart {
     this.#members.set(name, new section.construct(this, name, optionsOf(section, options) as never));
   }
 
-  #addTenant(name: string, options: StackOptions, index: number): void {
-    // A namesake needs an id of its own, to live until it is refused.
-    const id = this.node.tryFindChild(`trustee.${name}`) ? `trustee.${name}.${index}` : `trustee.${name}`;
-    this.#tenants.set(name, new TrusteeTenant(this, id, tenantOptions(options, index) as never));
+  /** A namesake needs an id of its own, to live until it is refused. */
+  #tenantId(name: string, index: number): string {
+    return this.node.tryFindChild(`trustee.${name}`) ? `trustee.${name}.${index}` : `trustee.${name}`;
+  }
+
+  #addTenant(name: string, index: number): TrusteeTenant {
+    const tenant = new TrusteeTenant(this, this.#tenantId(name, index), tenantOptions(this.#options, index) as never);
+    this.#tenants.set(name, tenant);
+    return tenant;
+  }
+
+  #groupFor(component: Construct, phase: Phase): Construct {
+    const { path } = component.node;
+    const removal = this.#removal(this.#hosted.get(path) ?? component);
+    if (removal) throw new UmbrellaError(removal);
+    this.#hosted.set(path, component);
+    return this.#charts.groupFor(component, phase);
+  }
+
+  /** A component's objects are in the charts of their phases, so removing the component would leave them behind. */
+  #removal(component: Construct): string | undefined {
+    if (isAttached(component) || !isAttached(this)) return undefined;
+    const section = SECTIONS.find(({ definition }) => this.#members.get(definition.name) === component);
+    const remedy = section
+      ? `Set ${fieldName([...section.path, 'enabled'])} to false instead.`
+      : [...this.#tenants.values()].includes(component as TrusteeTenant)
+        ? 'Leave it out of trustee.tenants, or do not add it, instead.'
+        : 'Do not construct it instead.';
+    return `${component.node.path} was removed from the tree, which does not remove its objects. ${remedy}`;
   }
 
   /** No Pod Security label: the pods that Authorino's and Limitador's operators make would fail `restricted`. */
@@ -185,58 +246,6 @@ export class KuadrantStack extends Chart {
       remedy: 'If it is a Git submodule, check it out. If it is meant to be empty, remove it.',
     }));
   }
-
-  #idlePeers({ networkPolicies, networkPeers = {} }: StackOptions): Finding[] {
-    if (networkPolicies !== undefined || Object.keys(networkPeers).length === 0) return [];
-    return [
-      {
-        check: 'options',
-        severity: 'warning',
-        location: { path: this.node.path },
-        field: 'networkPeers',
-        message: 'has no effect without network policies, so all traffic is still admitted',
-        remedy: 'Set networkPolicies to true, or to false if you mean it.',
-      },
-    ];
-  }
-
-  /** Not an error, since a fleet's shared options may set a value that only some of its stacks expose. */
-  #idleCustom({ custom }: StackOptions, exposed: Host['exposed']): Finding[] {
-    const idle = (value: unknown, path: readonly string[]): (readonly string[])[] => {
-      const below = exposed.filter((each) => path.every((key, index) => each[index] === key));
-      if (value == null || below.some((each) => each.length === path.length)) return [];
-      return isRecord(value) ? Object.entries(value).flatMap(([key, inner]) => idle(inner, [...path, key])) : [path];
-    };
-    const known = [...new Set(exposed.map((path) => fieldName(path)))].sort().join(', ');
-    return idle(custom, [CUSTOM]).map((path) => ({
-      check: 'options',
-      severity: 'warning',
-      location: { path: this.node.path },
-      field: fieldName(path),
-      message: 'is not exposed, so it has no effect',
-      remedy: known ? `Use one of: ${known}.` : 'Remove it, or read it in an app with exposeValue.',
-    }));
-  }
-
-  /** Settings of a component that is off without the user having said so are most likely a mistake. */
-  #idleSections(options: StackOptions): Finding[] {
-    return SECTIONS.filter((section) => {
-      // Where an operator is, and what it serves, also describes one that is installed some other way.
-      const { namespace: _, multiTenant: __, ...given } = optionsOf(section, options).options;
-      return !isOn(section, options) && given.enabled === undefined && Object.keys(given).length > 0;
-    }).map(({ path }) => ({
-      check: 'options',
-      severity: 'warning',
-      location: { path: this.node.path },
-      field: fieldName(path),
-      message: 'has settings, but is off, so they have no effect',
-      remedy: `Set ${fieldName([...path, 'enabled'])} to true, or to false if you mean it.`,
-    }));
-  }
-}
-
-function isOn(section: Section, options: StackOptions): boolean {
-  return section.enabled(new Settings(options, new OptionUsage(false))) === true;
 }
 
 /** Runs every step, so that one run reports the problems of all. */

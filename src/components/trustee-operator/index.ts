@@ -5,13 +5,12 @@ import { Component } from '../base/component';
 import { trusteeOperator } from './definition';
 
 /** The options of the stack's `trustee.operator` section, and the shared settings but for their namespaces. */
-export type TrusteeOperatorProps = WithConstructs<
-  Omit<TrusteeOperatorOptions, 'enabled'> & Omit<SharedOptions, 'namespace' | 'resourceNamespace' | 'crds'>
->;
+export interface TrusteeOperatorProps extends Omit<TrusteeOperatorOptions, 'enabled'>, Omit<SharedOptions, 'namespace' | 'resourceNamespace' | 'crds'> {}
 
-/** trustee-operator with its two CRDs, in a namespace of its own. Construct it before the tenants that it serves. */
+/** trustee-operator with its two CRDs, in a namespace of its own. */
 export class TrusteeOperator extends Component {
-  constructor(scope: Construct, id: string, props: TrusteeOperatorProps = {}) {
+  constructor(scope: Construct, id: string, props: WithConstructs<TrusteeOperatorProps> = {}) {
     super(scope, id, trusteeOperator, props);
+    this.announce();
   }
 }

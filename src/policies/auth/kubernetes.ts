@@ -26,7 +26,7 @@ export interface KubernetesTokenOptions {
 const USER = 'auth.identity.user';
 const KINDS = ['ServiceAccount', 'User', 'Group'];
 
-function plainSubject(subject: SubjectLike): PlainSubject {
+export function plainSubject(subject: SubjectLike): PlainSubject {
   const given: SubjectLike = Object(subject);
   return 'toSubjectConfiguration' in given ? given.toSubjectConfiguration() : given;
 }

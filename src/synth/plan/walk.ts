@@ -67,6 +67,7 @@ export function walk(app: IConstruct): Tree {
     }
     for (const child of construct.node.children) visit(child, into, phase, external);
   };
+  marksOf(app.node.root)?.prepare?.();
   visit(app, rest);
 
   // Last, so that every warning is known to have been taken before a stack would print it.

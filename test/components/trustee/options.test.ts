@@ -218,7 +218,7 @@ describe('constructs and stacks', () => {
     expect(stackAfter(only({ tenants: [{ name: 'alpha' }] }))).toThrow(
       /tenants\[0\]\.name: is alpha, as is an earlier/,
     );
-    expect(stackAfter({ namespace: 'alpha' })).toThrow(/early: is in a namespace of the stack/);
+    expect(stackAfter({ namespace: 'alpha' })).toThrow(/early: name: is alpha, which is the stack's own namespace/);
     expect(stackAfter(only({ tenants: [{ name: 'beta' }] }))).not.toThrow();
   });
 
