@@ -179,7 +179,7 @@ function referenceIn(field: string, object: KubernetesObject, beside: object, sc
   if (object.kind !== wanted) return new Refusal(`was given ${given}`, `Give a ${wanted}.`);
   if (schema.type === 'string') return object.name;
   const namespace = schema.properties?.namespace && object.metadata?.namespace;
-  return { ...(namespace && { namespace }), ...beside, name: object.name };
+  return { name: object.name, ...(namespace && { namespace }), ...beside };
 }
 
 const isObject = (value: unknown): value is KubernetesObject => Construct.isConstruct(value);

@@ -29,7 +29,10 @@ interface Pod {
 
 function podsOf(stack: KuadrantStack): Pod[] {
   const { objects, components } = planOf(stack);
-  const deployments = ofKind(objects.map(({ manifest }): any => manifest), 'Deployment');
+  const deployments = ofKind(
+    objects.map(({ manifest }): any => manifest),
+    'Deployment',
+  );
   return [
     ...deployments.map(({ metadata, spec }) => ({ ...metadata, labels: spec.template.metadata.labels })),
     ...components.flatMap(({ operands = [] }) => operands.map((each) => ({ ...each, labels: each.podLabels }))),
@@ -41,7 +44,13 @@ describe('attributes', () => {
   const manager = (name: string) => `${name}-controller-manager`;
 
   test.each<[string, KuadrantStack, Component | undefined, string, string]>([
-    [manager('kuadrant-operator'), operated, operated.kuadrantOperator, 'kuadrant-system', manager('kuadrant-operator')],
+    [
+      manager('kuadrant-operator'),
+      operated,
+      operated.kuadrantOperator,
+      'kuadrant-system',
+      manager('kuadrant-operator'),
+    ],
     [manager('dns-operator'), operated, operated.dnsOperator, 'kuadrant-system', manager('dns-operator')],
     [manager('trustee-operator'), operated, operated.trusteeOperator, OPERATED, manager('trustee-operator')],
     ['mcp-gateway-controller', operated, operated.mcpGateway, 'kuadrant-system', 'mcp-gateway-controller'],
@@ -68,9 +77,11 @@ describe('attributes', () => {
       ...made.filter((each) => each.name === name).flatMap((each) => each.services!.map((s) => [s.name, s.ports])),
     ];
     expect(services.map((each) => [each.name, each.ports]).sort()).toEqual(wanted.sort());
-    expect(Object.values(endpoints).map((each) => each!.address).sort()).toEqual(
-      services.flatMap(({ host, ports }) => ports.map((port) => `${host}:${port}`)).sort(),
-    );
+    expect(
+      Object.values(endpoints)
+        .map((each) => each!.address)
+        .sort(),
+    ).toEqual(services.flatMap(({ host, ports }) => ports.map((port) => `${host}:${port}`)).sort());
   });
 
   test('endpoints have the names that their types give', () => {
@@ -101,7 +112,9 @@ describe('attributes', () => {
     const certificates = ofKind(objectsOf(stack), 'Certificate');
     for (const { namespace, httpsRootSecretName, tokenRootSecretName } of tenants) {
       const roots = certificates.filter(({ metadata, spec }) => metadata.namespace === namespace && spec.isCA);
-      expect([httpsRootSecretName, tokenRootSecretName].filter(Boolean)).toEqual(roots.map(({ spec }) => spec.secretName));
+      expect([httpsRootSecretName, tokenRootSecretName].filter(Boolean)).toEqual(
+        roots.map(({ spec }) => spec.secretName),
+      );
     }
     expect(tenants.map(({ url }) => url).slice(0, 3)).toEqual([
       'https://kbs-service.own.svc:8080',
@@ -145,7 +158,9 @@ describe('connections', () => {
     const end = (self: Pod, other: Pod, type: string, side: string) => {
       const own = policies.filter(
         ({ metadata, spec }) =>
-          metadata.namespace === self.namespace && spec.policyTypes.includes(type) && selects(spec.podSelector, self.labels),
+          metadata.namespace === self.namespace &&
+          spec.policyTypes.includes(type) &&
+          selects(spec.podSelector, self.labels),
       );
       const isOther = ({ namespaceSelector, podSelector = {} }: any) =>
         selects(podSelector, other.labels) &&
@@ -196,10 +211,15 @@ describe('connections', () => {
       else expect(admits(after, server, caller, 80)).toBe(true);
       const others = (policies: any[]) =>
         [GATEWAY, { ...GATEWAY, namespace: 'other' }].flatMap((other) =>
-          [...ports, 443].flatMap((port) => [admits(policies, other, server, port), admits(policies, server, other, port)]),
+          [...ports, 443].flatMap((port) => [
+            admits(policies, other, server, port),
+            admits(policies, server, other, port),
+          ]),
         );
       expect(others(after)).toEqual(others(before));
-      expect(checkPlan(planOf(stack)).filter(({ check, severity }) => severity === 'error' || /selector/.test(check))).toEqual([]);
+      expect(
+        checkPlan(planOf(stack)).filter(({ check, severity }) => severity === 'error' || /selector/.test(check)),
+      ).toEqual([]);
     });
   });
 
@@ -221,13 +241,17 @@ describe('connections', () => {
   });
 
   describeWith(['helm'], 'in a chart', () => {
-    test.each([false, true])('networkPolicies must stay %p', async (networkPolicies) => {
-      const folder = chartsOf({ ...NO_CRDS, networkPolicies }, (stack) =>
-        clientIn(stack, 'api').connections.allowTo(stack.limitador!),
-      );
-      expect(await tryTemplate('helm', `${folder}/kuadrant`, {})).toMatchObject({ status: 0 });
-      const { stderr } = await tryTemplate('helm', `${folder}/kuadrant`, { networkPolicies: !networkPolicies });
-      expect(stderr).toContain(`must stay ${networkPolicies}`);
-    }, 60_000);
+    test.each([false, true])(
+      'networkPolicies must stay %p',
+      async (networkPolicies) => {
+        const folder = chartsOf({ ...NO_CRDS, networkPolicies }, (stack) =>
+          clientIn(stack, 'api').connections.allowTo(stack.limitador!),
+        );
+        expect(await tryTemplate('helm', `${folder}/kuadrant`, {})).toMatchObject({ status: 0 });
+        const { stderr } = await tryTemplate('helm', `${folder}/kuadrant`, { networkPolicies: !networkPolicies });
+        expect(stderr).toContain(`must stay ${networkPolicies}`);
+      },
+      60_000,
+    );
   });
 });

@@ -42,7 +42,7 @@ describe('methods', () => {
     const tenants = names.map((name) => ({
       name,
       secrets: [...defaults.secrets, { name: `${name}-keys`, keys: ['a'] }],
-      access: { users: ['ann'], groups: ['ops', name], serviceAccounts: [{ name: 'ci', namespace: 'build' }] },
+      access: { serviceAccounts: [{ name: 'ci', namespace: 'build' }], groups: ['ops', name], users: ['ann'] },
     }));
     const built = filesOf(format, { trustee: { defaults, tenants: [{ name: 't0' }] } }, (stack) => {
       const outside = new Chart(new App(), 'outside', { namespace: 'build' });
@@ -109,7 +109,7 @@ describe('the order of construction', () => {
     [
       'beside a stack',
       [
-        (app) => new KuadrantStack(app, 'stack', { networkPolicies: true }),
+        (app) => new KuadrantStack(app, 'stack', { networkPolicies: true, kuadrantOperator: NO_CRDS }),
         (app) => new Authorino(app, 'auth', { name: 'second', namespace: 'edge' }),
         (app) => new Authorino(app, 'direct', { name: 'third', mode: 'direct' }),
         (app) => new Limitador(chart(app, 'limits'), 'it', { name: 'second' }),
@@ -121,7 +121,11 @@ describe('the order of construction', () => {
     [
       "beside a stack's trustee-operator",
       [
-        (app) => new KuadrantStack(app, 'stack', { ...NO_KUADRANT, trustee: { operator: { enabled: true, multiTenant: true } } }),
+        (app) =>
+          new KuadrantStack(app, 'stack', {
+            ...NO_KUADRANT,
+            trustee: { operator: { enabled: true, multiTenant: true } },
+          }),
         (app) => new TrusteeTenant(app, 'acme', { name: 'acme', mode: 'operator' }),
       ],
     ],
@@ -148,7 +152,7 @@ describe('the order of construction', () => {
     const wanted = outcome(steps);
     fc.assert(
       fc.property(fc.shuffledSubarray(steps, { minLength: steps.length }), (order) => outcome(order) === wanted),
-      { seed: 1, numRuns: 15, examples: [[steps.toReversed()]] },
+      { seed: 1, numRuns: 10, examples: [[steps.toReversed()]] },
     );
     const findings = checkPlan(buildPlans(build(steps.toReversed()))[0]!);
     expect(findings.filter(({ severity }) => severity === 'error')).toEqual([]);

@@ -213,7 +213,10 @@ export abstract class Component extends Construct implements INetworkPolicyPeer,
   #template(): ComponentTemplate {
     const [definition, resolved] = [this.#definition, this.#resolved];
     const [own, usage] = [new OptionUsage(false), new OptionUsage(true, resolved.inherits)];
-    const { parts } = definition.render({ ...this.renderContext(usage), options: new Settings(resolved.options as never, own) });
+    const { parts } = definition.render({
+      ...this.renderContext(usage),
+      options: new Settings(resolved.options as never, own),
+    });
     const { path } = this.node;
     usage.rules.push(...own.rules.map((rule) => ({ ...rule, message: `in the app's ${path}, ${rule.message}` })));
     return { name: definition.name, component: path, enabled: true, parts, usage };

@@ -88,7 +88,11 @@ function dropIsolatingPolicies(root: IConstruct, peers: ReadonlyMap<IConstruct, 
 }
 
 /** Has a peer's chart refuse another `networkPolicies` than the one that decided which policies were kept. */
-export function pinNetworkPolicies(stack: IConstruct, options: StackOptions, templates: ComponentTemplate[]): ComponentTemplate[] {
+export function pinNetworkPolicies(
+  stack: IConstruct,
+  options: StackOptions,
+  templates: ComponentTemplate[],
+): ComponentTemplate[] {
   const peers = new Set([...(peersByApp.get(stack.node.root)?.keys() ?? [])].map(({ node }) => node.path));
   const chosen = options.networkPolicies ?? false;
   for (const { component = '', usage } of templates) {

@@ -7,7 +7,8 @@ import { Component } from '../base/component';
 import { kuadrantOperator } from './definition';
 
 /** The options of the stack's `kuadrantOperator` section, and the shared settings. In a stack those default to the stack's. */
-export interface KuadrantOperatorProps extends Omit<KuadrantOperatorOptions, 'enabled' | keyof SharedOptions>, SharedOptions {}
+export interface KuadrantOperatorProps
+  extends Omit<KuadrantOperatorOptions, 'enabled' | keyof SharedOptions>, SharedOptions {}
 
 /** kuadrant-operator with its CRDs and the Kuadrant resource. It needs an `Authorino` and a `Limitador` beside it. */
 export class KuadrantOperator extends Component {

@@ -59,7 +59,12 @@ function idleCustom({ custom }: StackOptions, exposed: readonly Path[], early: r
 }
 
 /** @param early those of the exposed values that were read before there was a stack to set them */
-export function idleOptions(path: string, options: StackOptions, exposed: readonly Path[], early: readonly Path[]): Finding[] {
+export function idleOptions(
+  path: string,
+  options: StackOptions,
+  exposed: readonly Path[],
+  early: readonly Path[],
+): Finding[] {
   const all = [...idleSections(options), ...idlePeers(options), ...idleCustom(options, exposed, early)];
   return all.map((idle) => ({ check: 'options', severity: 'warning', location: { path }, ...idle }));
 }

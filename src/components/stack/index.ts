@@ -78,14 +78,15 @@ export class KuadrantStack extends Chart {
         options,
         emptyInputs: this.#emptyInputs,
       },
-      templates: () => pinNetworkPolicies(this, options, [
-        ...SECTIONS.map((section) => templateOf(section, options, this.#members.get(section.definition.name))),
-        tenantTemplate(options),
-        ...this.node.findAll().flatMap((each) => {
-          const template = marksOf(each)?.template?.();
-          return template ? [{ ...template, instance: each.node.path.slice(this.node.path.length + 1) }] : [];
-        }),
-      ]),
+      templates: () =>
+        pinNetworkPolicies(this, options, [
+          ...SECTIONS.map((section) => templateOf(section, options, this.#members.get(section.definition.name))),
+          tenantTemplate(options),
+          ...this.node.findAll().flatMap((each) => {
+            const template = marksOf(each)?.template?.();
+            return template ? [{ ...template, instance: each.node.path.slice(this.node.path.length + 1) }] : [];
+          }),
+        ]),
     });
 
     this.#addNamespaces(options);
@@ -101,7 +102,9 @@ export class KuadrantStack extends Chart {
     ]);
     charts.dropEmpty();
     warnInStockApp(this, () => [...this.#members.values(), ...this.#tenants.values()]);
-    this.node.addValidation({ validate: () => [...this.#hosted.values()].flatMap((each) => this.#removal(each) ?? []) });
+    this.node.addValidation({
+      validate: () => [...this.#hosted.values()].flatMap((each) => this.#removal(each) ?? []),
+    });
   }
 
   /** Undefined when it is switched off, as are the others. */
@@ -143,12 +146,19 @@ export class KuadrantStack extends Chart {
   tenant(name: string): TrusteeTenant {
     const tenant = this.#tenants.get(name);
     if (tenant) return tenant;
-    throw new UmbrellaError(`${this.node.path} has no tenant named ${name}.\n  List it in trustee.tenants, or call addTenant.`);
+    throw new UmbrellaError(
+      `${this.node.path} has no tenant named ${name}.\n  List it in trustee.tenants, or call addTenant.`,
+    );
   }
 
   /** Adds a tenant, as one more entry of `trustee.tenants` does. One that is refused leaves the stack as it was. */
   addTenant(props: WithConstructs<TrusteeTenantOptions>): TrusteeTenant {
-    const [entry, warnings] = validated<TrusteeTenantOptions>(this, `trustee.${props?.name ?? ''}`, trusteeTenantSchema, props);
+    const [entry, warnings] = validated<TrusteeTenantOptions>(
+      this,
+      `trustee.${props?.name ?? ''}`,
+      trusteeTenantSchema,
+      props,
+    );
     // The options are the stack's own copy, which the Plan and the charts are made from.
     const options: { trustee?: { tenants?: readonly TrusteeTenantOptions[] } } = this.#options;
     const { trustee } = options;

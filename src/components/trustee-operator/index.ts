@@ -5,7 +5,8 @@ import { Component } from '../base/component';
 import { trusteeOperator } from './definition';
 
 /** The options of the stack's `trustee.operator` section, and the shared settings but for their namespaces. */
-export interface TrusteeOperatorProps extends Omit<TrusteeOperatorOptions, 'enabled'>, Omit<SharedOptions, 'namespace' | 'resourceNamespace' | 'crds'> {}
+export interface TrusteeOperatorProps
+  extends Omit<TrusteeOperatorOptions, 'enabled'>, Omit<SharedOptions, 'namespace' | 'resourceNamespace' | 'crds'> {}
 
 /** trustee-operator with its two CRDs, in a namespace of its own. */
 export class TrusteeOperator extends Component {

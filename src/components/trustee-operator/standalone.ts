@@ -22,7 +22,9 @@ export function standaloneOperator(operator: IConstruct, props: object): Resolve
   const reread = (): ResolvedOptions => {
     const around = cluster.host?.options;
     const shared = { ...stack, namespace: around?.namespace, resourceNamespace: around?.resourceNamespace };
-    return Object.assign(new ResolvedOptions(shared, [], { ...options, namespace }, warnings, undefined, inherits), { reread });
+    return Object.assign(new ResolvedOptions(shared, [], { ...options, namespace }, warnings, undefined, inherits), {
+      reread,
+    });
   };
   return reread();
 }

@@ -94,7 +94,14 @@ export function standaloneTenant(tenant: IConstruct, props: object): ResolvedOpt
     const operator = addedOperator(cluster);
     const around = { namespace, resourceNamespace, trustee: { operator: trustee?.operator } };
     const stack = interned(cluster, { ...around, ...sharedOf(inherited), ...sharedOf(own) });
-    const resolved = new TenantOptions(stack, [], own, { ...(operator && { operator }), ...written }, warnings, written ?? {});
+    const resolved = new TenantOptions(
+      stack,
+      [],
+      own,
+      { ...(operator && { operator }), ...written },
+      warnings,
+      written ?? {},
+    );
     resolved.reread = read;
     // Whether an operator serves its namespace is open until the app has one.
     if (!operator && !trustee?.operator?.enabled) resolved.provisional = 'mode';
