@@ -5,9 +5,10 @@ import { isIP } from 'node:net';
 import { checkServerIdentity, type ConnectionOptions, createSecureContext, type SecureContextOptions } from 'node:tls';
 import { UmbrellaError } from '../../core/finding';
 import { certificateAuthority, systemAuthorities } from './certificates';
-import { type Credentials, credentialsOf, impersonationHeaders, type SignInOptions } from './credentials';
+import { credentialsOf, impersonationHeaders } from './credentials';
 import type { Context } from './kubeconfig';
 import { agentFor, hostOf, proxyFor } from './proxy';
+import type { Credentials, SignInOptions } from './sign-in';
 
 /** Where a cluster is, and how to sign in. */
 export interface Connection {

@@ -3,26 +3,8 @@ import { readFileSync } from 'node:fs';
 import type { OutgoingHttpHeaders } from 'node:http';
 import { fileOrData } from './certificates';
 import { runExecPlugin } from './exec-plugin';
-import type { Context, Environment, UserEntry } from './kubeconfig';
-
-export interface Credentials {
-  /** The value of the Authorization header. */
-  readonly authorization?: string;
-  readonly cert?: string;
-  readonly key?: string;
-  /** When to get them again, in milliseconds since 1970. */
-  readonly expires: number;
-}
-
-export interface SignInOptions {
-  readonly env: Environment;
-  /** Whether an exec plugin may use this process's terminal. */
-  readonly terminal: boolean;
-  /** Takes what an exec plugin says when it has no terminal. */
-  readonly print: (text: string) => void;
-  /** Ends an exec plugin that is still running. */
-  readonly signal: AbortSignal;
-}
+import type { Context, UserEntry } from './kubeconfig';
+import type { Credentials, SignInOptions } from './sign-in';
 
 /** Tokens and certificates in files are rotated under a running program. */
 const REREAD_AFTER = 60_000;

@@ -2,8 +2,8 @@
 import { spawn } from 'node:child_process';
 import { textAt } from '../objects';
 import { certificateAuthority } from './certificates';
-import type { Credentials, SignInOptions } from './credentials';
 import type { ClusterEntry, ExecEntry } from './kubeconfig';
+import type { Credentials, SignInOptions } from './sign-in';
 
 export async function runExecPlugin(
   exec: ExecEntry,
