@@ -3,13 +3,14 @@ import { resolve } from 'node:path';
 import { type Finding, UmbrellaError } from '../core/finding';
 import type { Plan } from '../core/plan';
 import type { OutputFile } from '../synth/writer';
-import type { Review } from '../synth/output/folder';
-import { writeFolder } from '../synth/output/write';
+import { writeFolder, type WriteOptions } from '../synth/output/write';
+import { type Caution, reviewRemovals, UnconfirmedRemoval } from '../synth/removals';
 import { formatNamed, render, verify } from '../synth/render';
 import { manifestStream } from '../synth/yaml';
 import { layout } from '../synth/yaml/layout';
 import { counted, type Io, printAll, printFindings } from './io';
 import { Progress } from './progress';
+import { questioner } from './questions';
 import { loadFleet, loadSource } from './source';
 
 /** The flags of `umbrella synth`. */
@@ -18,12 +19,18 @@ export interface Options {
   readonly out: string;
   readonly check?: boolean;
   readonly fleet?: boolean;
+  readonly yes?: boolean;
 }
 
 export async function runSynth(sources: readonly string[], options: Options, io: Io): Promise<0 | 1> {
   const progress = new Progress(io);
   progress.watch();
+  // After a question the files are rendered a second time.
+  const warned = new Set<string>();
   const warn = (finding: Finding): void => {
+    const key = JSON.stringify(finding);
+    if (warned.has(key)) return;
+    warned.add(key);
     progress.clear();
     printFindings(io, [finding]);
   };
@@ -39,10 +46,16 @@ export async function runSynth(sources: readonly string[], options: Options, io:
     if (options.out === '-') return await print(plans, io);
 
     const format = formatNamed(options.format);
-    const files = progress.count(render(source, format, warn), (n) => `Rendering file ${n}`);
-    const { status, summary } = options.check
-      ? await check(files, options, io)
-      : write(files, options, io, format.reviewer?.()(options.out, warn));
+    const files = () => progress.count(render(source, format, warn), (n) => `Rendering file ${n}`);
+    const update = (caution: Caution): Outcome => {
+      const reviews = [format.reviewer?.()(options.out, warn), reviewRemovals(source, options.out, caution, warn)];
+      try {
+        return write(files(), options, io, reviews);
+      } finally {
+        progress.clear();
+      }
+    };
+    const { status, summary } = options.check ? await check(files(), options, io) : await confirmed(update, options, io);
     progress.clear();
     io.stderr.write(status === 0 ? `${options.out}: ${objects}, ${summary}\n` : `error: ${summary}\n`);
     return status;
@@ -70,10 +83,24 @@ interface Outcome {
   readonly summary: string;
 }
 
-function write(output: Iterable<OutputFile>, { out }: Options, io: Io, review?: Review): Outcome {
+/** On a terminal every doubtful removal is a question. The folder is not locked while it waits for the answer. */
+async function confirmed(update: (caution: Caution) => Outcome, { yes }: Options, io: Io): Promise<Outcome> {
+  if (yes) return update('none');
+  if (!io.stdin.isTTY || !io.stderr.isTTY) return update('empty-input');
+  try {
+    return update('all');
+  } catch (error) {
+    if (!(error instanceof UnconfirmedRemoval)) throw error;
+    const questions = questioner(io, 0);
+    await questions.ask(error.doubts).finally(questions.close);
+    return update('none');
+  }
+}
+
+function write(output: Iterable<OutputFile>, { out }: Options, io: Io, reviews: WriteOptions['reviews']): Outcome {
   const { files, written, removed } = writeFolder(resolve(io.cwd, out), output, {
     name: out,
-    reviews: review ? [review] : [],
+    reviews,
     onWait: () => io.stderr.write(`note: another run is writing to ${out}, so this one waits for it\n`),
   });
   const changes = [`${written.length} written`, ...(removed.length > 0 ? [`${removed.length} removed`] : [])];

@@ -31,12 +31,11 @@ export function formatNamed(name: string): Format {
   throw new UmbrellaError(`"${name}" is not a format\n  Use one of: ${Object.keys(FORMATS).join(', ')}.`);
 }
 
+export const isFleet = ({ plans, fleet = plans.length > 1 }: Source): boolean => fleet;
+
 /** The files of a lone stack, or of a fleet with a folder for each stack. */
-export function* render(
-  { apps, plans, fleet = plans.length > 1, locators }: Source,
-  format: Format,
-  warn: (finding: Finding) => void,
-): Generator<OutputFile> {
+export function* render(source: Source, format: Format, warn: (finding: Finding) => void): Generator<OutputFile> {
+  const { apps, plans, locators } = source;
   const write = format.load();
   const names = new Set<string>();
   for (const plan of plans) {
@@ -44,7 +43,7 @@ export function* render(
       throw new UmbrellaError(`Two stacks are named "${plan.name}"\n  Give each its own id, which names its folder.`);
     }
     names.add(plan.name);
-    const folder = fleet ? plan.name : '';
+    const folder = isFleet(source) ? plan.name : '';
     const locate = locators?.get(plan.name) ?? ((finding: Finding) => finding);
     const context = {
       folder,
@@ -60,7 +59,8 @@ export function* render(
   }
 }
 
-function templatesOf(apps: Source['apps'], plan: Plan): readonly ComponentTemplate[] {
+/** A stack's components, with their install-time options left open. */
+export function templatesOf(apps: Source['apps'], plan: Plan): readonly ComponentTemplate[] {
   const stack = apps
     .flatMap(({ node }) => node.findAll())
     .find((each) => marksOf(each)?.stack && each.node.id === plan.name);

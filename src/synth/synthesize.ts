@@ -11,6 +11,12 @@ export interface SynthesizeOptions {
   readonly format?: FormatName;
   /** @default the App's `outdir`, which is `dist` unless set */
   readonly outdir?: string;
+  /**
+   * Agrees to whatever the run removes from the folder, as `--yes` does. Without it, an empty input that would remove
+   * objects is refused, and any other removal that looks like an accident is warned of.
+   * @default false
+   */
+  readonly allowRemovals?: boolean;
   /** @default print it to standard error */
   readonly onWarning?: (warning: Finding) => void;
 }
@@ -25,15 +31,20 @@ export function synthesize(app: App, options: SynthesizeOptions = {}): WrittenFi
   // An app that only uses the constructs should not pay for loading the checks.
   const { buildPlans } = require('./plan') as typeof import('./plan');
   const { formatNamed, render, verify } = require('./render') as typeof import('./render');
+  const { reviewRemovals } = require('./removals') as typeof import('./removals');
   const { writeFolder } = require('./output/write') as typeof import('./output/write');
 
   const { outdir = app.outdir, onWarning = (warning) => console.warn(formatFinding(warning)) } = options;
   const format = formatNamed(options.format ?? 'yaml');
   const plans = buildPlans(app);
   verify(plans, onWarning);
-  const review = format.reviewer?.()(outdir, onWarning);
-  return writeFolder(resolve(outdir), render({ apps: [app], plans }, format, onWarning), {
+  const source = { apps: [app], plans };
+  const reviews = [
+    format.reviewer?.()(outdir, onWarning),
+    reviewRemovals(source, outdir, options.allowRemovals ? 'none' : 'empty-input', onWarning),
+  ];
+  return writeFolder(resolve(outdir), render(source, format, onWarning), {
     name: outdir,
-    reviews: review ? [review] : [],
+    reviews,
   });
 }

@@ -7,10 +7,10 @@ import { KEEP_ANNOTATIONS } from '../../src/core/keep';
 import { FORMATS } from '../../src/synth/formats';
 import { render } from '../../src/synth/render';
 import { scratch } from '../support/cli';
+import { GITOPS } from '../support/gitops';
 
 const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 const NAMES = ['own-namespace', 'own-claim', 'owns.example.com', 'own-included'];
-const GITOPS = { repoUrl: 'https://git.example.com/platform.git', path: 'deploy' };
 
 function appWith(annotations: Record<string, string> = {}, options = {}): App {
   const app = new App();

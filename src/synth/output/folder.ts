@@ -15,6 +15,8 @@ export interface Change {
 
 /** Judges the step from an earlier output to this one, which a writer cannot see. It never alters what is written. */
 export interface Review {
+  /** Called first, with every path of the earlier output. */
+  start?(earlier: ReadonlySet<string>): void;
   see(change: Change): void;
   /** Called with every path of the new output, before the folder is touched. Throw an `UmbrellaError` to refuse. */
   conclude(files: ReadonlySet<string>): void;

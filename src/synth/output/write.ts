@@ -20,7 +20,7 @@ export interface WriteOptions {
   /** What messages call the folder. @default its path */
   readonly name?: string;
   /** They see only a folder that holds an earlier output. */
-  readonly reviews?: readonly Review[];
+  readonly reviews?: readonly (Review | undefined)[];
   /** Called when another run is writing to the folder, and this one starts to wait for it. */
   readonly onWait?: () => void;
 }
@@ -34,7 +34,8 @@ export function writeFolder(root: string, files: Iterable<OutputFile>, options: 
     try {
       transaction.begin(onWait);
       const folder = new Folder(root, name);
-      const reviews = folder.owned.size > 0 ? (options.reviews ?? []) : [];
+      const reviews = folder.owned.size > 0 ? (options.reviews ?? []).filter((it) => it !== undefined) : [];
+      for (const review of reviews) review.start?.(folder.owned);
       const steps: Step[] = [];
       for (const { path, before, after } of folder.changes(transaction.renewing(files))) {
         for (const review of reviews) review.see({ path, before, after });
