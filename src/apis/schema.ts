@@ -62,6 +62,8 @@ export interface Schema {
   readonly 'x-too-many'?: string;
   /** A default that depends on other settings, in words. Ours, and left out of CRDs. */
   readonly 'x-default'?: string;
+  /** The `mode` of its component that an option needs. Set it with `onlyInMode`. */
+  readonly 'x-mode'?: string;
   /** The title of the type that a recursive field holds, which OpenAPI cannot say. Ours, and left out of CRDs. */
   readonly 'x-recursive'?: string;
 }
@@ -103,6 +105,13 @@ export function object(description: string | undefined, properties: Record<strin
 /** A shared schema with the description that one use of it needs. */
 export function describe(description: string, schema: Schema, more?: Schema): Schema {
   return { ...schema, description, ...more };
+}
+
+export const modeNote = (mode: string): string => `Only with \`mode: ${mode}\`.`;
+
+/** An option that has an effect in only one mode of its component, and says so. */
+export function onlyInMode(mode: string, schema: Schema): Schema {
+  return describe(`${schema.description} ${modeNote(mode)}`, schema, { 'x-mode': mode });
 }
 
 /** CEL rules, each given as its message and then the test that must hold. */

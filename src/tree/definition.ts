@@ -41,6 +41,16 @@ export interface ComponentDescription extends ComponentTraits {
   readonly tenant?: string;
 }
 
+export type TenantsPath = readonly [section: string, list: string];
+
+/** What the chart of the custom resources says of a component. A value may switch it on, so this holds when it is off too. */
+export interface HelmTraits {
+  /** The kind of the custom resource that configures it, for the chart's description. */
+  readonly resourceKind?: string;
+  /** A paragraph for the chart's README and the release's notes. */
+  readonly note?: string;
+}
+
 /** A component rendered with its install-time options left open: what a Helm chart is generated from. */
 export interface ComponentTemplate {
   /** The component's name, such as `authorino`. */
@@ -49,6 +59,8 @@ export interface ComponentTemplate {
   readonly component?: string;
   /** Set when it stands for every tenant: the paths of its own options then start at a tenant's entry. */
   readonly perTenant?: {
+    /** Where the entries are in the stack's options: a section, and the key of its list. */
+    readonly path: TenantsPath;
     /** Of one entry. */
     readonly schema: Schema;
     /** What every entry is merged over. */
@@ -58,6 +70,7 @@ export interface ComponentTemplate {
   readonly instance?: string;
   /** The name of a chart of its own. @default it is in the stack's charts */
   readonly chart?: string;
+  readonly helm?: HelmTraits;
   readonly enabled: Condition;
   readonly parts: readonly Part[];
   readonly usage: OptionUsage;

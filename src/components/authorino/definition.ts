@@ -40,6 +40,7 @@ export const authorino: SectionDefinition<AuthorinoOptions> = {
   name: 'authorino',
   path: ['authorino'],
   schema: authorinoSchema,
+  helm: { resourceKind: 'Authorino' },
   enabled: (stack) => enabledWithKuadrant(stack, 'authorino'),
   render(context) {
     const isDirect = context.options.fixed('mode') === 'direct';

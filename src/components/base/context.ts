@@ -1,7 +1,7 @@
 import type { IConstruct } from 'constructs';
 import type { StackOptions } from '../../../imports/options';
 import type { Schema } from '../../apis/schema';
-import type { Rendering } from '../../tree/definition';
+import type { HelmTraits, Rendering } from '../../tree/definition';
 import type { StringMap } from '../../core/manifest';
 import { DEFAULT_VERSION, type ImageTags } from '../../core/releases';
 import {
@@ -58,6 +58,7 @@ export interface SectionDefinition<Options> extends Definition<Options> {
   readonly enabled?: (stack: Settings<StackOptions>) => Val<boolean>;
   /** Set when it does not live in the stack's namespace. */
   readonly ownNamespace?: boolean;
+  readonly helm?: HelmTraits;
 }
 
 /**

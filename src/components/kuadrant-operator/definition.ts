@@ -32,6 +32,10 @@ export const kuadrantOperator: SectionDefinition<KuadrantOperatorOptions> = {
   name: NAME,
   path: ['kuadrantOperator'],
   schema: kuadrantOperatorSchema,
+  helm: {
+    resourceKind: 'Kuadrant',
+    note: 'kuadrant-operator looks for CRDs only when it starts, and Helm does not wait for new ones to be served. If the Kuadrant resource or a policy reports MissingDependency, run `kubectl rollout restart deployment/kuadrant-operator-controller-manager` in the namespace of this release.',
+  },
   render(context) {
     const { options, stack } = context;
     for (const server of ['authorino', 'limitador'] as const) {

@@ -11,6 +11,7 @@ export const limitador: SectionDefinition<LimitadorOptions> = {
   name: 'limitador',
   path: ['limitador'],
   schema: limitadorSchema,
+  helm: { resourceKind: 'Limitador' },
   enabled: (stack) => enabledWithKuadrant(stack, 'limitador'),
   render(context) {
     const { options, kuadrant } = context;

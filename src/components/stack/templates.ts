@@ -19,9 +19,9 @@ export function templateOf(section: Section, options: StackOptions, component?: 
       // A stack's own members come before any that the user adds.
       claim: () => true,
     });
-    const { name } = section.definition;
+    const { name, helm } = section.definition;
     const chart = section.ownNamespace ? name : undefined;
-    return { name, chart, component: component?.node.path, enabled: section.enabled(stack), parts, usage };
+    return { name, chart, helm, component: component?.node.path, enabled: section.enabled(stack), parts, usage };
   });
 }
 
@@ -34,7 +34,8 @@ export function tenantTemplate(options: StackOptions): ComponentTemplate {
       kuadrant: false,
       claim: () => true,
     });
-    const perTenant = { schema: trusteeTenant.schema, defaults: options.trustee?.defaults };
+    const path = ['trustee', 'tenants'] as const;
+    const perTenant = { path, schema: trusteeTenant.schema, defaults: options.trustee?.defaults };
     return { name: trusteeTenant.name, perTenant, enabled: true, parts, usage };
   });
 }

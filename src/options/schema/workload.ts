@@ -8,7 +8,7 @@ import {
   toleration,
   topologySpreadConstraint,
 } from '../../apis/kubernetes';
-import { boolean, choice, describe, integer, list, object, type Schema, string } from '../../apis/schema';
+import { boolean, choice, describe, integer, list, object, onlyInMode, type Schema, string } from '../../apis/schema';
 import { annotations, duration, image, labels, objectName, podCount } from './names';
 
 export const pullPolicy = (description: string, more?: Schema): Schema =>
@@ -88,14 +88,14 @@ export const operator = {
   logMode: choice('JSON logs, or readable ones.', ['production', 'development'], { default: 'production' }),
 };
 
-export const operatorSchema = object(
-  'Settings of the operator. Only with `mode: operator`.',
+export const operatorSchema = onlyInMode('operator', object(
+  'Settings of the operator.',
   {
     enabled: boolean('Emit the operator. Turn this off when it is installed some other way.', { default: true }),
     ...operator,
   },
   { title: 'OperatorOptions' },
-);
+));
 
 /** What only a server that we run ourselves takes. */
 export const direct = {
@@ -132,7 +132,7 @@ export function directOnly(schemas: Record<string, Schema>, keys: readonly strin
   return Object.fromEntries(
     Object.entries(schemas).map(([key, schema]) => [
       key,
-      keys.includes(key) ? describe(`${schema.description} Only with \`mode: direct\`.`, schema) : schema,
+      keys.includes(key) ? onlyInMode('direct', schema) : schema,
     ]),
   );
 }

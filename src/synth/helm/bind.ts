@@ -66,7 +66,7 @@ export interface Origin {
 }
 
 /** Puts in the options that are fixed, in any of the bindings. */
-export function settle(bindings: readonly Binding[], origin: Origin): { objects: ChartObject[]; values: Values } {
+export function fixOptions(bindings: readonly Binding[], origin: Origin): { objects: ChartObject[]; values: Values } {
   const { schema, options, standIn, release } = origin;
   // A component in a namespace of its own reads the stack's only to keep out of it.
   const fixed = bindings.flatMap((binding) => [

@@ -1,9 +1,10 @@
 /** The templates that tidy and judge the values, before any object is made from them. */
 import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
-import type { Schema } from '../../apis/schema';
+import { modeNote, type Schema } from '../../apis/schema';
 import { fieldName } from '../../core/finding';
 import { dig } from '../../core/manifest';
+import type { TenantsPath } from '../../tree/definition';
 import * as v from '../../values';
 import type { OptionRule } from '../../values/settings';
 import { toYaml } from '../yaml/emit';
@@ -90,23 +91,21 @@ export function comparisonOf({ schema }: Option): 'value' | 'names' | 'checksum'
   return holdsPaths(schema) ? 'names' : holdsObjects(schema) ? 'checksum' : 'value';
 }
 
-/** Each tenant is a release of its own, so a chart that was made beside tenants neither records nor compares them. */
-const [SECTION, TENANTS] = ['trustee', 'tenants'];
-const hasTenants = (given: Values['given']): boolean => dig(given, SECTION, TENANTS, 0) !== undefined;
-
-function lessTenants(given: Values['given']): object {
-  if (!hasTenants(given)) return given;
-  const { [TENANTS]: _, ...rest } = dig(given, SECTION) as Record<string, unknown>;
-  return { ...given, [SECTION]: v.unlessEmpty(rest) };
+function lessTenants({ given, tenants }: Values): object {
+  if (!tenants) return given;
+  const [section, list] = tenants;
+  const { [list]: _, ...rest } = dig(given, section) as Record<string, unknown>;
+  return { ...given, [section]: v.unlessEmpty(rest) };
 }
 
 /** The values that each fixed option may be given: the one that the chart was made with, in each spelling. */
-export function fixedFile({ options, given }: Values): string {
+export function fixedFile(values: Values): string {
+  const [{ options }, given] = [values, lessTenants(values)];
   const accepted = (option: Option): unknown => {
     const { schema, path } = option;
-    const value = dig(lessTenants(given), ...path);
+    const value = dig(given, ...path);
     const empty = { object: {}, array: [] }[schema.type as 'object'];
-    const note = /Only with .*/.exec(schema.description ?? '')?.[0];
+    const note = schema['x-mode'] && modeNote(schema['x-mode']);
     if (value === undefined)
       return { values: [null, schema.default, empty].filter((each) => each !== undefined), note };
     const comparison = comparisonOf(option);
@@ -129,8 +128,9 @@ export function fixedFile({ options, given }: Values): string {
 
 const sentence = ({ path, message, remedy }: OptionRule): string => `${fieldName(path)}: ${message}. ${remedy}`.trim();
 
-export function validation(scope: Scope, { values: { options, rules, given }, followsRelease }: Chart): string {
-  const report = (message: string): string => action(`$problems = append $problems ${message}`);
+const report = (message: string): string => action(`$problems = append $problems ${message}`);
+
+export function validation(scope: Scope, { values: { options, rules, tenants }, followsRelease }: Chart): string {
   const errors = rules.filter(({ severity }) => severity === 'error');
   const tests = errors.flatMap((rule) => {
     const lines = branch(scope.about(`refuse.${rule.path.join('.')}`), '', rule.condition, () => [
@@ -146,24 +146,14 @@ export function validation(scope: Scope, { values: { options, rules, given }, fo
     ),
     action('end'),
   ];
-  // The chart does not record its tenants, so it can tell only when the values list them.
-  const tenants = [
-    action(`range ($values.${SECTION} | default dict).${TENANTS}`),
-    action('if and (kindIs "map" .) (eq (toString .name) $.Release.Namespace)'),
-    report(
-      `(printf "${SECTION}.${TENANTS}: has %s, which is the namespace of this release. Give the tenant a namespace of its own." $.Release.Namespace)`,
-    ),
-    action('end'),
-    action('end'),
-  ];
   return `${[
     '{{- /* This file makes no object. It refuses values that the stack would refuse, or that would have no effect. */}}',
     preamble(scope.helpers.chart),
     action('$problems := list'),
     '',
     action('$values := toJson .Values | fromJson'),
-    ...(hasTenants(given) && followsRelease ? tenants : []),
-    ...(hasTenants(given) ? [action(`$_ := unset ($values.${SECTION} | default dict) "${TENANTS}"`)] : []),
+    ...(tenants && followsRelease ? refuseTenantNamespace(tenants) : []),
+    ...(tenants ? [action(`$_ := unset ($values.${tenants[0]} | default dict) "${tenants[1]}"`)] : []),
     action(`range $key, $accepted := .Files.Get "${FIXED_FILE}" | fromYaml`),
     action('$value := $values'),
     '{{- range splitList "." $key }}{{ $value = index ($value | default dict) . }}{{ end }}',
@@ -193,16 +183,27 @@ export function validation(scope: Scope, { values: { options, rules, given }, fo
   ].join('\n')}\n`;
 }
 
-const TENANTS_IGNORED: OptionRule = {
+/** The chart does not record its tenants, so it can tell only when the values list them. */
+const refuseTenantNamespace = ([section, list]: TenantsPath): string[] => [
+  action(`range ($values.${section} | default dict).${list}`),
+  action('if and (kindIs "map" .) (eq (toString .name) $.Release.Namespace)'),
+  report(
+    `(printf "${section}.${list}: has %s, which is the namespace of this release. Give the tenant a namespace of its own." $.Release.Namespace)`,
+  ),
+  action('end'),
+  action('end'),
+];
+
+const tenantsIgnored = ([section, list]: TenantsPath): OptionRule => ({
   severity: 'warning',
-  condition: v.isSet(new v.Expr('get', [new v.Expr('ref', [SECTION]), TENANTS])),
-  path: [SECTION, TENANTS],
+  condition: v.isSet(new v.Expr('get', [new v.Expr('ref', [section]), list])),
+  path: [section, list],
   message: 'makes nothing in this chart',
   remedy: 'Each tenant is a release of the tenant chart.',
-};
+});
 
-export function warnings(scope: Scope, { rules, given }: Values): string[] {
-  return [...rules, ...(hasTenants(given) ? [TENANTS_IGNORED] : [])]
+export function warnings(scope: Scope, { rules, tenants }: Values): string[] {
+  return [...rules, ...(tenants ? [tenantsIgnored(tenants)] : [])]
     .filter(({ severity }) => severity === 'warning')
     .flatMap((rule) =>
       branch(scope.about(`warn.${rule.path.join('.')}`), '', rule.condition, () => [

@@ -1,6 +1,6 @@
 import { GENERATED_HEADER } from '../yaml';
 import { toYaml } from '../yaml/emit';
-import type { Release } from './model';
+import type { HelmRelease } from './model';
 
 /** Helmfile replaces a text such as `ref+file://x` in a values file with what it refers to, and has no escape for it. */
 export const referenceIn = (values: string): string | undefined => /ref\+[^+:\s]*:\/\//.exec(values)?.[0];
@@ -10,7 +10,7 @@ export const referenceIn = (values: string): string | undefined => /ref\+[^+:\s]
  * @param namespaces those that the Plan has, and that Helm must make in any case.
  */
 export function helmfile(
-  releases: readonly Release[],
+  releases: readonly HelmRelease[],
   createNamespace: boolean,
   namespaces: ReadonlySet<string>,
 ): string {

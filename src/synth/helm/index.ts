@@ -6,7 +6,7 @@ import { GENERATED_HEADER } from '../yaml';
 import { toYaml } from '../yaml/emit';
 import { chartFiles } from './chart-files';
 import { helmfile, referenceIn } from './helmfile';
-import type { Release } from './model';
+import type { HelmRelease } from './model';
 import { stackReleases } from './stack-charts';
 import { needsEscapes } from './template/go';
 import { tenantReleases } from './tenant-charts';
@@ -21,9 +21,8 @@ export function* writeHelm(plan: Plan, context: WriterContext): Generator<Output
     if (!byTenant.get(tenant)?.push(object)) byTenant.set(tenant, [object]);
   }
 
-  const shared = templates.filter((template) => !template.perTenant);
-  const stack = stackReleases(plan, shared, byTenant.get(undefined) ?? [], context.exposure());
-  const needs = ({ requires = [] }: PlanComponent): Release[] => {
+  const stack = stackReleases(plan, templates, byTenant.get(undefined) ?? [], context.exposure());
+  const needs = ({ requires = [] }: PlanComponent): HelmRelease[] => {
     const wanted = requires.flatMap(({ anyOf }) => anyOf.flat());
     return stack.filter(({ crds }) => crds?.some((name) => wanted.includes(name)));
   };
@@ -42,7 +41,7 @@ export function* writeHelm(plan: Plan, context: WriterContext): Generator<Output
         check: 'options',
         severity: 'warning',
         location: { path: plan.name },
-        field: 'trustee.tenants',
+        field: perTenant?.perTenant?.path.join('.'),
         message: `${values.path} holds a text with "${reference}", which helmfile replaces with what it refers to`,
         remedy: 'Unless you mean that, change the text, or install this tenant with Helm itself.',
       });

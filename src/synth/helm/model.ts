@@ -1,6 +1,7 @@
 import type { Schema } from '../../apis/schema';
 import type { Phase } from '../../core/phase';
 import type { OptionRule } from '../../values/settings';
+import type { TenantsPath } from '../../tree/definition';
 import type { Option } from './options';
 
 /** One object of a chart, with its install-time options left open. */
@@ -24,6 +25,8 @@ export interface Values {
   /** What `values.yaml` holds. */
   readonly given: Readonly<Record<string, unknown>>;
   readonly options: Option;
+  /** Where `given` lists tenants, if it does. Each is a release of its own, so the chart neither records nor compares them. */
+  readonly tenants?: TenantsPath;
   readonly rules: readonly OptionRule[];
 }
 
@@ -45,11 +48,11 @@ export interface Chart {
 }
 
 /** One entry of `helmfile.yaml`. */
-export interface Release {
+export interface HelmRelease {
   readonly name: string;
   readonly chart: Chart;
   readonly namespace: string;
-  readonly needs: readonly Release[];
+  readonly needs: readonly HelmRelease[];
   /** Whether later releases need its pods to be ready. */
   readonly wait: boolean;
   /** The CRDs that it is there to bring, by name. */

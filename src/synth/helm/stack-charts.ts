@@ -5,9 +5,9 @@ import { Phase, phaseName, PHASES, phaseSlug } from '../../core/phase';
 import type { Plan, PlanObject } from '../../core/plan';
 import * as v from '../../values';
 import type { Exposure } from '../exposure';
-import { bind, type Binding, settle } from './bind';
+import { bind, type Binding, fixOptions } from './bind';
 import { openManifest, schemaWith } from './exposed';
-import type { Chart, ChartObject, Release } from './model';
+import type { Chart, ChartObject, HelmRelease } from './model';
 import { type Path, refsOf, RELEASE_NAMESPACE } from './template/tree';
 import { followRelease, freeName, userObjects } from './user-objects';
 
@@ -16,11 +16,10 @@ const INSTANCE = 'kuadrant-instance';
 
 const ABOUT = {
   main: 'The CRDs, RBAC and operators of a Kuadrant stack.',
-  instance: 'The Kuadrant, Authorino and Limitador resources of a Kuadrant stack, and your own objects.',
+  instance: (kinds: readonly string[]) =>
+    `The ${kinds.join(', ').replace(/, ([^,]*)$/, ' and $1') || 'custom'} resources of a Kuadrant stack, and your own objects.`,
   next: `Install the chart ${INSTANCE} next, in the same namespace and with the same values. It holds the custom resources, which Helm cannot install together with their CRDs.`,
   previous: `This chart needs the chart ${MAIN} to be installed first, in the same namespace and with the same values.`,
-  restart:
-    'kuadrant-operator looks for CRDs only when it starts, and Helm does not wait for new ones to be served. If the Kuadrant resource or a policy reports MissingDependency, run `kubectl rollout restart deployment/kuadrant-operator-controller-manager` in the namespace of this release.',
   kept: 'Unless crds.keep is false, uninstalling leaves the CRDs, and with them every policy.',
   apart: 'Its objects go to the namespace that its own `namespace` value names, wherever the release is kept.',
   phases: 'Install and upgrade the charts of the phases in the order of their numbers, with the same values.',
@@ -36,10 +35,12 @@ export function stackReleases(
   templates: readonly ComponentTemplate[],
   objects: readonly PlanObject[],
   exposure: Exposure,
-): Release[] {
+): HelmRelease[] {
   const { namespace, options } = plan;
   // A chart of its own exists only for a component that the stack has.
-  const included = templates.filter(({ chart, component }) => !chart || component !== undefined);
+  const included = templates.filter(({ chart, component, perTenant }) => !perTenant && (!chart || component !== undefined));
+  const path = templates.find(({ perTenant }) => perTenant)?.perTenant?.path;
+  const tenants = path && dig(options, ...path, 0) !== undefined ? path : undefined;
   const made = (id: string | undefined): PlanObject[] | undefined =>
     id === undefined ? undefined : objects.filter(({ component }) => component === id);
   const folders = new Set<string>();
@@ -51,21 +52,21 @@ export function stackReleases(
   const templated = new Set(included.flatMap(({ component }) => made(component) ?? []));
   bindings.push(bindRest(plan, new Set(objects.filter((object) => !templated.has(object))), exposure));
   if (bindings.some(({ covered }) => covered.some(([key]) => key === 'namespace'))) bindings.push(pin(namespace));
-  const { objects: all, values } = settle(bindings, {
+  const { objects: all, values } = fixOptions(bindings, {
     schema: schemaWith(plan, exposure),
     options,
     standIn: (key, ref) => (key === 'namespace' ? RELEASE_NAMESPACE : ref),
     release: 'namespace',
   });
 
-  const releases: Release[] = [];
+  const releases: HelmRelease[] = [];
   const add = (
     share: Share & Partial<Chart>,
-    release: Pick<Release, 'namespace' | 'needs' | 'wait' | 'crds'>,
+    release: Pick<HelmRelease, 'namespace' | 'needs' | 'wait' | 'crds'>,
   ): void => {
     const { name } = share;
     const install = `${name} ./${name} --namespace ${release.namespace} --create-namespace`;
-    const chart = { values, install, version: chartVersion(plan), appVersion: plan.version, ...share };
+    const chart = { values: { ...values, tenants }, install, version: chartVersion(plan), appVersion: plan.version, ...share };
     releases.push({ name, chart, ...release });
   };
   for (const { chart: name, component: id } of included) {
@@ -78,9 +79,9 @@ export function stackReleases(
   }
   const apart = [...releases];
   const shared = eachCrdOnce(all.filter(({ chart }) => !chart)).map(unlessReleaseNamespace);
-  const shares = dig(options, 'helm', 'layout') === 'phases' ? byPhase(shared) : inTwo(shared, plan);
+  const shares = dig(options, 'helm', 'layout') === 'phases' ? byPhase(shared) : inTwo(shared, plan, included);
   for (const [index, share] of shares.entries()) {
-    const usesCrdsOf = ({ crds = [] }: Release): boolean =>
+    const usesCrdsOf = ({ crds = [] }: HelmRelease): boolean =>
       share.objects.some(({ apiVersion }) => crds.some((name) => groupOfCrd(name) === groupOf(apiVersion)));
     const needs = [...apart.filter(usesCrdsOf), ...(index > 0 ? releases.slice(-1) : [])];
     // Its pods may need what the user has in a later chart, such as Redis, and waiting for them would never end.
@@ -159,7 +160,7 @@ function eachCrdOnce(objects: readonly ChartObject[]): ChartObject[] {
   });
 }
 
-function inTwo(objects: readonly ChartObject[], plan: Plan): Share[] {
+function inTwo(objects: readonly ChartObject[], plan: Plan, templates: readonly ComponentTemplate[]): Share[] {
   const crds = objects.filter(({ kind }) => kind === 'CustomResourceDefinition');
   const defined = new Set(
     crds.map(({ manifest }) => `${dig(manifest, 'spec', 'group')}/${dig(manifest, 'spec', 'names', 'kind')}`),
@@ -173,9 +174,9 @@ function inTwo(objects: readonly ChartObject[], plan: Plan): Share[] {
     {
       name: INSTANCE,
       ordered: true,
-      description: ABOUT.instance,
+      description: ABOUT.instance(templates.flatMap(({ helm }) => helm?.resourceKind ?? [])),
       objects: objects.filter((each) => !first(each)),
-      notes: [ABOUT.previous, ABOUT.restart],
+      notes: [ABOUT.previous, ...templates.flatMap(({ helm }) => helm?.note ?? [])],
     },
   ];
 }

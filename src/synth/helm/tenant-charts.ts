@@ -7,8 +7,8 @@ import type { Plan, PlanComponent, PlanObject } from '../../core/plan';
 import * as v from '../../values';
 import type { OptionRule } from '../../values/settings';
 import { sharedSchema } from '../../options/schema/shared';
-import { bind, type Binding, settle } from './bind';
-import type { Chart, Release } from './model';
+import { bind, type Binding, fixOptions } from './bind';
+import type { Chart, HelmRelease } from './model';
 import { same } from './patches';
 import { chartVersion } from './stack-charts';
 import { keyOf, RELEASE_NAME } from './template/tree';
@@ -27,8 +27,8 @@ export function tenantReleases(
   plan: Plan,
   template: ComponentTemplate,
   objects: ReadonlyMap<string | undefined, readonly PlanObject[]>,
-  needs: (tenant: PlanComponent) => Release[],
-): { charts: Chart[]; releases: Release[] } {
+  needs: (tenant: PlanComponent) => HelmRelease[],
+): { charts: Chart[]; releases: HelmRelease[] } {
   const { schema: own, defaults } = template.perTenant as NonNullable<ComponentTemplate['perTenant']>;
   const read = new Set(template.usage.bound.map(([key]) => key));
   const shared = Object.entries(sharedSchema.properties ?? {}).filter(
@@ -45,7 +45,7 @@ export function tenantReleases(
   const install = (chart: string, tenant: string): string =>
     `${releaseName(`${template.name}-${tenant}`)} ./${chart} --namespace ${plan.namespace} --values ${valuesPath(tenant)}`;
   const chartOf = (name: string, tenant: PlanComponent, binding: Binding, options: Options): Chart => ({
-    ...settle([{ ...binding, rules: [...binding.rules, validName(named)] }], {
+    ...fixOptions([{ ...binding, rules: [...binding.rules, validName(named)] }], {
       schema,
       options,
       standIn: (key, ref) => (key === 'name' ? v.named('name', v.orElse(ref, RELEASE_NAME)) : ref),
@@ -64,7 +64,7 @@ export function tenantReleases(
   const plainChart = chartOf(template.name, tenants[0], plain, common);
   const charts = new Map<string, Chart>([['', plainChart]]);
 
-  const releases = tenants.map((tenant): Release => {
+  const releases = tenants.map((tenant): HelmRelease => {
     const name = tenant.tenant as string;
     const options = { ...inherited, ...tenant.options };
     const all = objects.get(name) ?? [];

@@ -1,4 +1,4 @@
-import { anyJson, boolean, choice, describe, list, map, object, type Schema, string } from '../../../apis/schema';
+import { anyJson, boolean, choice, describe, list, map, object, onlyInMode, type Schema, string } from '../../../apis/schema';
 import { objectName } from '../../../options/schema/names';
 import { dataKey, keyRef, ownNamespace } from './references';
 
@@ -96,7 +96,7 @@ export const attestation = {
   ibmSE: object(
     'IBM Secure Execution. Its volume holds certs/, crls/, hkds/, hdr/ and rsa/.',
     {
-      claimName: objectName('An existing PersistentVolumeClaim. Only with `mode: direct`.'),
+      claimName: onlyInMode('direct', objectName('An existing PersistentVolumeClaim.')),
       pvName: objectName('An existing PersistentVolume, to claim as ReadOnlyMany.'),
       offline: boolean("Check host keys against the volume's revocation lists only.", { default: false }),
     },
