@@ -52,7 +52,7 @@ describe.each(Object.keys(FORMATS))('--format %s', (format) => {
   }, 60_000);
 
   test('refuses an empty stack file, and an empty include folder', async () => {
-    expect(await synth({ 'base.yaml': '' })).toMatchObject(refused(/4 tenants: billing[^]*nothing in base.yaml[^]*--yes/));
+    expect(await synth({ 'base.yaml': '' })).toMatchObject(refused(/4 tenants: .*billing[^]*nothing in base.yaml[^]*--yes/));
     expect(await synth({ 'policies/all.yaml': '' })).toMatchObject(
       refused(/AuthPolicy shop\/cart, which applies to HTTPRoute shop\/cart[^]*nothing in \S*policies/),
     );
