@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { UmbrellaError } from '../../core/finding';
-import { groupOf } from '../../core/manifest';
+import { displayName, groupOf } from '../../core/manifest';
 import type { Reviewer } from '../output/folder';
+import { scanObjects } from '../output/scan';
 
 /** How a tool that prunes divides the output among Kustomizations or Applications. */
 export interface PruningTool {
@@ -18,19 +19,11 @@ export interface PruningTool {
 
 const MAX_LISTED = 10;
 
-/** Each object's metadata, by identity. The text is our own, and parsing thousands of files would take minutes. */
-function objectsIn(text = ''): Map<string, string> {
-  const objects = new Map<string, string>();
-  for (const document of text.replaceAll('\r\n', '\n').split('\n---\n')) {
-    const metadata = /^metadata:\n(?: .*\n?|\n)*/m.exec(document)?.[0];
-    if (!metadata) continue;
-    const [apiVersion = '', kind] = [/^apiVersion: "?(.*?)"?$/m, /^kind: (.*)/m].map((it) => it.exec(document)?.[1]);
-    const [namespace, name] = [/^ {2}namespace: "?(.*?)"?$/m, /^ {2}name: "?(.*?)"?$/m].map(
-      (it) => it.exec(metadata)?.[1],
-    );
-    objects.set(`${groupOf(apiVersion)}\n${kind} ${namespace ? `${namespace}/` : ''}${name}`, metadata);
-  }
-  return objects;
+/** Each object's metadata, by identity. */
+function objectsIn(text: string | undefined): Map<string, string> {
+  return new Map(
+    scanObjects(text).map(({ identity, metadata }) => [`${groupOf(identity.apiVersion)}\n${displayName(identity)}`, metadata]),
+  );
 }
 
 /**
