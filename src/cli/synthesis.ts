@@ -55,7 +55,9 @@ export async function runSynth(sources: readonly string[], options: Options, io:
         progress.clear();
       }
     };
-    const { status, summary } = options.check ? await check(files(), options, io) : await confirmed(update, options, io);
+    const { status, summary } = options.check
+      ? await check(files(), options, io)
+      : await confirmed(update, options, io);
     progress.clear();
     io.stderr.write(status === 0 ? `${options.out}: ${objects}, ${summary}\n` : `error: ${summary}\n`);
     return status;

@@ -52,7 +52,9 @@ describe.each(Object.keys(FORMATS))('--format %s', (format) => {
   }, 60_000);
 
   test('refuses an empty stack file, and an empty include folder', async () => {
-    expect(await synth({ 'base.yaml': '' })).toMatchObject(refused(/4 tenants: .*billing[^]*nothing in base.yaml[^]*--yes/));
+    expect(await synth({ 'base.yaml': '' })).toMatchObject(
+      refused(/4 tenants: .*billing[^]*nothing in base.yaml[^]*--yes/),
+    );
     expect(await synth({ 'policies/all.yaml': '' })).toMatchObject(
       refused(/AuthPolicy shop\/cart, which applies to HTTPRoute shop\/cart[^]*nothing in \S*policies/),
     );
@@ -96,10 +98,14 @@ describe('a script', () => {
     }
   });
 
-  test.each(['helm', 'flux', 'olm'])('may change between yaml and %s in silence', async (format) => {
-    expect(await synth({}, '--format', format)).toMatchObject(SILENT);
-    expect(await (await repository(format))({}, '--format', 'yaml')).toMatchObject(SILENT);
-  }, 60_000);
+  test.each(['helm', 'flux', 'olm'])(
+    'may change between yaml and %s in silence',
+    async (format) => {
+      expect(await synth({}, '--format', format)).toMatchObject(SILENT);
+      expect(await (await repository(format))({}, '--format', 'yaml')).toMatchObject(SILENT);
+    },
+    60_000,
+  );
 });
 
 test('an empty file stays the default stack, and a change that it brings is told', async () => {
@@ -116,12 +122,18 @@ test("what a chart's values switch off counts as removed", async () => {
 
 test('a fleet may lose one stack with a warning, and not most of them', async () => {
   const lean = JSON.stringify({ crds: { enabled: false } });
-  const files = { 'a.yaml': JSON.stringify({ ...BASE, trustee: { tenants: [{ name: 'x' }] } }), 'b.yaml': lean, 'c.yaml': lean };
+  const files = {
+    'a.yaml': JSON.stringify({ ...BASE, trustee: { tenants: [{ name: 'x' }] } }),
+    'b.yaml': lean,
+    'c.yaml': lean,
+  };
   const synth = await repository('yaml', files, 'a.yaml', 'b.yaml', 'c.yaml');
   expect(await synth({}, 'a.yaml', 'b.yaml')).toMatchObject(written(/folder of 1 of 3 stacks: c\./));
   expect(await synth({}, 'a.yaml', '--fleet')).toMatchObject(refused(/2 of 3 stacks: b, c/));
   expect(await synth({})).toMatchObject(refused(/3 of 3 stacks/));
-  expect(await synth({ 'a.yaml': '' }, 'a.yaml', 'b.yaml', 'c.yaml')).toMatchObject(refused(/dist\/a: [^]*1 tenant: x/));
+  expect(await synth({ 'a.yaml': '' }, 'a.yaml', 'b.yaml', 'c.yaml')).toMatchObject(
+    refused(/dist\/a: [^]*1 tenant: x/),
+  );
 }, 60_000);
 
 test.each([
@@ -134,7 +146,13 @@ test.each([
   let printed = '';
   const stderr = new Writable({ write: (chunk, _, done) => ((printed += chunk), done()) });
   const terminal = <T extends object>(stream: T) => Object.assign(stream, { isTTY: true });
-  const io = { stdin: terminal(Readable.from([`${answer}\n`])), stdout: stderr, stderr: terminal(stderr), cwd, env: {} };
+  const io = {
+    stdin: terminal(Readable.from([`${answer}\n`])),
+    stdout: stderr,
+    stderr: terminal(stderr),
+    cwd,
+    env: {},
+  };
   expect(await run(['synth'], io)).toBe(status);
   expect(printed).toMatch(/3 of 4 tenants would go[^]*Go on\? \[y\/N\]/);
   expect(Object.keys(readTree(join(cwd, 'dist'))).filter((path) => path.includes('tenant'))).toHaveLength(tenants);
@@ -150,7 +168,9 @@ test('synthesize warns of a renamed stack, and refuses an app with nothing in it
   };
   synth('kuadrant');
   synth('prod');
-  expect(warnings.map(({ message }) => message).join()).toMatch(/looks like a rename[^]*kuadrant-auth-\w+ to \S*prod-auth/);
+  expect(warnings.map(({ message }) => message).join()).toMatch(
+    /looks like a rename[^]*kuadrant-auth-\w+ to \S*prod-auth/,
+  );
   expect(() => synthesize(new App(), { outdir, onWarning: () => undefined })).toThrow('allowRemovals');
   expect(synthesize(new App(), { outdir, onWarning: () => undefined, allowRemovals: true }).files).toEqual([]);
 });

@@ -88,14 +88,17 @@ export const operator = {
   logMode: choice('JSON logs, or readable ones.', ['production', 'development'], { default: 'production' }),
 };
 
-export const operatorSchema = onlyInMode('operator', object(
-  'Settings of the operator.',
-  {
-    enabled: boolean('Emit the operator. Turn this off when it is installed some other way.', { default: true }),
-    ...operator,
-  },
-  { title: 'OperatorOptions' },
-));
+export const operatorSchema = onlyInMode(
+  'operator',
+  object(
+    'Settings of the operator.',
+    {
+      enabled: boolean('Emit the operator. Turn this off when it is installed some other way.', { default: true }),
+      ...operator,
+    },
+    { title: 'OperatorOptions' },
+  ),
+);
 
 /** What only a server that we run ourselves takes. */
 export const direct = {
@@ -130,9 +133,6 @@ export const enabledWithKuadrant = (name: string): Schema =>
 /** The same schemas, with the named ones described as needing direct mode. */
 export function directOnly(schemas: Record<string, Schema>, keys: readonly string[]): Record<string, Schema> {
   return Object.fromEntries(
-    Object.entries(schemas).map(([key, schema]) => [
-      key,
-      keys.includes(key) ? onlyInMode('direct', schema) : schema,
-    ]),
+    Object.entries(schemas).map(([key, schema]) => [key, keys.includes(key) ? onlyInMode('direct', schema) : schema]),
   );
 }

@@ -22,7 +22,10 @@ const MAX_LISTED = 10;
 /** Each object's metadata, by identity. */
 function objectsIn(text: string | undefined): Map<string, string> {
   return new Map(
-    scanObjects(text).map(({ identity, metadata }) => [`${groupOf(identity.apiVersion)}\n${displayName(identity)}`, metadata]),
+    scanObjects(text).map(({ identity, metadata }) => [
+      `${groupOf(identity.apiVersion)}\n${displayName(identity)}`,
+      metadata,
+    ]),
   );
 }
 

@@ -38,7 +38,9 @@ export function stackReleases(
 ): HelmRelease[] {
   const { namespace, options } = plan;
   // A chart of its own exists only for a component that the stack has.
-  const included = templates.filter(({ chart, component, perTenant }) => !perTenant && (!chart || component !== undefined));
+  const included = templates.filter(
+    ({ chart, component, perTenant }) => !perTenant && (!chart || component !== undefined),
+  );
   const path = templates.find(({ perTenant }) => perTenant)?.perTenant?.path;
   const tenants = path && dig(options, ...path, 0) !== undefined ? path : undefined;
   const made = (id: string | undefined): PlanObject[] | undefined =>
@@ -66,7 +68,13 @@ export function stackReleases(
   ): void => {
     const { name } = share;
     const install = `${name} ./${name} --namespace ${release.namespace} --create-namespace`;
-    const chart = { values: { ...values, tenants }, install, version: chartVersion(plan), appVersion: plan.version, ...share };
+    const chart = {
+      values: { ...values, tenants },
+      install,
+      version: chartVersion(plan),
+      appVersion: plan.version,
+      ...share,
+    };
     releases.push({ name, chart, ...release });
   };
   for (const { chart: name, component: id } of included) {

@@ -23,7 +23,8 @@ export interface Surroundings {
   readonly templates: () => readonly ComponentTemplate[];
 }
 
-const TENANT_FILE = /(?:^|\/)(?:71-tenant-([^/]+)|tenants\/([^/]+)\/manifests|tenants\/(?:[^/]+\/)?([^/.]+)(?:\.tenant)?)\.yaml$/;
+const TENANT_FILE =
+  /(?:^|\/)(?:71-tenant-([^/]+)|tenants\/([^/]+)\/manifests|tenants\/(?:[^/]+\/)?([^/.]+)(?:\.tenant)?)\.yaml$/;
 const HELM_TENANT = /^tenants\/[^/]+\.yaml$/;
 const HELM_VALUES = /^(?!tenants\/)[^/]+\/values\.yaml$/;
 const HELM_TEMPLATE = /^(?!tenants\/)[^/]+\/templates\//;
@@ -55,16 +56,26 @@ export function objectsOfFile(path: string, text: string | undefined, { plan, te
     const isUsers = HELM_TENANT_EXTRA.test(path) || (HELM_TOP_TEMPLATE.test(path) && !isTenantChart());
     if (!isUsers) return [];
   }
-  return scanObjects(HELM_TEMPLATE.test(path) ? helm().withoutActions(text, plan.namespace) : text).flatMap((object) => {
-    const label = (key: string) => entryOf(object, `app.kubernetes.io/${key}`);
-    const isOurs = label('managed-by') === MANAGED_BY;
-    if ((isOurs && label('component') === 'delivery') || DELIVERY_GROUPS.test(groupOf(object.identity.apiVersion))) {
-      return [];
-    }
-    const annotations = Object.fromEntries(Object.keys(KEEP_ANNOTATIONS).map((key) => [key, entryOf(object, key) ?? '']));
-    const kept = isKept({ ...object.identity, metadata: { name: '', annotations } });
-    return { manifest: object.identity, component: isOurs ? label('name') : undefined, tenant, kept, read: () => read(object) };
-  });
+  return scanObjects(HELM_TEMPLATE.test(path) ? helm().withoutActions(text, plan.namespace) : text).flatMap(
+    (object) => {
+      const label = (key: string) => entryOf(object, `app.kubernetes.io/${key}`);
+      const isOurs = label('managed-by') === MANAGED_BY;
+      if ((isOurs && label('component') === 'delivery') || DELIVERY_GROUPS.test(groupOf(object.identity.apiVersion))) {
+        return [];
+      }
+      const annotations = Object.fromEntries(
+        Object.keys(KEEP_ANNOTATIONS).map((key) => [key, entryOf(object, key) ?? '']),
+      );
+      const kept = isKept({ ...object.identity, metadata: { name: '', annotations } });
+      return {
+        manifest: object.identity,
+        component: isOurs ? label('name') : undefined,
+        tenant,
+        kept,
+        read: () => read(object),
+      };
+    },
+  );
 }
 
 /** The value of a label or an annotation. */

@@ -1,4 +1,10 @@
-import { removalWarnings, type StackChange, type StackObject, stackObjectsOf, TRAFFIC_KINDS } from '../../checks/removal';
+import {
+  removalWarnings,
+  type StackChange,
+  type StackObject,
+  stackObjectsOf,
+  TRAFFIC_KINDS,
+} from '../../checks/removal';
 import type { Finding } from '../../core/finding';
 import { identityOf, isKind, type Manifest } from '../../core/manifest';
 import type { Plan } from '../../core/plan';
@@ -68,12 +74,19 @@ export class StackStep {
     const planned = new Set(after.map(idOf));
     const tenants = new Set(after.map(({ tenant }) => tenant));
     // A label names the program, as in authorino-operator, and the Plan the component that it is part of.
-    const components = new Map(after.map((it) => [it.manifest.metadata.labels?.['app.kubernetes.io/name'], it.component]));
+    const components = new Map(
+      after.map((it) => [it.manifest.metadata.labels?.['app.kubernetes.io/name'], it.component]),
+    );
     const stays = (id: string, { manifest, tenant }: FileObject): boolean =>
       planned.has(id) ||
       this.arrived.has(id) ||
       // An OLM bundle leaves the namespace out, and a Helm release stands for a whole tenant.
-      planned.has(identityOf({ ...manifest, metadata: { ...manifest.metadata, namespace: manifest.metadata.namespace ?? namespace } })) ||
+      planned.has(
+        identityOf({
+          ...manifest,
+          metadata: { ...manifest.metadata, namespace: manifest.metadata.namespace ?? namespace },
+        }),
+      ) ||
       (manifest.kind === 'Release' && tenant !== undefined && tenants.has(tenant));
     return [...this.left]
       .filter(([id, object]) => !stays(id, object))

@@ -1,4 +1,15 @@
-import { anyJson, boolean, choice, describe, list, map, object, onlyInMode, type Schema, string } from '../../../apis/schema';
+import {
+  anyJson,
+  boolean,
+  choice,
+  describe,
+  list,
+  map,
+  object,
+  onlyInMode,
+  type Schema,
+  string,
+} from '../../../apis/schema';
 import { objectName } from '../../../options/schema/names';
 import { dataKey, keyRef, ownNamespace } from './references';
 
