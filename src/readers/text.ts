@@ -67,20 +67,34 @@ export function readText(path: string, options: { name?: string; maxBytes?: numb
 }
 
 function readAtMost(path: string, maxBytes: number): Buffer | undefined {
-  const descriptor = openSync(path, 'r');
+  // A parent such as Node hands over a socket as standard input, and a socket cannot be opened by its path.
+  const inherited = path === '/dev/stdin' && fstatSync(0).isSocket();
+  const descriptor = inherited ? 0 : openSync(path, 'r');
   try {
     const { size } = fstatSync(descriptor);
     const chunks: Buffer[] = [];
     for (let total = 0; Math.max(size, total) <= maxBytes;) {
       const chunk = Buffer.allocUnsafe(Math.max(size - total, 65_536));
-      const length = readSync(descriptor, chunk);
+      const length = readWaiting(descriptor, chunk);
       if (length === 0) return Buffer.concat(chunks);
       chunks.push(chunk.subarray(0, length));
       total += length;
     }
     return undefined;
   } finally {
-    closeSync(descriptor);
+    if (!inherited) closeSync(descriptor);
+  }
+}
+
+/** Node makes its standard input non-blocking, so a read fails while the writer is still busy. */
+function readWaiting(descriptor: number, chunk: Buffer): number {
+  for (;;) {
+    try {
+      return readSync(descriptor, chunk);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+    }
   }
 }
 
