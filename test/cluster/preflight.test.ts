@@ -240,7 +240,7 @@ describeWith([...CONTROL_PLANE, 'openssl'], 'preflight', () => {
 
   test('an inventory of a newer format is refused', async () => {
     const metadata = { name: 'umbrella-next', namespace: 'default', labels: { 'cdk8s-umbrella/inventory': 'next' } };
-    await rig.create({ kind: 'ConfigMap', metadata, data: { formatVersion: '2' } });
-    expect((await rig.umbrella('apply', {})).stderr).toMatch(/umbrella-next: formatVersion 2 is newer/);
+    await rig.create({ kind: 'ConfigMap', metadata, data: { formatVersion: '3' } });
+    expect((await rig.umbrella('apply', {})).stderr).toMatch(/umbrella-next: formatVersion 3 is newer/);
   });
 });

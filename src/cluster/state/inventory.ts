@@ -1,16 +1,10 @@
 import { createHash } from 'node:crypto';
-import { gunzipSync, gzipSync } from 'node:zlib';
 import { UmbrellaError } from '../../core/finding';
-import { MANAGED_BY } from '../../values/labels';
-import { displayName, identityOf, type Manifest } from '../../core/manifest';
+import { identityOf, type Manifest } from '../../core/manifest';
 import type { Phase } from '../../core/phase';
-import { CONFIG_MAP, label, type Live, ref, textAt } from '../objects';
+import { ref } from '../objects';
 import type { Session } from '../session';
-
-const FORMAT_VERSION = 1;
-const NAME_LABEL = 'cdk8s-umbrella/inventory';
-/** A ConfigMap holds 1 MiB. Below this size the record stays readable with kubectl. */
-const COMPRESS_FROM = 200_000;
+import { deleteStored, readStored, writeStored } from './storage';
 
 /** One object that was applied, or was about to be. */
 export interface Entry {
@@ -50,60 +44,27 @@ export function keyOf(entry: Omit<Entry, 'phase'>): string {
   return identityOf(refOf(entry));
 }
 
-function parse(configMap: Live): Inventory {
-  const version = Number(textAt(configMap, 'data', 'formatVersion') ?? 1);
-  if (version > FORMAT_VERSION) {
-    throw new UmbrellaError(
-      `${displayName(configMap)}: formatVersion ${version} is newer than this umbrella reads (${FORMAT_VERSION}).\n  Upgrade cdk8s-umbrella.`,
-      1,
-    );
-  }
-  try {
-    const packed = textAt(configMap, 'binaryData', 'inventory.json.gz');
-    const text = packed
-      ? gunzipSync(Buffer.from(packed, 'base64')).toString()
-      : textAt(configMap, 'data', 'inventory.json');
-    const inventory = JSON.parse(text ?? '') as Inventory;
-    if (!inventory.entries.every((entry) => entry.apiVersion && entry.kind && entry.name)) throw new Error();
-    return { ...inventory, name: label(configMap, NAME_LABEL) ?? '' };
-  } catch {
-    throw new UmbrellaError(
-      `${displayName(configMap)}: the inventory is damaged.\n  Delete it. The next apply writes a new one, and prunes nothing that only the old one listed.`,
-      1,
-    );
-  }
+function parse(name: string, text: string): Inventory {
+  const inventory = JSON.parse(text) as Inventory;
+  if (!inventory.entries.every((entry) => entry.apiVersion && entry.kind && entry.name)) throw new Error();
+  return { ...inventory, name };
 }
 
 /** The inventories of all stacks in the cluster. */
-export async function readInventories({ cluster, stateNamespace }: Session): Promise<Inventory[]> {
-  return (await cluster.list(CONFIG_MAP, { namespace: stateNamespace, labelSelector: NAME_LABEL })).map(parse);
+export function readInventories(session: Session): Promise<Inventory[]> {
+  return readStored(session, parse);
 }
-
-const configMapOf = (session: Session, name: string): Manifest =>
-  ref(CONFIG_MAP, `umbrella-${name}`, session.stateNamespace);
 
 export function encode({ namespace, entries, uninstalled, leftovers }: Inventory): string {
   return JSON.stringify({ namespace, entries, uninstalled, leftovers: leftovers?.length ? leftovers : undefined });
 }
 
-export async function saveInventory(session: Session, inventory: Inventory): Promise<void> {
-  const text = encode(inventory);
-  const large = text.length > COMPRESS_FROM;
-  const target = configMapOf(session, inventory.name);
-  await session.cluster.apply({
-    ...target,
-    metadata: {
-      ...target.metadata,
-      labels: { [NAME_LABEL]: inventory.name, 'app.kubernetes.io/managed-by': MANAGED_BY },
-    },
-    data: { formatVersion: String(FORMAT_VERSION), ...(!large && { 'inventory.json': text }) },
-    ...(large && { binaryData: { 'inventory.json.gz': gzipSync(text, { level: 9 }).toString('base64') } }),
-  });
+export function saveInventory(session: Session, inventory: Inventory): Promise<void> {
+  return writeStored(session, inventory.name, encode(inventory));
 }
 
-export async function deleteInventory(session: Session, name: string): Promise<void> {
-  const live = await session.cluster.get(configMapOf(session, name));
-  if (live) await session.cluster.delete(live);
+export function deleteInventory(session: Session, name: string): Promise<void> {
+  return deleteStored(session, name);
 }
 
 /** Tells which stack a Plan is from what it shares with the cluster. File and construct names play no part. */
