@@ -5,7 +5,8 @@ import { withLock } from './state/lock';
 import { type Addition, findAdditions, removingHooks } from './ownership/additions';
 import { preflight } from './preflight';
 import type { Mode } from './preflight/rule';
-import { type Departures, departures, intended, prune, suspicion } from './removal/prune';
+import { type Departures, departures, intended, prune } from './removal/prune';
+import { review, type Review, reviewer } from './removal/review';
 import { type Stale, staleControllers } from './rollout/restart';
 import { rollOut, type RolloutHooks } from './rollout';
 import type { Session } from './session';
@@ -15,14 +16,17 @@ import { changes, survey, type Survey } from './rollout/survey';
 export interface Pending extends Departures {
   readonly survey: Survey;
   readonly restarts: readonly Stale[];
+  readonly review: Review;
   /** These stay, unless the user agrees to their removal. */
   readonly additions: readonly Addition[];
 }
 
 export async function pending(session: Session, state: Survey): Promise<Pending> {
+  const leaving = await departures(session, state);
   return {
     survey: state,
-    ...(await departures(session, state)),
+    ...leaving,
+    review: await review(session, state, leaving.pruned),
     restarts: await staleControllers(session, state.items),
     additions: await findAdditions(session, state),
   };
@@ -80,14 +84,10 @@ export async function converge(session: Session, work: Pending, hooks?: RolloutH
   if (encode(after) !== encode(during)) await saveInventory(session, after);
 }
 
-/** Asks before a prune that looks like a mistake, once for each distinct question. */
+/** Warns of what the work costs the traffic, and asks before a prune that may be a mistake. */
 export function pruneGuard(session: Session): (work: Pending) => Promise<void> {
-  let agreed: string | undefined;
-  return async (work) => {
-    const question = suspicion(work.survey, work);
-    if (question && question !== agreed) await session.confirm(question);
-    agreed = question;
-  };
+  const tell = reviewer(session);
+  return (work) => tell(work.review);
 }
 
 export function summarize({ survey: { items }, pruned }: Pending): string {

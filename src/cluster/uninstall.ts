@@ -40,8 +40,8 @@ export async function uninstall(
   const planned = await assess(session, purge);
   show(describeRemoval(planned));
   const { recorded } = planned;
-  const settled = recorded.every(({ kept }) => kept) && recorded.length === [...planned.kept.values()].flat().length;
-  if (dryRun || (planned.doomed.length === 0 && settled)) return planned;
+  const upToDate = recorded.every(({ kept }) => kept) && recorded.length === [...planned.kept.values()].flat().length;
+  if (dryRun || (planned.doomed.length === 0 && upToDate)) return planned;
   if (planned.doomed.length > 0) await session.confirm(`Delete ${count(planned.doomed.length, 'object')}?`);
 
   return withLock(session, async () => {

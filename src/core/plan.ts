@@ -76,6 +76,8 @@ export interface ComponentTraits {
    * renamed without deleting them. `nameOption` is the option that names it.
    */
   readonly singleton?: GroupKind & { readonly nameOption: string };
+  /** The label on the resources that its operator generates with no owner. They are not a user's data. */
+  readonly generatedLabel?: string;
   /** CRDs that show a rival install which it cannot run beside. `reason` is said of the CRD. */
   readonly conflicts?: readonly { readonly crd: string; readonly reason: string; readonly remedy: string }[];
 }

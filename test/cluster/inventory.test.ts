@@ -48,7 +48,12 @@ test('the inventories of the first release open whole, plain or compressed, and 
 
   const again = stateOf();
   for (const inventory of [plain!, packed!]) await saveInventory(again.session, inventory);
-  const shape = ({ metadata, data, binaryData }: any) => [metadata.name, metadata.labels, data, Object.keys(binaryData ?? {})];
+  const shape = ({ metadata, data, binaryData }: any) => [
+    metadata.name,
+    metadata.labels,
+    data,
+    Object.keys(binaryData ?? {}),
+  ];
   expect([...again.stored.values()].map(shape)).toEqual(RELEASED.map(shape));
 });
 

@@ -3,17 +3,17 @@ import { dig, displayName } from '../../core/manifest';
 import { append, items, qualified, text } from '../lib/fields';
 import { nameOf, targets } from '../lib/references';
 import { indexed, type StackChange } from './change';
-import { departedTenants, type RemovalQuestion } from './review';
+import { departedComponents, departedTenants, type RemovalQuestion } from './review';
 
 const MOST_LINES = 20;
 
 /** What a change deletes, and what each of those serves or protects. Policies come first. */
 function describeRemoved(change: StackChange): string[] {
   const departed = departedTenants(change);
-  const gone = new Set(departed);
+  const [gone, whole] = [new Set(departed), departedComponents(change)];
   const parts = new Map<string, string[]>();
   for (const { manifest, component, tenant } of change.removed) {
-    if (component && !gone.has(tenant ?? ''))
+    if (component && !(tenant ? gone.has(tenant) : whole.includes(component)))
       append(parts, tenant ? `tenant ${tenant}` : component, displayName(manifest));
   }
   const own = indexed(change.removed.filter(({ component }) => !component).map(({ manifest }) => manifest));
@@ -31,15 +31,17 @@ function describeRemoved(change: StackChange): string[] {
     ...policies.slice(0, MOST_LINES),
     ...(policies.length > MOST_LINES ? [`${policies.length - MOST_LINES} more policies`] : []),
     ...[...others].map(([kind, names]) => `${kind} ${some(names)}`),
-    ...[...parts].slice(0, MOST_LINES).map(([part, names]) => `of ${part}: ${some(names, 3)}`),
+    ...[...parts].slice(0, MOST_LINES).map(([part, names]) => `${some(names, 3)}, of ${part}`),
   ];
 }
 
 /** The questions as one text for a person: what would go, and why that may be a mistake. */
 export function questionText(change: StackChange, questions: readonly RemovalQuestion[]): string {
+  const [whole, lines] = [departedComponents(change), describeRemoved(change)];
+  const [first, ...rest] = whole.length > 0 ? [whole.join(', '), ...lines] : lines;
   return [
-    `This removes ${count(change.removed.length, 'object')}:`,
-    ...describeRemoved(change).map((line) => `  ${line}`),
+    `This removes ${first}${rest.length > 0 ? ', and also:' : '.'}`,
+    ...rest.map((line) => `  ${line}`),
     ...questions.map(({ message }) => message),
     ...new Set(questions.map(({ remedy }) => `  ${remedy}`)),
   ].join('\n');

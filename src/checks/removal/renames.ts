@@ -37,8 +37,15 @@ function hasSameContent(old: Manifest, next: Manifest): boolean {
   return ['spec', 'data', 'stringData'].some((key) => old[key] !== undefined && isDeepStrictEqual(old[key], next[key]));
 }
 
-/** Each of the user's own objects that goes, with the new one that seems to take its place. */
-export function renamedObjects({ before, after, removed }: StackChange): [Manifest, Manifest][] {
+/**
+ * Each of the user's own objects that goes, with the new one that seems to take its place.
+ *
+ * @param departed the tenants that go. Their objects go with them, and are not renamed.
+ */
+export function renamedObjects(
+  { before, after, removed }: StackChange,
+  departed: ReadonlySet<string>,
+): [Manifest, Manifest][] {
   const known = new Set(before.map(({ manifest }) => identityOf(manifest)));
   const gone = new Set(removed.map(({ manifest }) => displayName(manifest)));
   const added = new Map<string, Manifest[]>();
@@ -46,7 +53,10 @@ export function renamedObjects({ before, after, removed }: StackChange): [Manife
     if (!component && !known.has(identityOf(manifest))) append(added, typeOf(manifest), manifest);
   }
   return removed
-    .filter(({ component, tenant, manifest }) => !component && !tenant && !NAMED_BY_CONTENT.includes(typeOf(manifest)))
+    .filter(
+      ({ component, tenant, manifest }) =>
+        !component && !departed.has(tenant ?? '') && !NAMED_BY_CONTENT.includes(typeOf(manifest)),
+    )
     .slice(0, COMPARED)
     .flatMap(({ manifest: old }): [Manifest, Manifest][] => {
       const candidates = added.get(typeOf(old)) ?? [];

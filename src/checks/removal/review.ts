@@ -55,6 +55,11 @@ export function departedTenants({ removed, after }: StackChange): string[] {
   return without(tenantsOf(removed), tenantsOf(after));
 }
 
+/** The components outside any tenant that go altogether. */
+export function departedComponents({ removed, after }: StackChange): string[] {
+  return without(sharedOf(removed), sharedOf(after));
+}
+
 function emptyInput({ emptyInputs = [] }: StackChange): Doubt | undefined {
   if (emptyInputs.length === 0) return undefined;
   return {
@@ -64,12 +69,11 @@ function emptyInput({ emptyInputs = [] }: StackChange): Doubt | undefined {
   };
 }
 
-function sharedComponents({ removed, after }: StackChange): Doubt | undefined {
+function sharedComponents(change: StackChange): Doubt | undefined {
   // Operators take down everything that they made for the resource of this phase.
-  const root = removed.find(({ manifest }) => phaseOfKind(manifest) === Phase.KUADRANT);
-  const staying = sharedOf(after);
-  const lost = without(sharedOf(removed), staying);
-  if (!root && (lost.length === 0 || staying.size > 0)) return undefined;
+  const root = change.removed.find(({ manifest }) => phaseOfKind(manifest) === Phase.KUADRANT);
+  const lost = departedComponents(change);
+  if (!root && (lost.length === 0 || sharedOf(change.after).size > 0)) return undefined;
   const message = root
     ? `Without ${displayName(root.manifest)}, no policy in the cluster works.`
     : `None of the stack's shared components would stay: ${some(lost, 8)}.`;
@@ -116,8 +120,9 @@ function otherStack({ before, after, removed }: StackChange): Doubt | undefined 
 }
 
 function renames(change: StackChange): Doubt | undefined {
-  const tenants = renamedTenants(departedTenants(change), without(tenantsOf(change.after), tenantsOf(change.before)));
-  const objects = renamedObjects(change);
+  const departed = departedTenants(change);
+  const tenants = renamedTenants(departed, without(tenantsOf(change.after), tenantsOf(change.before)));
+  const objects = renamedObjects(change, new Set(departed));
   const pairs = [
     ...tenants.map(([from, to]) => `tenant ${from} to ${to}`),
     ...objects.map(([from, to]) => `${displayName(from)} to ${displayName(to).slice(to.kind.length + 1)}`),

@@ -1,5 +1,6 @@
 import { apply, cleared, pending, summarize } from '../../cluster/apply';
 import type { Session } from '../../cluster/session';
+import { showReview } from '../../cluster/removal/review';
 import { changes } from '../../cluster/rollout/survey';
 import { type Finding, UmbrellaError } from '../../core/finding';
 import { count } from '../../core/count';
@@ -30,7 +31,7 @@ export const command: CommandDefinition<Options> = {
     clusterFlags(command, {
       noWait: 'do not wait for custom resources to be Ready; rollouts are still awaited',
       dryRun: 'run preflight and list what would change',
-      yes: 'agree to a prune that removes Kuadrant or most of the stack',
+      yes: 'agree to a prune that may be a mistake: a large one, a rename, or one from an empty input',
     })
       .description(
         'Run preflight, apply the stack phase by phase, wait until each phase is healthy, and prune what has left the ' +
@@ -62,7 +63,9 @@ export const command: CommandDefinition<Options> = {
         ),
         ...work.restarts.map(({ deployment }) => `restart ${displayName(deployment)}`),
         ...work.pruned.map(({ live }) => `prune ${displayName(live)}`),
+        ...work.kept.filter(({ entry }) => !entry.kept).map(({ live }) => `keep ${displayName(live)}`),
       ];
+      showReview(session, work.review);
       say(session, io, [...lines, `Dry run. An apply would leave ${summarize(work)}.`].join('\n'));
       return 0;
     }),

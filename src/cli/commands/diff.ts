@@ -1,5 +1,6 @@
 import { pending, summarize } from '../../cluster/apply';
 import { diff } from '../../cluster/diff';
+import { showReview } from '../../cluster/removal/review';
 import { survey } from '../../cluster/rollout/survey';
 import { clusterFlags, type ClusterOptions, onCluster } from '../cluster';
 import type { CommandDefinition } from '../command';
@@ -23,6 +24,7 @@ export const command: CommandDefinition<ClusterOptions> = {
       const work = await pending(session, await survey(session));
       const differences = await diff(session, work);
       await printAll(io, differences);
+      showReview(session, work.review);
       io.stderr.write(differences.length > 0 ? `An apply would leave ${summarize(work)}.\n` : 'No differences.\n');
       if (work.additions.length > 0)
         io.stderr.write('To remove what others have added, run umbrella apply --remove-additions.\n');

@@ -5,10 +5,24 @@ import { Phase } from '../../core/phase';
 import { groupBy, inParallel, some } from '../collections';
 import { resourcesOfCrds, typeOf } from './crds';
 import { type Entry, type Inventory, keyOf } from '../state/inventory';
-import { CLAIM, CRD, DEPLOYMENT, DNS_RECORD, is, isCustom, label, type Live, NAMESPACE, ref, SECRET } from '../objects';
+import {
+  annotation,
+  CLAIM,
+  CRD,
+  DEPLOYMENT,
+  DNS_RECORD,
+  INVENTORY_ANNOTATION,
+  is,
+  isCustom,
+  label,
+  type Live,
+  NAMESPACE,
+  ref,
+  SECRET,
+} from '../objects';
 import { bystanders, claimsBelow, type Held, stillHeld } from './delete';
 import type { Session } from '../session';
-import { entriesOf, survey } from '../rollout/survey';
+import { entriesOf, survey, type Survey } from '../rollout/survey';
 
 /** What `uninstall` keeps unless it is named. */
 export const PURGEABLE = {
@@ -101,6 +115,19 @@ function refuseShared(containers: readonly Live[], others: readonly Inventory[])
   }
 }
 
+/** A stack whose `namespace` has changed is not known by its objects, and "nothing to delete" would be untrue. */
+function refuseOtherInventory({ items, others, namespace }: Survey): void {
+  for (const { name } of others.filter((other) => other.namespace !== namespace)) {
+    refuse(
+      `The stack ${name}, which was applied with another namespace, holds this one's objects`,
+      items.flatMap(({ live, component }) =>
+        live && component && !is(live, CRD, NAMESPACE) && annotation(live, INVENTORY_ANNOTATION) === name ? live : [],
+      ),
+      `If this is that stack, add --inventory ${name}.`,
+    );
+  }
+}
+
 /**
  * Works out what an uninstall deletes, directly or through an owner, a CRD or a namespace, and refuses if that is more
  * than `purge` names. It only reads.
@@ -113,6 +140,7 @@ export async function assess(session: Session, purge: ReadonlySet<Purgeable>): P
   const entries = recorded.length > 0 ? recorded : entriesOf(state);
   const found = await stillHeld(session, state.inventory.name, entries);
   const held = recorded.length === 0 && found.every(({ live }) => is(live, CRD)) ? [] : found;
+  if (recorded.length === 0 && held.length === 0) refuseOtherInventory(state);
   const goes = (each: Held) => [undefined, ...purge].includes(categoryOf(each));
   const [doomed, spared] = [held.filter(goes), held.filter((each) => !goes(each))];
   const going = livesOf(doomed);
@@ -126,7 +154,9 @@ export async function assess(session: Session, purge: ReadonlySet<Purgeable>): P
   const isSwept = (live: Live) => is(live, ...purgedTypes) || namespaces.has(live.metadata.namespace ?? '');
   const uids = new Set(going.map(uidOf));
   const others = (await resourcesOf(session, held)).filter((live) => !uids.has(uidOf(live)));
-  const isGenerated = (live: Live) => live.metadata.ownerReferences?.length || label(live, 'kuadrant.io/managed');
+  const marks = session.plan.components.flatMap(({ generatedLabel }) => generatedLabel ?? []);
+  const isGenerated = (live: Live) => live.metadata.ownerReferences?.length || marks.some((key) => label(live, key));
+  // By kind and not by a trait: the records need this guard also when their operator has left the Plan.
   const records = others.filter((live) => is(live, DNS_RECORD));
   const policies = others.filter((live) => !is(live, DNS_RECORD) && isSwept(live) && !isGenerated(live));
   const purgedRecords = purge.has('dns-records') ? records : [];

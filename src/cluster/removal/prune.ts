@@ -1,8 +1,8 @@
 import { isKept } from '../../core/keep';
 import { displayName } from '../../core/manifest';
-import { groupBy, some } from '../collections';
-import { type Entry, type Inventory, keyOf, refOf, saveInventory } from '../state/inventory';
-import { CLAIM, CRD, is, KUADRANT, NAMESPACE } from '../objects';
+import { groupBy, inParallel } from '../collections';
+import { type Entry, type Inventory, keyOf, saveInventory } from '../state/inventory';
+import { CLAIM, CRD, is, isCustom, type Live, NAMESPACE, SECRET } from '../objects';
 import { bystanders, claimsBelow, detach, type Held, removeInReverse, stillHeld } from './delete';
 import type { Session } from '../session';
 import { entriesOf, type Survey } from '../rollout/survey';
@@ -13,14 +13,34 @@ export interface Departures {
   readonly kept: readonly Held[];
 }
 
-/** CRDs, namespaces and claims hold data that is not in the stack, so they stay even without a keep marker. */
-export async function departures(session: Session, { inventory, dropped }: Survey): Promise<Departures> {
-  const held = await stillHeld(session, inventory.name, dropped);
-  const groups = groupBy(
-    held,
-    ({ entry, live }) => entry.kept === true || isKept(live) || is(live, CRD, NAMESPACE, CLAIM),
-  );
+/** The namespaces of the tenants that have left the stack, in this run or an earlier one. */
+function departedNamespaces({ items, dropped }: Survey): Set<string | undefined> {
+  const staying = new Set(items.map(({ source }) => source.tenant));
+  return new Set(dropped.flatMap(({ tenant }) => (tenant && !staying.has(tenant) ? tenant : [])));
+}
+
+/**
+ * CRDs, namespaces and claims hold data that is not in the stack, so they stay even without a keep marker. So do the
+ * Secrets of a tenant that has left: what was encrypted with them cannot be read without them.
+ */
+export async function departures(session: Session, survey: Survey): Promise<Departures> {
+  const held = await stillHeld(session, survey.inventory.name, survey.dropped);
+  const departed = departedNamespaces(survey);
+  const stays = ({ entry, live }: Held): boolean =>
+    entry.kept === true ||
+    isKept(live) ||
+    is(live, CRD, NAMESPACE, CLAIM) ||
+    (is(live, SECRET) && departed.has(entry.namespace));
+  const groups = groupBy(held, stays);
   return { pruned: groups.get(false) ?? [], kept: groups.get(true) ?? [] };
+}
+
+/** Departed tenants' Secrets that a pruned resource may own, as an ExternalSecret owns the one that it fills. */
+async function ownedSecrets({ cluster }: Session, survey: Survey, pruned: readonly Held[]): Promise<Live[]> {
+  const departed = departedNamespaces(survey);
+  const owners = pruned.filter(({ entry }) => !entry.component && isCustom(entry) && departed.has(entry.namespace));
+  const namespaces = [...new Set(owners.map(({ entry }) => entry.namespace))];
+  return (await inParallel(namespaces, cluster.concurrency, (namespace) => cluster.list(SECRET, { namespace }))).flat();
 }
 
 const asKept = ({ entry }: Held): Entry => ({ ...entry, kept: true });
@@ -28,27 +48,7 @@ const asKept = ({ entry }: Held): Entry => ({ ...entry, kept: true });
 /** The inventory while the rollout runs: all that may be in the cluster if it is killed. */
 export function intended(survey: Survey, { pruned, kept }: Departures): Inventory {
   const entries = [...entriesOf(survey), ...pruned.map(({ entry }) => entry), ...kept.map(asKept)];
-  return { ...survey.inventory, entries, uninstalled: undefined };
-}
-
-/** Why this prune looks like another stack's file applied by mistake, if it does. */
-export function suspicion(survey: Survey, { pruned }: Departures): string | undefined {
-  // Two files of the user's own objects pass for one stack as soon as they share one, such as a Gateway.
-  const bare = survey.inventory.entries.every(({ component, kept }) => kept || !component);
-  const partOf = (entry: Entry) => {
-    if (entry.component) return entry.tenant ? `tenant ${entry.tenant}` : entry.component;
-    return bare && !is(entry, CRD, NAMESPACE) ? displayName(refOf(entry)) : [];
-  };
-  const partsOf = (entries: readonly Entry[]) => new Set(entries.filter(({ kept }) => !kept).flatMap(partOf));
-  const [before, after] = [partsOf(survey.inventory.entries), partsOf(entriesOf(survey))];
-  const lost = [...partsOf(pruned.map(({ entry }) => entry))].filter((part) => !after.has(part));
-  const isShared = (part: string) => !part.startsWith('tenant ');
-  const drastic =
-    pruned.some(({ live }) => is(live, KUADRANT)) ||
-    (!bare && lost.some(isShared) && ![...after].some(isShared)) ||
-    (lost.length * 2 > before.size && [...after].some((part) => !before.has(part)));
-  if (!drastic) return undefined;
-  return `This removes ${some(lost.length > 0 ? lost : pruned.map(({ live }) => displayName(live)), 8)} from the stack ${survey.inventory.name}.\nIf it is meant to be a second stack, give it an inventory of its own with --inventory NAME.`;
+  return { ...survey.inventory, namespace: survey.namespace, entries, uninstalled: undefined };
 }
 
 /** Deletes what has left the stack, and returns the inventory as it is afterwards. */
@@ -68,7 +68,11 @@ export async function prune(
   await detach(session, during.name, loose);
 
   const entries = [...entriesOf(survey), ...survey.others.flatMap((other) => other.entries)];
-  const survivors = [...(await bystanders(session, pruned, entries)), ...kept.map(({ live }) => live)];
+  const survivors = [
+    ...(await bystanders(session, pruned, entries)),
+    ...(await ownedSecrets(session, survey, pruned)),
+    ...kept.map(({ live }) => live),
+  ];
   await removeInReverse(session, pruned, survivors);
   for (const { entry, live } of kept)
     if (!entry.kept) session.progress.done(`kept ${displayName(live)}, which has left the stack`);

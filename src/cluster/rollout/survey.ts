@@ -13,7 +13,6 @@ import {
   DIGEST_ANNOTATION,
   INVENTORY_ANNOTATION,
   is,
-  KUADRANT,
   listAt,
   type Live,
   NAMESPACE,
@@ -44,6 +43,8 @@ export interface Item {
 /** The Plan beside the cluster. Every command decides from this, and making it only reads. */
 export interface Survey {
   readonly items: readonly Item[];
+  /** The stack's namespace. The inventory has another until a change of it is applied. */
+  readonly namespace: string;
   /** As stored, or empty for a new stack. */
   readonly inventory: Inventory;
   readonly others: readonly Inventory[];
@@ -90,10 +91,10 @@ export async function scoped(session: Session): Promise<PlanObject[]> {
   return objects;
 }
 
-/** The Kuadrant resource cannot be renamed without deleting what it owns, so one that exists keeps its name. */
+/** A component's singleton cannot be renamed without deleting what it owns, so one that exists keeps its name. */
 async function underLiveName(cluster: Cluster, object: PlanObject): Promise<PlanObject> {
   const { manifest } = object;
-  const found = await cluster.list(KUADRANT, { namespace: manifest.metadata.namespace });
+  const found = await cluster.list(manifest, { namespace: manifest.metadata.namespace });
   const name = found.length === 1 ? found[0]?.metadata.name : undefined;
   return name ? { ...object, manifest: { ...manifest, metadata: { ...manifest.metadata, name } } } : object;
 }
@@ -127,8 +128,10 @@ export async function survey(session: Session): Promise<Survey> {
   cluster.rediscover();
   const inventories = await readInventories(session);
   const objects = await scoped(session);
+  const components = new Map(plan.components.map((component) => [component.id, component]));
   for (const [index, object] of objects.entries()) {
-    if (object.component && is(object.manifest, KUADRANT)) objects[index] = await underLiveName(cluster, object);
+    const singleton = components.get(object.component ?? '')?.singleton;
+    if (singleton && is(object.manifest, singleton)) objects[index] = await underLiveName(cluster, object);
   }
 
   const manifests = objects.map(({ manifest }) => manifest);
@@ -156,7 +159,6 @@ export async function survey(session: Session): Promise<Survey> {
     );
   const inventory = inventories.find((each) => each.name === name) ?? { name, namespace: plan.namespace, entries: [] };
 
-  const components = new Map(plan.components.map((component) => [component.id, component]));
   const foreignFields = groupBy(
     plan.components.flatMap(({ foreignFields = [] }) => foreignFields),
     ({ group, kind, namespace, name }) => `${group}/${kind}/${namespace}/${name}`,
@@ -179,7 +181,8 @@ export async function survey(session: Session): Promise<Survey> {
 
   const planned = new Set(items.map(({ key }) => key));
   const dropped = inventory.entries.filter((entry) => !planned.has(keyOf(entry)));
-  return { items, inventory, others: inventories.filter((each) => each !== inventory), dropped, namespaces };
+  const others = inventories.filter((each) => each !== inventory);
+  return { items, namespace: plan.namespace, inventory, others, dropped, namespaces };
 }
 
 /** Whether it is to be written. */

@@ -55,6 +55,7 @@ export const TRAITS = {
       { type: 'Enforced', tolerated: ['Overridden'] },
     ]),
   ],
+  generatedLabel: 'kuadrant.io/managed',
   olmPackage: 'kuadrant-operator',
   conflicts: SELF_MANAGED_KUADRANT,
   safeguards: SAFEGUARDS,
