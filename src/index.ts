@@ -18,6 +18,7 @@ export type * from '../imports/options';
 export { Authorino, type AuthorinoProps } from './components/authorino';
 export type { ComponentService, ComponentServiceAccount, Endpoint } from './components/base/attributes';
 export type { Component } from './components/base/component';
+export { CustomComponent, type CustomComponentProps, type CustomComponentSettings } from './components/custom';
 export { DnsOperator, type DnsOperatorProps } from './components/dns-operator';
 export { type ExposedValueProps, exposeValue, interpolate } from './components/expose';
 export { KuadrantOperator, type KuadrantOperatorProps } from './components/kuadrant-operator';

@@ -1,4 +1,4 @@
-import { groupOf, type Manifest } from './manifest';
+import { type GroupKind, groupOf, type Manifest } from './manifest';
 import { Phase } from './phase';
 
 type Typed = Pick<Manifest, 'apiVersion' | 'kind'>;
@@ -41,6 +41,28 @@ const CLUSTER_SCOPED = new Set([
 /** Whether a well-known kind has no namespace. For other custom kinds, only their CRD can tell. */
 export function isClusterScoped(object: Typed): boolean {
   return CLUSTER_SCOPED.has(keyOf(object));
+}
+
+/** Where most workloads have their pod template. */
+export const POD_TEMPLATE = ['spec', 'template'];
+
+/** The kinds that make pods, each with the path to its pod template. */
+export const POD_MAKERS: readonly (readonly [GroupKind, readonly string[]])[] = [
+  ...['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet'].map(
+    (kind) => [{ group: 'apps', kind }, POD_TEMPLATE] as const,
+  ),
+  [{ group: '', kind: 'ReplicationController' }, POD_TEMPLATE],
+  [{ group: 'batch', kind: 'Job' }, POD_TEMPLATE],
+  [{ group: 'batch', kind: 'CronJob' }, ['spec', 'jobTemplate', ...POD_TEMPLATE]],
+  [{ group: 'argoproj.io', kind: 'Rollout' }, POD_TEMPLATE],
+  [{ group: 'apps.openshift.io', kind: 'DeploymentConfig' }, POD_TEMPLATE],
+  [{ group: '', kind: 'Pod' }, []],
+];
+
+/** Where an object's pod spec is, if it is of a kind that makes pods. */
+export function podSpecPath(object: Typed): string[] | undefined {
+  const found = POD_MAKERS.find(([{ group, kind }]) => `${group}/${kind}` === keyOf(object));
+  return found && [...found[1], 'spec'];
 }
 
 /** Kinds in the order of applying them within a phase, each with the phase that a user's object of it gets. */

@@ -21,6 +21,11 @@ export enum Phase {
 /** Every phase, in apply order. */
 export const PHASES: readonly Phase[] = Object.values(Phase).filter((value) => typeof value === 'number');
 
+/** Whether the workloads that a component has in a phase are operators. */
+export function isOperatorPhase(phase: Phase): boolean {
+  return [Phase.OPERATORS, Phase.KUADRANT_OPERATOR, Phase.EXTENSIONS].includes(phase);
+}
+
 /** A phase's name in file, chart and object names, such as `kuadrant-operator`. */
 export function phaseName(phase: Phase): string {
   return Phase[phase].toLowerCase().replaceAll('_', '-');

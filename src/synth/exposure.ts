@@ -34,7 +34,8 @@ export function exposureOf(apps: readonly IConstruct[], plan: Plan): Exposure {
       const parts = source.filter((part) => part !== '');
       return new Expr('text', replaceTokens(parts, exprOf) as unknown[]);
     }
-    const input = replaceTokens(source.input, exprOf) as never;
+    // An input that was itself serialized just now holds markers.
+    const input = open(replaceTokens(source.input, exprOf)) as never;
     if (source.requirement) {
       const { holds, message, remedy } = source.requirement;
       const [path = [], ...others] = refsOf(input);
@@ -49,6 +50,7 @@ export function exposureOf(apps: readonly IConstruct[], plan: Plan): Exposure {
     return marker;
   };
   const open = (value: unknown): unknown => {
+    if (value instanceof Expr) return value;
     if (Array.isArray(value)) return value.map(open);
     if (!isRecord(value)) return markers.get(value) ?? value;
     return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, open(field)]));

@@ -130,6 +130,11 @@ export function replace(value: Opt<string>, from: string, to: string): Val<strin
   return apply('replace', value, from, to);
 }
 
+/** What follows the last slash, or all of a text that has none. */
+export function lastSegment(value: Opt<string>): Val<string> {
+  return apply('lastSegment', value);
+}
+
 /** Tests a pattern, which must mean the same in JavaScript and in Go. */
 export function matches(value: Opt<string | number>, pattern: string): Open<boolean> {
   return apply('matches', value, pattern);

@@ -70,6 +70,7 @@ export const OPERATIONS = {
   text: (...parts: unknown[]): string => parts.join(''),
   join: (items: Maybe<readonly unknown[]>, separator: string): string => present(items).join(separator),
   replace: (text: Maybe<string>, from: string, to: string): string => (text ?? '').split(from).join(to),
+  lastSegment: (text: Maybe<string>): string => (text ?? '').slice((text ?? '').lastIndexOf('/') + 1),
   matches: (text: Maybe<string | number>, pattern: string): boolean => new RegExp(pattern).test(String(text ?? '')),
   json: (value: unknown): string => goJson(prune(value)),
   checksum: (value: unknown): string =>

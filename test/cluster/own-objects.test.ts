@@ -1,6 +1,11 @@
+import { QuotaOperator } from '../../examples/custom-component/quota-operator';
+import { Resource } from '../../src';
+import { apply } from '../../src/cluster/apply';
+import { status } from '../../src/cluster/status';
 import { scratch, umbrella } from '../support/cli';
 import { CONTROL_PLANE, eventually, START_TIMEOUT } from '../support/control-plane';
 import { describeWith } from '../support/needs';
+import { planOf } from '../support/stack';
 import { Rig } from './support/rig';
 
 const object = (kind: string, name: string, body: object = {}) => ({
@@ -70,6 +75,29 @@ describeWith([...CONTROL_PLANE, 'helm'], "stacks of the user's own objects", () 
 
     expect(await run('apply', maps('shared', 'a1', 'a2', 'renamed'))).toMatchObject({ status: 0 });
     expect(await rig.get('ConfigMap', 'a3', 'default')).toBeUndefined();
+  });
+
+  test("a component of one's own has its own status, and its health rule judges its resources", async () => {
+    const apiVersion = 'platform.example.com/v1';
+    const plan = planOf(
+      { kuadrantOperator: { enabled: false }, namespace: 'quota', createNamespace: true },
+      (stack) => {
+        const operator = new QuotaOperator(stack, 'quota', { replicas: 0 });
+        new Resource(operator, 'free', { apiVersion, kind: 'Quota', spec: { requestsPerMonth: 1 } });
+      },
+    );
+    const more = { wait: false, stateNamespace: 'quota' };
+    await rig.create({ kind: 'Namespace', metadata: { name: 'quota' } });
+    await rig.session(plan, undefined, (session) => apply(session, () => undefined), more);
+    const statusWith = async (condition: object) => {
+      const path = `/apis/${apiVersion}/namespaces/quota/quotas/free/status`;
+      await rig.cp.request('PATCH', path, { status: { conditions: [{ type: 'Ready', ...condition }] } });
+      return (await rig.session(plan, undefined, status, more)).components;
+    };
+    expect(await statusWith({ status: 'False', reason: 'Invalid' })).toMatchObject([
+      { name: 'quota-operator', namespace: 'quota', version: 'v1.2.0', state: 'Failing' },
+    ]);
+    await eventually('it to be healthy', async () => (await statusWith({ status: 'True' }))[0]?.state === 'Healthy');
   });
 
   describe('migrate from a Helm release that holds more than the stack', () => {

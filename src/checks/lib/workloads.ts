@@ -1,5 +1,5 @@
 import type { FieldPath, Subject } from '../../core/check';
-import { dig, displayName, type GroupKind, groupOf, isRecord } from '../../core/manifest';
+import { dig, displayName, groupOf, isRecord } from '../../core/manifest';
 import type { Operand } from '../../core/plan';
 import type { Inventory } from '../inventory';
 import {
@@ -14,24 +14,9 @@ import {
   records,
   text,
 } from './fields';
-import { apps, core, CSV } from './kinds';
+import { CSV } from './kinds';
 import { type Labelled, LabelIndex } from './label-index';
-
-const TEMPLATE = ['spec', 'template'];
-
-/** The kinds that make pods, each with the path to its pod template. */
-const POD_MAKERS: readonly (readonly [GroupKind, FieldPath])[] = [
-  [apps('Deployment'), TEMPLATE],
-  [apps('StatefulSet'), TEMPLATE],
-  [apps('DaemonSet'), TEMPLATE],
-  [apps('ReplicaSet'), TEMPLATE],
-  [core('ReplicationController'), TEMPLATE],
-  [{ group: 'batch', kind: 'Job' }, TEMPLATE],
-  [{ group: 'batch', kind: 'CronJob' }, ['spec', 'jobTemplate', ...TEMPLATE]],
-  [{ group: 'argoproj.io', kind: 'Rollout' }, TEMPLATE],
-  [{ group: 'apps.openshift.io', kind: 'DeploymentConfig' }, TEMPLATE],
-  [core('Pod'), []],
-];
+import { POD_MAKERS, POD_TEMPLATE } from '../../core/kinds';
 
 /** The kinds that a controller makes on behalf of another workload. */
 const DEPENDENTS = new Set(['Pod', 'ReplicaSet', 'ReplicationController', 'Job']);
@@ -107,10 +92,10 @@ function bundledPods(subject: Subject): WrittenPods[] {
   if (isLive(subject)) return [];
   const namespace = namespaceOf(subject) === 'placeholder' ? '' : namespaceOf(subject);
   return records(dig(subject.manifest, ...BUNDLED)).flatMap((deployment, index) => {
-    const template = dig(deployment, ...TEMPLATE);
+    const template = dig(deployment, ...POD_TEMPLATE);
     if (!isRecord(template)) return [];
     const workload = `Deployment ${qualified(namespace, String(deployment.name))}`;
-    const [labels, spec, path] = [labelsOf(template), fields(template.spec), [...BUNDLED, index, ...TEMPLATE]];
+    const [labels, spec, path] = [labelsOf(template), fields(template.spec), [...BUNDLED, index, ...POD_TEMPLATE]];
     return [{ subject, workload, namespace, labels, spec, template, path, derived: false }];
   });
 }
@@ -119,7 +104,7 @@ const SELECTOR = ['spec', 'selector'];
 
 /** Where a workload's selector is: beside its template. */
 export const selectorField = ({ path }: WrittenPods): FieldPath =>
-  path.length > TEMPLATE.length ? [...path.slice(0, -1), 'selector'] : SELECTOR;
+  path.length > POD_TEMPLATE.length ? [...path.slice(0, -1), 'selector'] : SELECTOR;
 
 /** Whether its selector is a plain map, as a Service's is. */
 export const hasMapSelector = ({ subject: { manifest } }: WrittenPods): boolean =>

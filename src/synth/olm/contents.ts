@@ -1,7 +1,7 @@
 import { UmbrellaError } from '../../core/finding';
 import { isClusterScoped } from '../../core/kinds';
 import { dig, groupOf, type Manifest } from '../../core/manifest';
-import { Phase } from '../../core/phase';
+import { isOperatorPhase, Phase } from '../../core/phase';
 import type { Plan, PlanComponent, PlanObject } from '../../core/plan';
 
 /** A Plan's objects, by who applies them. */
@@ -13,8 +13,6 @@ export interface Contents {
   readonly after: readonly PlanObject[];
 }
 
-const OPERATOR_PHASES = new Set([Phase.OPERATORS, Phase.KUADRANT_OPERATOR, Phase.EXTENSIONS]);
-
 // Of what a bundle may hold, the kinds that every OLM release installs on any cluster. A NetworkPolicy needs a recent
 // release, and a monitor would fail the whole install where its CRD is absent.
 const BUNDLED_KINDS = new Set([
@@ -23,7 +21,7 @@ const BUNDLED_KINDS = new Set([
 ]);
 
 export const isOperator = ({ manifest, phase, component }: PlanObject): boolean =>
-  component !== undefined && manifest.kind === 'Deployment' && OPERATOR_PHASES.has(phase);
+  component !== undefined && manifest.kind === 'Deployment' && isOperatorPhase(phase);
 
 export const isCrd = ({ kind }: Manifest): boolean => kind === 'CustomResourceDefinition';
 
@@ -40,7 +38,7 @@ export function divide(plan: Plan): Contents {
   const fits = ({ manifest, phase, component }: PlanObject) =>
     ids.has(component) &&
     BUNDLED_KINDS.has(manifest.kind) &&
-    (phase <= Phase.CONFIG || OPERATOR_PHASES.has(phase)) &&
+    (phase <= Phase.CONFIG || isOperatorPhase(phase)) &&
     (isClusterScoped(manifest) || manifest.metadata.namespace === plan.namespace);
   const bundled = plan.objects.filter(fits);
 

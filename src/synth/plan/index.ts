@@ -84,9 +84,10 @@ function dropStrayNamespaces(entries: readonly Placed[]): void {
     )
     .map(({ manifest }) => kindOf(dig(manifest, 'spec', 'group'), dig(manifest, 'spec', 'names', 'kind')));
   const isGlobal = (manifest: Manifest): boolean =>
-    isClusterScoped(manifest) || defined.includes(kindOf(groupOf(manifest.apiVersion), manifest.kind));
+    isClusterScoped(manifest) ||
+    (defined.length > 0 && defined.includes(kindOf(groupOf(manifest.apiVersion), manifest.kind)));
   for (const entry of entries) {
-    if (entry.ours || entry.manifest.metadata.namespace === undefined || !isGlobal(entry.manifest)) continue;
+    if (entry.manifest.metadata.namespace === undefined || !isGlobal(entry.manifest)) continue;
     const { namespace: _, ...metadata } = entry.manifest.metadata;
     entry.manifest = { ...entry.manifest, metadata };
   }

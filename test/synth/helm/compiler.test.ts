@@ -96,6 +96,8 @@ const trees = fc.letrec<Record<string, any>>((tie) => {
       of((items) => v.join(items, ''), 'texts'),
       of((items) => v.join(items, ', '), 'texts'),
       of((value) => v.replace(value, '$', '$$'), 'text'),
+      of((a, b) => v.lastSegment(v.text`${a}/${b}`), 'text', 'text'),
+      of(v.lastSegment, 'text'),
       of(v.json, 'any'),
       of((value) => v.checksum(v.text`${value}`), 'text'),
       of(v.get, 'pairs', 'key'),

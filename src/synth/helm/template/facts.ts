@@ -76,6 +76,7 @@ const RESULTS: Record<Operation, (schemas: Schema[], args: readonly unknown[]) =
   text: always(STRING),
   join: always(STRING),
   replace: always(STRING),
+  lastSegment: always(STRING),
   json: always(STRING),
   checksum: always(STRING),
   merge: (maps) => ({ ...all(maps), type: 'object', required: [] }),

@@ -282,6 +282,7 @@ const COMPILERS: Record<Operation | 'ref' | 'each' | 'item', Compile> = {
   replace: (scope, [value, from, to]) =>
     asText(scope, value) +
     (mayHold(scope, value, from as string) ? ` | replace ${constant(from)} ${constant(to)}` : ''),
+  lastSegment: (scope, [value]) => `${asText(scope, value)} | splitList "/" | last`,
   matches: (scope, [value, pattern]) => call('regexMatch', constant(pattern), asText(scope, value)),
   json: (scope, [value]) =>
     call('toRawJson', scope.facts.presence(value) === true ? asRange(scope, value) : pipeline(scope, value)),

@@ -1,0 +1,134 @@
+import { ApiObject, Chart } from 'cdk8s';
+import type { Construct } from 'constructs';
+import type { StackOptions } from '../../../imports/options';
+import { OptionsError } from '../../core/finding';
+import { phaseOfKind } from '../../core/kinds';
+import type { Manifest } from '../../core/manifest';
+import { isOperatorPhase, Phase } from '../../core/phase';
+import { annotatedPhase } from '../../core/phase-annotation';
+import type { PlanComponent } from '../../core/plan';
+import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
+import { serialize } from '../../serializer';
+import { keepByDefault } from '../../tree/keep';
+import { mark, marksOf } from '../../tree/marks';
+import { StableChart } from '../../tree/stable-chart';
+import { standardLabels } from '../../values/labels';
+import { OptionUsage, Settings } from '../../values/settings';
+import { Token } from '../../values/token';
+import { stackOptionsIn } from '../base/cluster';
+import { validated } from '../base/resolved-options';
+import { SECTIONS } from '../registry';
+import { trusteeTenant } from '../trustee/definition';
+import { type Additions, imagesIn, mirrored, withAdditions } from './manifests';
+import { type CustomComponentProps, customSchema } from './options';
+
+export type { CustomComponentProps, CustomComponentSettings } from './options';
+
+/**
+ * A component of your own. Extend it or construct it, and put any cdk8s objects below it. They get the standard labels,
+ * the stack's image settings and a phase, and the commands and output formats treat them as one component.
+ */
+export class CustomComponent extends StableChart {
+  /** Where its objects go, unless they name another namespace. */
+  declare readonly namespace: string;
+  readonly #props: CustomComponentProps;
+  readonly #additions: Additions;
+  /** The shared settings as they are, and with those that come from the stack left open for a chart. */
+  readonly #settings: Readonly<Record<'known' | 'open', Settings<StackOptions>>>;
+  #description?: PlanComponent;
+
+  constructor(scope: Construct, id: string, props: CustomComponentProps) {
+    const given = validProps(scope, id, props);
+    const inherited = stackOptionsIn(scope);
+    const namespace = given.namespace ?? scope.node.scopes.findLast(Chart.isChart)?.namespace ?? inherited?.namespace;
+    super(scope, id, { namespace: namespace ?? DEFAULT_NAMESPACE });
+
+    const { name, version, phase = Phase.WORKLOADS, labels, images = [] } = (this.#props = given);
+    const component = isOperatorPhase(phase) ? 'controller' : 'server';
+    const standard = standardLabels({ name, instance: name, component, partOf: 'kuadrant', version });
+    this.#additions = { labels: { ...standard, ...labels }, images };
+    const options = { ...inherited, ...given } as StackOptions;
+    const isInherited = ([key = '']: readonly (string | number)[]): boolean => !Object.hasOwn(given, key);
+    this.#settings = {
+      known: new Settings(options, new OptionUsage(false)),
+      open: new Settings(options, new OptionUsage(inherited !== undefined, isInherited)),
+    };
+
+    // Its objects come after this constructor, so they are taken in when the tree walk or a stock App first asks.
+    Object.defineProperty(mark(this), 'component', { get: () => this.#describe() });
+    this.node.addValidation({ validate: () => (this.#describe(), []) });
+  }
+
+  #describe(): PlanComponent {
+    const objects = this.node
+      .findAll()
+      .filter((each): each is ApiObject => ApiObject.isApiObject(each))
+      .filter(({ node }) => node.scopes.findLast((scope) => scope instanceof CustomComponent) === this);
+    const added = objects.filter((object) => !marksOf(object)?.owner);
+    if (this.#description && added.length === 0) return this.#description;
+    for (const object of added) this.#adopt(object);
+
+    const own = objects.filter((object) => marksOf(object)?.owner?.construct === this);
+    const manifests = own.map((object) => object.toJson() as Manifest);
+    const { name, version, health, requires } = this.#props;
+    const declared = this.#additions.images.map((image) => mirrored(this.#settings.known, image) as string);
+    return (this.#description = {
+      id: this.node.path,
+      name,
+      version,
+      namespace: this.namespace,
+      options: {},
+      images: [...new Set([...manifests.flatMap(imagesIn), ...declared])],
+      crds: manifests.filter(({ kind }) => kind === 'CustomResourceDefinition').map(({ metadata }) => metadata.name),
+      health,
+      requires,
+    });
+  }
+
+  /** cdk8s has no way to change what another library's object serializes to, but for replacing its `toJson`. */
+  #adopt(object: ApiObject): void {
+    keepByDefault(object);
+    const asWritten = object.toJson.bind(object) as () => Manifest;
+    Object.assign(mark(object), {
+      phase: this.#phaseOf(object, asWritten()),
+      owner: { construct: this, part: object.node.path.slice(this.node.path.length + 1) },
+    });
+    const { known, open } = this.#settings;
+    object.toJson = (): unknown => {
+      const input = asWritten();
+      const compute = (manifest: Manifest): unknown => withAdditions(manifest, this.#additions, open);
+      // As a token, the whole manifest is computed again for a chart.
+      return new Token({ input, compute }, serialize(withAdditions(input, this.#additions, known))).resolve();
+    };
+  }
+
+  /** The one that the user names for it, or else the component's for a workload, or else that of its kind. */
+  #phaseOf(object: ApiObject, manifest: Manifest): Phase {
+    const between = object.node.scopes.slice(this.node.scopes.length);
+    const named =
+      annotatedPhase(manifest, () => ({ path: object.node.path })) ??
+      between.map((scope) => marksOf(scope)?.phase).findLast((phase) => phase !== undefined);
+    const [byKind, own = Phase.WORKLOADS] = [phaseOfKind(manifest), this.#props.phase];
+    if (named !== undefined || byKind > Phase.WORKLOADS) return named ?? byKind;
+    return byKind === Phase.WORKLOADS ? own : Math.min(byKind, own);
+  }
+}
+
+/** Keys that it does not know are left alone, so that a subclass can pass its own props on as a whole. */
+function validProps(scope: Construct, id: string, props: CustomComponentProps | undefined): CustomComponentProps {
+  const known = Object.entries(props ?? {}).filter(([key]) => Object.hasOwn(customSchema.properties ?? {}, key));
+  const [given] = validated<CustomComponentProps>(scope, id, customSchema, Object.fromEntries(known));
+  if (![...SECTIONS.map(({ definition }) => definition), trusteeTenant].some(({ name }) => name === given.name)) {
+    return given;
+  }
+  throw new OptionsError([
+    {
+      check: 'options',
+      severity: 'error',
+      location: { path: scope.node.path ? `${scope.node.path}/${id}` : id },
+      field: 'name',
+      message: `${given.name} is the name of a built-in component, whose Services could select this one's pods`,
+      remedy: 'Choose another name.',
+    },
+  ]);
+}
