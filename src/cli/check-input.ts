@@ -8,7 +8,7 @@ import type { Subject } from '../core/check';
 import { type Finding, UmbrellaError } from '../core/finding';
 import { dig, groupOf } from '../core/manifest';
 import { readManifests } from '../readers/manifests';
-import { decodeText, EncodingError, fileProblem, readText } from '../readers/text';
+import { decodeText, EncodingError, fileErrorText, readText } from '../readers/text';
 import type { Io } from './io';
 import { kustomizeInputs } from './kustomize-inputs';
 
@@ -61,7 +61,7 @@ export class CheckFiles {
       if (stats.isDirectory()) entries = readdirSync(path).sort();
     } catch (error) {
       if (!wanted && (error as NodeJS.ErrnoException).code === 'ENOENT') return;
-      throw new UmbrellaError(`${name}: cannot be read: ${fileProblem(error)}`);
+      throw new UmbrellaError(`${name}: cannot be read: ${fileErrorText(error)}`);
     }
     if (!entries) return this.#read(() => readText(path, { name }), name, named);
     for (const fragment of kustomizeInputs(path, entries)) this.#fragments.add(fragment);

@@ -2,7 +2,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { UmbrellaError } from '../core/finding';
-import { fileProblem } from '../readers/text';
+import { fileErrorText } from '../readers/text';
 import { APP_FILE, STACK_FILES } from './command';
 import type { Io } from './io';
 
@@ -17,7 +17,7 @@ export function named(source: string, io: Io): string {
   try {
     isFolder = statSync(resolve(io.cwd, source)).isDirectory();
   } catch (error) {
-    throw new UmbrellaError(`${source}: cannot be read: ${fileProblem(error)}\n  ${remedy}`);
+    throw new UmbrellaError(`${source}: cannot be read: ${fileErrorText(error)}\n  ${remedy}`);
   }
   const found = isFolder ? findIn(source, io) : source;
   if (found === undefined) throw new UmbrellaError(`${source}: holds no ${STACK_FILES[0]} or ${APP_FILE}\n  ${remedy}`);

@@ -60,7 +60,7 @@ export function readText(path: string, options: { name?: string; maxBytes?: numb
   try {
     bytes = readAtMost(path, maxBytes);
   } catch (error) {
-    throw new UmbrellaError(`${name}: cannot be read: ${fileProblem(error)}`);
+    throw new UmbrellaError(`${name}: cannot be read: ${fileErrorText(error)}`);
   }
   if (!bytes) throw new UmbrellaError(`${name}: larger than the limit of ${maxBytes / MIB} MiB\n  Split it up.`);
   return decodeText(bytes, name);
@@ -98,7 +98,7 @@ function readWaiting(descriptor: number, chunk: Buffer): number {
   }
 }
 
-const FILE_PROBLEMS: Readonly<Record<string, string>> = {
+const FILE_ERRORS: Readonly<Record<string, string>> = {
   ENOENT: 'no such file or folder',
   EISDIR: 'it is a folder',
   ENOTDIR: 'a part of the path is a file, not a folder',
@@ -110,7 +110,7 @@ const FILE_PROBLEMS: Readonly<Record<string, string>> = {
 };
 
 /** An error of the file system, in words. */
-export function fileProblem(error: unknown): string {
+export function fileErrorText(error: unknown): string {
   const { code = '', message } = error as NodeJS.ErrnoException;
-  return FILE_PROBLEMS[code] ?? message;
+  return FILE_ERRORS[code] ?? message;
 }

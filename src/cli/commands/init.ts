@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { UmbrellaError } from '../../core/finding';
-import { fileProblem } from '../../readers/text';
+import { fileErrorText } from '../../readers/text';
 import { APP_FILE, type CommandDefinition, STACK_FILES } from '../command';
 import { appProject } from '../init/app';
 import { stackFileProject } from '../init/stack-file';
@@ -53,7 +53,7 @@ export const command: CommandDefinition<Options> = {
       return 0;
     } catch (error) {
       if (!(error as NodeJS.ErrnoException).syscall) throw error;
-      throw new UmbrellaError(`${dir}: cannot be written: ${fileProblem(error)}`);
+      throw new UmbrellaError(`${dir}: cannot be written: ${fileErrorText(error)}`);
     }
   },
 };

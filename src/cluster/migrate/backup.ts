@@ -1,7 +1,7 @@
 import { closeSync, fsyncSync, openSync, writeFileSync } from 'node:fs';
 import { UmbrellaError } from '../../core/finding';
 import type { Manifest } from '../../core/manifest';
-import { fileProblem } from '../../readers/text';
+import { fileErrorText } from '../../readers/text';
 import { toYamlStream } from '../../synth/yaml/emit';
 import { resourcesOfCrds } from '../removal/crds';
 import { asWritten, is, type Live } from '../objects';
@@ -36,7 +36,7 @@ export function saveObjects(wanted: string, objects: readonly Manifest[]): strin
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code === 'EEXIST') continue;
       throw new UmbrellaError(
-        `${file}: cannot be written: ${fileProblem(error)}\n  Nothing was changed. Name another file with --backup.`,
+        `${file}: cannot be written: ${fileErrorText(error)}\n  Nothing was changed. Name another file with --backup.`,
       );
     }
   }

@@ -1,5 +1,5 @@
 import { UmbrellaError } from '../../core/finding';
-import { fileProblem } from '../../readers/text';
+import { fileErrorText } from '../../readers/text';
 import type { OutputFile } from '../writer';
 import { Folder, folderExists, type Review } from './folder';
 import { RECORD, recordText } from './record';
@@ -75,6 +75,6 @@ export function explained<T>(name: string, verb: 'read' | 'written', action: () 
     return action();
   } catch (error) {
     if (!(error as NodeJS.ErrnoException | undefined)?.syscall) throw error;
-    throw new UmbrellaError(`${name}: cannot be ${verb}: ${fileProblem(error)}\n  Nothing in it was changed.`);
+    throw new UmbrellaError(`${name}: cannot be ${verb}: ${fileErrorText(error)}\n  Nothing in it was changed.`);
   }
 }
