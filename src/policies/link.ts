@@ -5,7 +5,7 @@ import { dig, isPlain } from '../core/manifest';
 import type { ExternalReference } from '../core/plan';
 import { durationIn, HOLDERS, holdsName, isDuration, kindIn } from '../options/constructs';
 import { Refusal } from '../options/scalars';
-import { currentOf } from '../values/token';
+import { currentOf, isToken } from '../values/token';
 import { type KubernetesObject, Reference, referenceTo } from './reference';
 import type { PendingConstruct } from './pending-construct';
 
@@ -137,6 +137,10 @@ export class Linker {
     if (namespace === undefined || namespace === home || kind === 'ClusterIssuer') return undefined;
     if (GATEWAY_API_FIELDS.includes(field) || this.linking.reaches?.includes(field)) return namespace;
     if (home === undefined) return undefined;
+    if (isToken(namespace) || isToken(home)) {
+      const cause = `a chart's values could put ${kind} ${currentOf(name)} in a namespace that this ${this.kind} cannot reach.`;
+      throw this.error(path, cause, 'Use the same exposed value for both namespaces, or for neither.');
+    }
 
     const cause = `${kind} ${currentOf(name)} is in the namespace ${namespace}`;
     if (kind === 'Secret' && this.linking.secretsWithKuadrant) {

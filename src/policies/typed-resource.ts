@@ -3,6 +3,7 @@ import type { Construct } from 'constructs';
 import { dig, groupOf } from '../core/manifest';
 import { declareExternal } from '../tree/marks';
 import { Resource } from '../tree/resource';
+import { isToken } from '../values/token';
 import { isLinkable, Linker, type Linking, toReference } from './link';
 import type { Linked } from './linked';
 import { type Grantable, pluralOf, type Reference, referenceTo } from './reference';
@@ -68,6 +69,13 @@ export abstract class TypedResource<Kind extends string> extends Resource {
     const { apiVersion = definition.apiVersion } = props;
     if (apiVersion !== definition.apiVersion && !alsoServed?.includes(apiVersion)) {
       throw pending.error('apiVersion', `${kind} is not served as ${apiVersion}.`, `Use ${definition.apiVersion}.`);
+    }
+
+    // cdk8s copies these key by key when the object is made.
+    const metadata = props.metadata ?? {};
+    const maps = { metadata, 'metadata.labels': metadata.labels, 'metadata.annotations': metadata.annotations };
+    for (const [field, value] of Object.entries(maps)) {
+      if (isToken(value)) throw pending.error(field, 'this cannot be exposed as a whole.', 'Expose its single values.');
     }
 
     const target = dig(props.spec, 'targetRef');

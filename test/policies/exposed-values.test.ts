@@ -96,11 +96,16 @@ test.each(REFUSED.flatMap((values) => Object.entries(values)))('the stack refuse
   expect(() => stackWith(undefined, { [key]: value })).toThrow(/^k\/[a-h]: \w+(\[\d])?: /);
 });
 
-test('keys cannot take labels that are exposed as a whole', () => {
-  const stack = new KuadrantStack(new App(), 'k');
-  const props = { targetRef: HttpRoute.fromName('a'), keys: [new kplus.Secret(stack, 'key')] };
-  const keyLabels = exposeValue(stack, 'labels', { default: { a: 'b' } });
-  expect(() => AuthPolicy.apiKey(stack, 'a', { ...props, keyLabels })).toThrow("Expose each label's value");
+test.each<[string, (expose: (value: any) => any, stack: KuadrantStack) => object]>([
+  ["Expose each label's value", (expose, stack) => ({ keyLabels: expose({ a: 'b' }), keys: [new kplus.Secret(stack, 'key')] })],
+  ['metadata: this cannot be exposed as a whole', (expose) => ({ metadata: expose({ name: 'a' }) })],
+  ['metadata.labels: this cannot be exposed as a whole', (expose) => ({ metadata: { labels: expose({ a: 'b' }) } })],
+  ['for both namespaces', (expose) => ({ targetRef: HttpRoute.fromName('a', { namespace: expose('apis') }) })],
+])('what a chart could not follow is refused with: %s', (message, propsOf) => {
+  const stack = new KuadrantStack(new App(), 'k', { kuadrantOperator: { enabled: false } });
+  const props = propsOf((value) => exposeValue(stack, 'value', { default: value }), stack);
+  const base = { targetRef: HttpRoute.fromName('a'), keyLabels: { a: 'b' } };
+  expect(() => AuthPolicy.apiKey(stack, 'a', { ...base, ...props })).toThrow(message);
 });
 
 describeWith(HELMS, 'the chart', () => {
