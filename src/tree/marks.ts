@@ -5,8 +5,14 @@ import { type Finding, type Location, UmbrellaError } from '../core/finding';
 import { type Phase, PHASES } from '../core/phase';
 import type { ExternalReference, Plan, PlanComponent } from '../core/plan';
 
-/** What a construct tells the tree walk. */
+/**
+ * What a construct tells the tree walk. The command reads these from the app's own copy of this package, which may be
+ * of an earlier release (see `core/protocol.ts`). So a mark keeps its name and shape, and whatever one copy needs only
+ * for itself does not belong here.
+ */
 export interface Marks {
+  /** Absent in the first release, whose marks `cli/app/first-release.ts` brings up to date. */
+  readonly formatVersion?: 2;
   /** Holds for everything below the construct too. */
   phase?: Phase;
   external?: ExternalReference[];
@@ -24,8 +30,6 @@ export interface Marks {
   stack?: Pick<Plan, 'namespace' | 'version' | 'options' | 'emptyInputs'>;
   /** On a stack: its components, switched on or not, with install-time options left open. */
   templates?: () => readonly ComponentTemplate[];
-  /** On a component that the app constructs: itself, with what it takes from its stack left open. */
-  template?: () => ComponentTemplate;
   component?: PlanComponent;
   /** On a component: its objects, which in a stack live in the charts of their phases and not below it. */
   objects?: readonly IConstruct[];
@@ -42,7 +46,7 @@ export function marksOf(construct: IConstruct): Readonly<Marks> | undefined {
 }
 
 export function mark(construct: IConstruct): Marks {
-  return ((construct as Marked)[MARKS] ??= {});
+  return ((construct as Marked)[MARKS] ??= { formatVersion: 2 });
 }
 
 /** Puts an object, or all objects below a construct, in a phase other than that of their kind. */

@@ -97,7 +97,10 @@ test.each(REFUSED.flatMap((values) => Object.entries(values)))('the stack refuse
 });
 
 test.each<[string, (expose: (value: any) => any, stack: KuadrantStack) => object]>([
-  ["Expose each label's value", (expose, stack) => ({ keyLabels: expose({ a: 'b' }), keys: [new kplus.Secret(stack, 'key')] })],
+  [
+    "Expose each label's value",
+    (expose, stack) => ({ keyLabels: expose({ a: 'b' }), keys: [new kplus.Secret(stack, 'key')] }),
+  ],
   ['metadata: this cannot be exposed as a whole', (expose) => ({ metadata: expose({ name: 'a' }) })],
   ['metadata.labels: this cannot be exposed as a whole', (expose) => ({ metadata: { labels: expose({ a: 'b' }) } })],
   ['for both namespaces', (expose) => ({ targetRef: HttpRoute.fromName('a', { namespace: expose('apis') }) })],

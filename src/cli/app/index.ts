@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import type { App } from 'cdk8s';
 import { UmbrellaError } from '../../core/finding';
 import { captureApps } from '../../synth/capture';
+import { upgradeMarks } from './first-release';
 import { runModule } from './modules';
 import { refuseOtherVersions } from './versions';
 
@@ -55,6 +56,7 @@ export async function loadApps(path: string, name: string): Promise<App[]> {
   }
 
   if (process.exitCode) throw new UmbrellaError(`${name}: the app set the exit status ${process.exitCode}`);
+  apps.forEach(upgradeMarks);
   if (apps.size > 0) return [...apps];
   throw new UmbrellaError(`${name}: no cdk8s App was synthesized or exported\n  End the file with app.synth().`);
 }

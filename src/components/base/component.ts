@@ -1,6 +1,7 @@
 import type { INetworkPolicyPeer, IPodSelector, NetworkPolicyPeerConfig, PodSelectorConfig } from 'cdk8s-plus-28';
 import { Construct, type IConstruct } from 'constructs';
 import type { StackOptions } from '../../../imports/options';
+import type { Schema } from '../../apis/schema';
 import type { ComponentTemplate } from '../../tree/definition';
 import { fieldName, type Finding, OptionsError, UmbrellaError } from '../../core/finding';
 import type { StringMap } from '../../core/manifest';
@@ -8,6 +9,7 @@ import type { Operand, PlanComponent } from '../../core/plan';
 import { mark } from '../../tree/marks';
 import { advance } from '../../progress';
 import type { Resource } from '../../tree/resource';
+import { renderOpen } from '../../values/render-open';
 import { OptionUsage, Settings } from '../../values/settings';
 import { type ComponentService, ComponentServiceAccount, type Endpoint, type Pods, podsIn } from './attributes';
 import { type Cluster, clusterOf, isAttached } from './cluster';
@@ -44,7 +46,6 @@ export abstract class Component extends Construct implements INetworkPolicyPeer,
         : (definition.standalone?.(this, props) ?? standalone(this, definition, props)));
     this.#render(resolved);
     cluster.components.set(this, () => this.renderAgain());
-    if (resolved.inherits && !definition.repeated) mark(this).template = () => this.#template();
     advance('building');
     // The stack does the rest for its members.
     if (resolved === props) return;
@@ -209,16 +210,23 @@ export abstract class Component extends Construct implements INetworkPolicyPeer,
     marks.component = { id: location.path, name: definition.name, options: resolved.options, ...rendering.describe() };
   }
 
-  /** Its own props are the app's, and stand. What it inherits is left open, so that a chart's values reach it. */
-  #template(): ComponentTemplate {
-    const [definition, resolved] = [this.#definition, this.#resolved];
-    const [own, usage] = [new OptionUsage(false), new OptionUsage(true, resolved.inherits)];
-    const { parts } = definition.render({
-      ...this.renderContext(usage),
-      options: new Settings(resolved.options as never, own),
-    });
-    const { path } = this.node;
-    usage.rules.push(...own.rules.map((rule) => ({ ...rule, message: `in the app's ${path}, ${rule.message}` })));
-    return { name: definition.name, component: path, enabled: true, parts, usage };
+  /**
+   * @internal The template of a component that the app constructs, and of no other construct. Its own props are the
+   * app's, and stand. What it inherits is left open, so that a chart's values reach it.
+   */
+  static templateOf(construct: IConstruct, stackSchema: Schema): ComponentTemplate | undefined {
+    if (!(#definition in construct)) return undefined;
+    const [definition, resolved, { path }] = [construct.#definition, construct.#resolved, construct.node];
+    if (!resolved.inherits || definition.repeated) return undefined;
+    const render = (usage: OptionUsage): ComponentTemplate => {
+      const own = new OptionUsage(false);
+      const { parts } = definition.render({
+        ...construct.renderContext(usage),
+        options: new Settings(resolved.options as never, own),
+      });
+      usage.rules.push(...own.rules.map((rule) => ({ ...rule, message: `in the app's ${path}, ${rule.message}` })));
+      return { name: definition.name, component: path, enabled: true, parts, usage };
+    };
+    return renderOpen([stackSchema], render, resolved.inherits);
   }
 }

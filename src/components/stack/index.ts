@@ -6,7 +6,7 @@ import { KEEP_ANNOTATIONS } from '../../core/keep';
 import { phaseOfKind } from '../../core/kinds';
 import { standardLabels } from '../../values/labels';
 import { type StringMap } from '../../core/manifest';
-import { mark, marksOf } from '../../tree/marks';
+import { mark } from '../../tree/marks';
 import { Phase } from '../../core/phase';
 import { annotatedPhase } from '../../core/phase-annotation';
 import type { LocatedManifest } from '../../readers/manifests';
@@ -17,7 +17,7 @@ import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
 import { stackSchema } from './schema';
 import type { Authorino } from '../authorino';
 import { addCluster, isAttached } from '../base/cluster';
-import type { Component } from '../base/component';
+import { Component } from '../base/component';
 import { manifestsAt } from '../base/files';
 import { pinNetworkPolicies } from '../base/peers';
 import { validated } from '../base/resolved-options';
@@ -83,7 +83,7 @@ export class KuadrantStack extends Chart {
           ...SECTIONS.map((section) => templateOf(section, options, this.#members.get(section.definition.name))),
           tenantTemplate(options),
           ...this.node.findAll().flatMap((each) => {
-            const template = marksOf(each)?.template?.();
+            const template = Component.templateOf(each, stackSchema);
             return template ? [{ ...template, instance: each.node.path.slice(this.node.path.length + 1) }] : [];
           }),
         ]),
