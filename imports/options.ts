@@ -61,6 +61,17 @@ export interface ArgoCdOptions {
    */
   readonly automated?: boolean;
   /**
+   * Retry a failed automated sync with the newest commit, so that a fix is taken up. Set it to false for Argo CD
+   * 3.1 and older, whose CRD refuses the field.
+   * @default true
+   */
+  readonly retryRefresh?: boolean;
+  /**
+   * How long a Kuadrant or Trustee resource may stay unready before its health check fails it. `0s` means for ever.
+   * @default '10m'
+   */
+  readonly timeout?: string;
+  /**
    * Delete a tenant's workloads when its Application goes. Its namespace, claims and Secrets stay either way.
    * Moving the output folder or deleting the ApplicationSet removes every tenant's Application.
    * @default false

@@ -1,26 +1,20 @@
+import type { CheckExemption } from '../../imports/options';
 import type { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import type { Subject } from '../core/check';
 import { UmbrellaError } from '../core/finding';
 import { marksOf } from '../tree/marks';
 import type { Plan } from '../core/plan';
-import { annotationsOf, append, fields, namespaceOf, once, records, text } from './lib/fields';
+import { annotationsOf, append, namespaceOf, once, text } from './lib/fields';
 
 /** An annotation named this and a check's id, with the reason as its value, exempts an object from that check. */
 export const EXEMPT_PREFIX = 'exempt.cdk8s-umbrella/';
 
-/** An entry of `checks.exemptions` in the stack's options. */
-interface Listed {
-  readonly kind?: string;
-  readonly namespace?: string;
-  readonly reason: string;
-}
-
 /** By check and object name, which is empty in an entry that names none. */
 const listedIn = once((plan: Plan) => {
-  const listed = new Map<string, Listed[]>();
-  for (const entry of records(fields(plan.options.checks).exemptions)) {
-    append(listed, `${String(entry.check)}/${text(entry.namespace) ?? ''}/${text(entry.name) ?? ''}`, entry as never);
+  const listed = new Map<string, CheckExemption[]>();
+  for (const entry of plan.options.checks?.exemptions ?? []) {
+    append(listed, `${entry.check}/${entry.namespace ?? ''}/${entry.name ?? ''}`, entry);
   }
   return listed;
 });

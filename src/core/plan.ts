@@ -1,3 +1,4 @@
+import type { StackOptions } from '../../imports/options';
 import type { Check } from './check';
 import type { Finding, Location } from './finding';
 import type { GroupKind, Manifest, StringMap } from './manifest';
@@ -14,8 +15,8 @@ export interface Plan {
   /** In apply order: by phase, and in the last phase each tenant's objects together, after all others. */
   readonly objects: readonly PlanObject[];
   readonly components: readonly PlanComponent[];
-  /** The stack's options as given, normalized, with no defaults filled in. */
-  readonly options: Readonly<Record<string, unknown>>;
+  /** The stack's options as given, normalized, with no defaults filled in. They can also be read by a computed key. */
+  readonly options: StackOptions & Readonly<Record<string, unknown>>;
   /** Warnings about the options. Checks add their own findings. */
   readonly warnings: readonly Finding[];
   /** Files and folders that the stack is read from and that hold nothing. They are never a reason to delete. */

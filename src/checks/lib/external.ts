@@ -1,7 +1,7 @@
 import type { Subject } from '../../core/check';
 import type { ExternalReference, Plan } from '../../core/plan';
 import type { Inventory } from '../inventory';
-import { annotationsOf, fields, namespaceOf, once, records, text } from './fields';
+import { annotationsOf, namespaceOf, once, text } from './fields';
 
 /** Lists what an object refers to that is made elsewhere, as `Kind/name` or `Kind/namespace/name`, with commas. */
 export const EXTERNAL_ANNOTATION = 'cdk8s-umbrella/external';
@@ -22,11 +22,7 @@ export function externalsOf(subject: Subject): readonly Reference[] {
 
 const listedIn = once(
   (plan: Plan) =>
-    new Set(
-      records(fields(plan.options.checks).external).map(
-        ({ kind, namespace, name }) => `${String(kind)}/${text(namespace) ?? ''}/${String(name)}`,
-      ),
-    ),
+    new Set(plan.options.checks?.external?.map(({ kind, namespace, name }) => `${kind}/${namespace ?? ''}/${name}`)),
 );
 
 /** Whether the object that refers to something, or the stack's options, declare it to be made elsewhere. */

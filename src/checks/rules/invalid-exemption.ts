@@ -1,6 +1,6 @@
 import type { Subject } from '../../core/check';
 import { EXEMPT_PREFIX } from '../exemptions';
-import { annotationsOf, fields, records, text } from '../lib/fields';
+import { annotationsOf, text } from '../lib/fields';
 import { nearest } from '../lib/nearest';
 import type { Rule } from '../rule';
 
@@ -28,8 +28,8 @@ export const invalidExemption = (builtIn: () => readonly string[]): Rule => ({
     const { plan } = input;
     if (!plan) return;
     const stack: Subject = { manifest: { apiVersion: '', kind: 'Stack', metadata: { name: plan.name } }, location: {} };
-    records(fields(plan.options.checks).exemptions).forEach(({ check, reason }, index) => {
-      const message = fault(String(check), reason);
+    plan.options.checks?.exemptions?.forEach(({ check, reason }, index) => {
+      const message = fault(check, reason);
       if (message) report(stack, { field: ['checks', 'exemptions', index], message });
     });
   },

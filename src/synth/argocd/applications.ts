@@ -1,7 +1,7 @@
 import { parseDuration } from '../../checks/lib/go';
 import { OptionsError } from '../../core/finding';
 import { healthRules } from '../../core/health-rules';
-import { dig, type Manifest } from '../../core/manifest';
+import type { Manifest } from '../../core/manifest';
 import type { Plan } from '../../core/plan';
 import { ownLabels } from '../gitops/marks';
 import { gitOpsSettings, type GitOpsSettings, optionProblem } from '../gitops/settings';
@@ -32,7 +32,7 @@ const COMPARE = { 'argocd.argoproj.io/compare-options': 'ServerSideDiff=true' };
 
 export function argoCdSettings(plan: Plan, cluster: string): ArgoCdSettings {
   const shared = gitOpsSettings(plan, cluster, 'argocd');
-  const given = (dig(plan.options, 'gitops', 'argocd') ?? {}) as Partial<Options>;
+  const given = plan.options.gitops?.argocd ?? {};
   const { name, server = name ? undefined : IN_CLUSTER } = given.destination ?? {};
   if (name && server) {
     const message = 'has both a name and a server, which Argo CD refuses';

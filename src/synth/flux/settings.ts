@@ -1,27 +1,16 @@
+import type { FluxOptions } from '../../../imports/options';
 import { type Finding, OptionsError } from '../../core/finding';
-import { dig, type Manifest } from '../../core/manifest';
+import type { Manifest } from '../../core/manifest';
 import type { Plan } from '../../core/plan';
 import { ownLabels } from '../gitops/marks';
 import { gitOpsSettings, type GitOpsSettings, optionProblem } from '../gitops/settings';
 
-interface Options {
-  readonly namespace?: string;
-  readonly sourceRef?: { readonly kind?: string; readonly name: string; readonly namespace?: string };
-  readonly secretName?: string;
-  readonly serviceAccountName?: string;
-  readonly kubeConfigSecretName?: string;
-  readonly decryptionSecretName?: string;
-  readonly interval?: string;
-  readonly timeout?: string;
-  readonly shards?: number;
-}
-
-export interface FluxSettings extends GitOpsSettings, Options {
+export interface FluxSettings extends GitOpsSettings, FluxOptions {
   readonly namespace: string;
 }
 
 export function fluxSettings(plan: Plan, cluster: string): FluxSettings {
-  const given = (dig(plan.options, 'gitops', 'flux') ?? {}) as Options;
+  const given = plan.options.gitops?.flux ?? {};
   const shared = gitOpsSettings(plan, cluster, 'flux', !given.sourceRef);
   const refuse = (key: string, message: string, remedy: string): never => {
     throw new OptionsError([optionProblem(plan, `gitops.${key}`, message, remedy)]);

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { type Finding, OptionsError } from '../../core/finding';
-import { dig } from '../../core/manifest';
 import type { Plan } from '../../core/plan';
 
 /** The `gitops` options that Argo CD and Flux share, with their defaults. */
@@ -23,8 +22,8 @@ export function optionProblem(plan: Plan, field: string, message: string, remedy
 
 /** @param cluster the cluster's folder in a fleet, and otherwise empty. */
 export function gitOpsSettings(plan: Plan, cluster: string, format: string, needsRepo = true): GitOpsSettings {
-  const option = (key: string) => dig(plan.options, 'gitops', key) as string | undefined;
-  const [repoUrl = '', path = ''] = [option('repoUrl'), option('path')];
+  const given = plan.options.gitops ?? {};
+  const { repoUrl = '', path = '' } = given;
   const root = posix.join(path, cluster);
   const problems: Finding[] = [];
   const refuse = (key: string, message: string, remedy: string) =>
@@ -62,9 +61,9 @@ export function gitOpsSettings(plan: Plan, cluster: string, format: string, need
   if (problems.length) throw new OptionsError(problems);
 
   return {
-    name: nameIn(cluster, option('name') ?? 'kuadrant'),
+    name: nameIn(cluster, given.name ?? 'kuadrant'),
     repoUrl,
-    revision: option('revision') ?? 'main',
+    revision: given.revision ?? 'main',
     pathOf: (folder) => posix.join(root, folder),
   };
 }

@@ -1,4 +1,3 @@
-import { dig } from '../../core/manifest';
 import type { Plan, PlanComponent, PlanObject } from '../../core/plan';
 import type { OutputFile, WriterContext } from '../writer';
 import { hasText } from '../gitops/marks';
@@ -51,6 +50,6 @@ export function* writeHelm(plan: Plan, context: WriterContext): Generator<Output
   const namespaces = new Set(
     plan.objects.flatMap(({ manifest }) => (manifest.kind === 'Namespace' ? [manifest.metadata.name] : [])),
   );
-  const createNamespace = dig(plan.options, 'createNamespace') !== false;
+  const createNamespace = plan.options.createNamespace !== false;
   yield ['helmfile.yaml', helmfile([...stack, ...tenants.releases], createNamespace, namespaces)];
 }

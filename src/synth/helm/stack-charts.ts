@@ -26,7 +26,7 @@ const ABOUT = {
 };
 
 export function chartVersion(plan: Plan): string {
-  return (dig(plan.options, 'helm', 'chartVersion') as string | undefined) ?? plan.version;
+  return plan.options.helm?.chartVersion ?? plan.version;
 }
 
 /** @param objects the Plan's objects that are in no tenant's release. */
@@ -87,7 +87,7 @@ export function stackReleases(
   }
   const apart = [...releases];
   const shared = eachCrdOnce(all.filter(({ chart }) => !chart)).map(unlessReleaseNamespace);
-  const shares = dig(options, 'helm', 'layout') === 'phases' ? byPhase(shared) : inTwo(shared, plan, included);
+  const shares = options.helm?.layout === 'phases' ? byPhase(shared) : inTwo(shared, plan, included);
   for (const [index, share] of shares.entries()) {
     const usesCrdsOf = ({ crds = [] }: HelmRelease): boolean =>
       share.objects.some(({ apiVersion }) => crds.some((name) => groupOfCrd(name) === groupOf(apiVersion)));

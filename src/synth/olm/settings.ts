@@ -18,9 +18,9 @@ export interface OlmSettings {
 export const EXAMPLE_REGISTRY = 'registry.example.com/kuadrant';
 
 export function olmSettings(plan: Plan): OlmSettings {
-  const given = (plan.options.olm ?? {}) as Partial<OlmSettings>;
+  const given = plan.options.olm ?? {};
   const { packageName = 'kuadrant-umbrella', version = plan.version, channel = 'stable' } = given;
-  const registry = String(plan.options.containerRegistry ?? EXAMPLE_REGISTRY).replace(/\/+$/, '');
+  const registry = (plan.options.containerRegistry ?? EXAMPLE_REGISTRY).replace(/\/+$/, '');
   const problems: Finding[] = [];
   const refuse = (field: string, message: string, remedy: string) =>
     problems.push(optionProblem(plan, `olm.${field}`, message, remedy));
