@@ -16,7 +16,7 @@ function repository(format: string, ...more: string[]) {
   const cwd = scratch();
   const synth = (objects: object[], options: object = {}) => {
     writeTree(cwd, {
-      'umbrella.yaml': JSON.stringify({ ...LEAN, include: ['mine.json'], ...options }),
+      'umbrella.yaml': JSON.stringify({ ...LEAN, include: objects.length > 0 ? ['mine.json'] : [], ...options }),
       'mine.json': JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objects }),
     });
     return umbrella(['synth', 'umbrella.yaml', '--format', format, ...more], { cwd });
