@@ -37,3 +37,10 @@ test.each([
   expect({ status, warned: stderr.includes('warning') }).toEqual({ status: 0, warned: false });
   expect(stdout).toContain('namespace: tenant-a');
 });
+
+test('the example of the constructs guide synthesizes', () => {
+  const [, text] = /```ts\n([^]*?)```/.exec(read('docs/constructs.md'))!;
+  const { status, stdout } = spawnUmbrella(['synth', '--out', '-'], { cwd: scratch({ 'main.ts': text! }) });
+  expect(status).toBe(0);
+  expect(stdout).toContain('https://kbs-service.tenant-a.svc:8080');
+});

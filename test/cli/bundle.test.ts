@@ -27,7 +27,7 @@ beforeAll(() => {
   cli = join(lib, 'src/cli');
 });
 
-/** Runs the built command, and says whether it loaded cdk8s from node_modules. */
+/** Runs the built command, and says whether it loaded cdk8s or cdk8s-plus-28 from node_modules. */
 function built(cwd: string, ...argv: string[]) {
   const probe = `process.on('exit', () => require('fs').writeFileSync('modules', Object.keys(require.cache).join()))`;
   writeFileSync(join(cwd, 'probe.cjs'), probe);
@@ -37,7 +37,7 @@ function built(cwd: string, ...argv: string[]) {
     status,
     stdout,
     stderr,
-    bundled: !/node_modules.cdk8s.lib/.test(readFileSync(join(cwd, 'modules'), 'utf8')),
+    bundled: !/node_modules.cdk8s(-plus-28)?.lib/.test(readFileSync(join(cwd, 'modules'), 'utf8')),
   };
 }
 
@@ -53,6 +53,10 @@ test.each(Object.keys(FORMATS))('the bundle writes what the source does: %s', as
   expect(
     await expectAsFromSource(format === 'olm' ? 'containerRegistry: r.example/a' : STACK, '--format', format),
   ).toBe(0);
+});
+
+test('the bundle holds no copy of cdk8s-plus-28', () => {
+  expect(readFileSync(bundleFile(cli), 'utf8').includes('cdk8s-plus-28.Deployment')).toBe(false);
 });
 
 test('it reports mistakes and differences as the source does', async () => {

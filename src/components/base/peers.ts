@@ -24,7 +24,6 @@ const peersByApp = new WeakMap<IConstruct, Map<IConstruct, Pods>>();
 
 export function selectorConfigOf({ selector, namespace }: Pods): PodSelectorConfig {
   // Only a program that uses cdk8s-plus gets here, so no other pays for loading it.
-  // eslint-disable-next-line @typescript-eslint/no-require-imports
   const { LabelSelector } = require('cdk8s-plus-28') as typeof import('cdk8s-plus-28');
   return { labelSelector: LabelSelector.of({ labels: { ...selector } }), namespaces: { names: [namespace] } };
 }
