@@ -3,6 +3,7 @@ import { type Finding, UmbrellaError } from '../../core/finding';
 import { displayName, identityOf, type Manifest } from '../../core/manifest';
 import { cleared, converge, hasWork, pending, type Pending, pruneGuard, resurvey } from '../apply';
 import { some } from '../collections';
+import { showReview } from '../removal/review';
 import { deleteInventory, encode, type Leftover, refOf, saveInventory } from '../state/inventory';
 import { withLock } from '../state/lock';
 import { BINDINGS, CONFIG_MAP, CRD, DEPLOYMENT, is, type Live, ref, SECRET, SERVICE } from '../objects';
@@ -238,7 +239,7 @@ export async function migrate(session: Session, options: MigrateOptions): Promis
       ...found.releases.flatMap((release) => warningAbout(release) ?? []),
     ].join('\n'),
   );
-  if (options.dryRun) return;
+  if (options.dryRun) return showReview(session, planned.review);
   const guard = pruneGuard(session);
   await guard(planned);
   await session.confirm('Migrate?');
