@@ -78,7 +78,9 @@ describeWith(CONTROL_PLANE, 'the stack of examples/protected-api, with tenants',
 
   // cdk8s-plus makes a selector from the construct's path, and preflight refuses a changed one before any question.
   const edited = (edit: (source: string) => string) =>
-    example(edit).map((each) => (/^(Deployment|Service)$/.test(each.kind) ? api.find(({ kind }) => kind === each.kind)! : each));
+    example(edit).map((each) =>
+      /^(Deployment|Service)$/.test(each.kind) ? api.find(({ kind }) => kind === each.kind)! : each,
+    );
   const generatedNames = (source: string) =>
     source.replace('new StableChart(', "new (require('cdk8s').Chart)(").replace("app, 'kuadrant'", "app, 'prod'");
   const PROTECTS = /AuthPolicy toystore\/auth, which applies to HTTPRoute toystore\/toystore\b/;
