@@ -10,7 +10,9 @@ export const ownerRef = (owner: any) => ({
   blockOwnerDeletion: true,
 });
 
-const SERVED: Record<string, { by: string; finalizer?: string; conditions?: string[] }> = {
+type Served = Record<string, { by: string; finalizer?: string; conditions?: string[] }>;
+
+const SERVED: Served = {
   Authorino: { by: 'authorino-operator', finalizer: 'authorino.kuadrant.io/finalizer', conditions: ['Ready'] },
   Limitador: { by: LIMITADOR_OPERATOR, conditions: ['Ready'] },
   Kuadrant: { by: KUADRANT_OPERATOR, finalizer: 'kuadrant.io/developerportal', conditions: ['Ready'] },
@@ -18,15 +20,23 @@ const SERVED: Record<string, { by: string; finalizer?: string; conditions?: stri
   DNSRecord: { by: 'dns-operator-controller-manager', finalizer: 'kuadrant.io/dns-record' },
 };
 
+export interface Simulation {
+  /** More kinds to report on. */
+  readonly kinds?: Served;
+  /** The reason for which a resource's conditions are False. It is asked once for each generation. */
+  readonly faultOf?: (resource: any) => string | undefined;
+}
+
 /**
  * Does what upstream's operators do to ownership, and only while a pod of theirs is ready: finalizers, conditions,
  * the Deployments and the claim that they make, and Kuadrant's hold on the Limitador resource. Returns what stops it.
  */
-export function simulateOperators(rig: Rig): () => Promise<void> {
+export function simulateOperators(rig: Rig, { kinds, faultOf }: Simulation = {}): () => Promise<void> {
+  const served = { ...SERVED, ...kinds };
   const { api } = rig.cp;
   const seen = new Map<string, any>();
   let [dirty, stopped] = [false, false];
-  const watches = ['Pod', ...Object.keys(SERVED)].map((kind) =>
+  const watches = ['Pod', ...Object.keys(served)].map((kind) =>
     api.watch(pathOf(kind), (type, object) => {
       if (type === 'DELETED') seen.delete(object.metadata.uid);
       else seen.set(object.metadata.uid, object);
@@ -69,7 +79,7 @@ export function simulateOperators(rig: Rig): () => Promise<void> {
   }
 
   async function reconcile(resource: any, all: any[]): Promise<void> {
-    const { by, finalizer, conditions } = SERVED[resource.kind]!;
+    const { by, finalizer, conditions } = served[resource.kind]!;
     if (!all.some((pod) => pod.kind === 'Pod' && pod.metadata.name.startsWith(`${by}-`) && isReady(pod))) return;
     const { name, namespace, finalizers = [], deletionTimestamp, resourceVersion, generation } = resource.metadata;
     const path = pathOf(resource.kind, namespace, name);
@@ -98,8 +108,15 @@ export function simulateOperators(rig: Rig): () => Promise<void> {
     const counts = resource.kind !== 'Authorino';
     if (resource.status?.conditions && (!counts || resource.status.observedGeneration === generation)) return;
     const lastTransitionTime = '2026-01-01T00:00:00Z';
+    const fault = faultOf?.(resource);
     const status = {
-      conditions: conditions.map((type) => ({ type, status: 'True', reason: type, message: '', lastTransitionTime })),
+      conditions: conditions.map((type) => ({
+        type,
+        status: fault ? 'False' : 'True',
+        reason: fault ?? type,
+        message: fault ?? '',
+        lastTransitionTime,
+      })),
       ...(counts && { observedGeneration: generation }),
     };
     await api.request('PATCH', `${path}/status?fieldManager=operator`, { status });

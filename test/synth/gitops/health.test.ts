@@ -51,7 +51,12 @@ const CASES: [kind: string, name: string, status: object | undefined, verdict: V
   ['Limitador', 'starting', conditions(is('Ready', 'False', 'LimitadorNotAvailable')), 'Progressing'],
   ['Limitador', 'without its Secret', conditions(is('Ready', 'False', 'ReconcilliationError')), 'Degraded'],
   ['Authorino', 'before its certificate', conditions(is('Ready', 'False', 'TlsSecretNotProvided')), 'Progressing'],
-  ['Authorino', 'with no image', conditions(is('Ready', 'False', 'UnableToBuildDeploymentObject')), 'Degraded'],
+  [
+    'Authorino',
+    'that cannot be deployed',
+    conditions(is('Ready', 'False', 'UnableToBuildDeploymentObject')),
+    'Degraded',
+  ],
   ['Authorino', 'starting', conditions(is('Ready', 'False', 'DeploymentNotReady')), 'Progressing'],
   [
     'Limitador',
