@@ -6,8 +6,8 @@ import { exemption } from './exemptions';
 import { Inventory, type Surroundings } from './inventory';
 import { append } from './lib/fields';
 import { LibraryError } from './lib/library';
-import type { Rule } from './rule';
-import { RULES } from './rules';
+import type { BuiltInCheck } from './built-in-check';
+import { BUILT_IN_CHECKS } from './rules';
 
 /** What came of checking some objects. */
 export interface CheckRun {
@@ -18,7 +18,7 @@ export interface CheckRun {
   readonly checks: readonly Omit<Check, 'run'>[];
 }
 
-function toFinding(subject: Subject, check: Rule, { field, message, remedy, severity }: Problem): Finding {
+function toFinding(subject: Subject, check: BuiltInCheck, { field, message, remedy, severity }: Problem): Finding {
   const line = field?.length ? subject.lineOf?.(field) : undefined;
   return {
     check: check.id,
@@ -31,9 +31,9 @@ function toFinding(subject: Subject, check: Rule, { field, message, remedy, seve
   };
 }
 
-function allChecks(own: readonly Check[]): readonly Rule[] {
-  const checks = new Map<string, Rule>();
-  for (const check of new Set([...RULES, ...own])) {
+function allChecks(own: readonly Check[]): readonly BuiltInCheck[] {
+  const checks = new Map<string, BuiltInCheck>();
+  for (const check of new Set([...BUILT_IN_CHECKS, ...own])) {
     if (checks.has(check.id)) throw new UmbrellaError(`Two checks have the id ${check.id}. Give yours another.`);
     checks.set(check.id, check);
   }
@@ -44,8 +44,8 @@ function allChecks(own: readonly Check[]): readonly Rule[] {
 export function runChecks(objects: readonly Subject[], surroundings: Surroundings = {}): CheckRun {
   const input = new Inventory(objects, surroundings);
   const run: CheckRun = { findings: [], exempted: [], checks: allChecks(surroundings.checks ?? []) };
-  const problems = new Map<Subject, (readonly [Rule, Problem])[]>();
-  for (const check of run.checks as readonly Rule[]) {
+  const problems = new Map<Subject, (readonly [BuiltInCheck, Problem])[]>();
+  for (const check of run.checks as readonly BuiltInCheck[]) {
     advance('checking');
     try {
       const result: unknown = check.run(input, (subject, problem) => {
@@ -67,7 +67,9 @@ export function runChecks(objects: readonly Subject[], surroundings: Surrounding
     } catch (error) {
       if (error instanceof LibraryError) throw error;
       const message = `the check did not finish: ${(error as Error | undefined)?.message ?? String(error)}`;
-      const remedy = RULES.includes(check) ? 'This is a fault in umbrella. Please report it.' : 'Correct the check.';
+      const remedy = BUILT_IN_CHECKS.includes(check)
+        ? 'This is a fault in umbrella. Please report it.'
+        : 'Correct the check.';
       run.findings.push({ check: check.id, severity: 'error', location: {}, message, remedy });
     }
   }

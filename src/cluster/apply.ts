@@ -4,7 +4,7 @@ import { encode, readInventories, saveInventory } from './state/inventory';
 import { withLock } from './state/lock';
 import { type Addition, findAdditions, removingHooks } from './ownership/additions';
 import { preflight } from './preflight';
-import type { Mode } from './preflight/rule';
+import type { Mode } from './preflight/check';
 import { type Departures, departures, intended, prune } from './removal/prune';
 import { review, type Review, reviewer } from './removal/review';
 import { type Stale, staleControllers } from './rollout/restart';

@@ -79,8 +79,6 @@ export const LEASE = type('coordination.k8s.io/v1', 'Lease');
 export const ROLES = [type(RBAC, 'ClusterRole'), type(RBAC, 'Role')];
 export const BINDINGS = [type(RBAC, 'ClusterRoleBinding'), type(RBAC, 'RoleBinding')];
 export const CERTIFICATE = type('cert-manager.io/v1', 'Certificate');
-/** Only the oldest one in a cluster counts. */
-export const KUADRANT = type('kuadrant.io/v1beta1', 'Kuadrant');
 /** Deleting one deletes the records at the DNS provider. */
 export const DNS_RECORD = type('kuadrant.io/v1alpha1', 'DNSRecord');
 

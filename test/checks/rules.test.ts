@@ -1,5 +1,5 @@
 import { runChecks } from '../../src/checks';
-import { RULES } from '../../src/checks/rules';
+import { BUILT_IN_CHECKS } from '../../src/checks/rules';
 import type { Finding } from '../../src/core/finding';
 import { readManifests } from '../../src/readers/manifests';
 import { scratch, umbrella } from '../support/cli';
@@ -21,7 +21,7 @@ async function throughCommand(id: string, text: string): Promise<Finding[]> {
   return JSON.parse(stdout).findings.filter(({ check }: Finding) => check === id);
 }
 
-describe.each(RULES.map(({ id }) => id))('%s', (id) => {
+describe.each(BUILT_IN_CHECKS.map(({ id }) => id))('%s', (id) => {
   test('reports its example, with a place and a remedy', async () => {
     const { failing, says } = EXAMPLES[id]!;
     const location = { file: 'app.yaml', line: expect.any(Number) };

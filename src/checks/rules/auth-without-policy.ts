@@ -5,11 +5,11 @@ import { externalsOf } from '../lib/external';
 import { fields, mention, records } from '../lib/fields';
 import { LIMIT_POLICIES } from '../lib/kinds';
 import { nameOf, targets } from '../lib/references';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
 const READS_AUTH = /(?<![\w.])auth\s*[.[]/;
 
-export const authWithoutPolicy: Rule = {
+export const authWithoutPolicy: BuiltInCheck = {
   id: 'auth-without-policy',
   severity: 'warning',
   summary: 'A limit reads `auth.*`, and no AuthPolicy or OIDCPolicy covers its route or Gateway.',

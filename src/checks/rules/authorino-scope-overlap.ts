@@ -5,7 +5,7 @@ import { append, type Fields, items, mention, namespaceOf, records, specOf, text
 import { AUTHORINO, KUADRANT } from '../lib/kinds';
 import { intersects, parseSelector, type Selector } from '../lib/selector';
 import { distinctPods } from '../lib/workloads';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
 const ID = 'authorino-scope-overlap';
 
@@ -79,7 +79,7 @@ class Shards {
   }
 }
 
-export const authorinoScopeOverlap: Rule = {
+export const authorinoScopeOverlap: BuiltInCheck = {
   id: ID,
   severity: 'warning',
   summary: 'Two Authorino instances, from resources or Deployments, can both pick up the same AuthConfig.',

@@ -1,10 +1,10 @@
 import { isDisposable, isKept, KEEP_ANNOTATIONS } from '../../core/keep';
 import { CRD } from '../lib/kinds';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
 const MARKERS = Object.entries(KEEP_ANNOTATIONS).map(([key, value]) => `\`${key}: ${value}\``);
 
-export const crdNotKept: Rule = {
+export const crdNotKept: BuiltInCheck = {
   id: 'crd-not-kept',
   severity: 'warning',
   summary: 'A CRD carries no marker that keeps it when its release is removed.',

@@ -1,11 +1,11 @@
 import { annotationsOf, isLive } from '../lib/fields';
 import { CRD } from '../lib/kinds';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 import { ANNOTATION_LIMIT } from '../schema/metadata';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
-export const crdTooBig: Rule = {
+export const crdTooBig: BuiltInCheck = {
   id: 'crd-too-big',
   severity: 'warning',
   summary: 'A CRD is too big for client-side apply.',

@@ -1,9 +1,9 @@
 import type { Subject } from '../../core/check';
 import { isClusterScoped } from '../../core/kinds';
 import { annotationsOf, mention, namespaceOf, text } from '../lib/fields';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
-export const duplicateObject: Rule = {
+export const duplicateObject: BuiltInCheck = {
   id: 'duplicate-object',
   severity: 'error',
   summary: 'Two objects have the same group, kind, namespace and name.',

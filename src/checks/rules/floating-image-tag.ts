@@ -2,7 +2,7 @@ import type { FieldPath, Subject } from '../../core/check';
 import { type Fields, records, specOf, text } from '../lib/fields';
 import { AUTHORINO, LIMITADOR } from '../lib/kinds';
 import { distinctPods, eachContainer } from '../lib/workloads';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
 const MOVING = /(^|-)(latest|main|master|nightly|stable|edge|dev|devel|canary|lts)$/;
 
@@ -13,7 +13,7 @@ function floats(image: string): string | undefined {
   return MOVING.test(tag) || !/\d|^[a-f]{7,}$/.test(tag) ? `${image} has a tag that moves` : undefined;
 }
 
-export const floatingImageTag: Rule = {
+export const floatingImageTag: BuiltInCheck = {
   id: 'floating-image-tag',
   severity: 'warning',
   summary: 'An image has no tag, or one that names no version, such as `latest`. `RELATED_IMAGE_*` variables count.',

@@ -1,8 +1,8 @@
 import { hasDefinition } from '../lib/definitions';
 import { GATEWAY } from '../lib/kinds';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
-export const gatewayApiField: Rule = {
+export const gatewayApiField: BuiltInCheck = {
   id: 'gateway-api-field',
   severity: 'warning',
   summary:

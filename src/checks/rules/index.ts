@@ -1,4 +1,4 @@
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 import { authWithoutPolicy } from './auth-without-policy';
 import { authorinoScopeOverlap } from './authorino-scope-overlap';
 import { crdNotKept } from './crd-not-kept';
@@ -35,7 +35,7 @@ import { unknownKind } from './unknown-kind';
 import { unreadableInput } from './unreadable-input';
 
 /** The built-in checks, under their headings on the reference page. */
-export const TOPICS: Readonly<Record<string, readonly Rule[]>> = {
+export const TOPICS: Readonly<Record<string, readonly BuiltInCheck[]>> = {
   Schema: [
     unreadableInput,
     schemaViolation,
@@ -64,7 +64,7 @@ export const TOPICS: Readonly<Record<string, readonly Rule[]>> = {
     operatorOwnedField,
   ],
   Packaging: [floatingImageTag, podSecurity, olmDependency],
-  Exemptions: [invalidExemption(() => RULES.map(({ id }) => id))],
+  Exemptions: [invalidExemption(() => BUILT_IN_CHECKS.map(({ id }) => id))],
 };
 
-export const RULES: readonly Rule[] = Object.values(TOPICS).flat();
+export const BUILT_IN_CHECKS: readonly BuiltInCheck[] = Object.values(TOPICS).flat();

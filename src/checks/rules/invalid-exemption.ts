@@ -2,10 +2,10 @@ import type { Subject } from '../../core/check';
 import { EXEMPT_PREFIX } from '../exemptions';
 import { annotationsOf, text } from '../lib/fields';
 import { nearest } from '../lib/nearest';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
 /** @param builtIn the ids of the built-in checks, this one among them */
-export const invalidExemption = (builtIn: () => readonly string[]): Rule => ({
+export const invalidExemption = (builtIn: () => readonly string[]): BuiltInCheck => ({
   id: 'invalid-exemption',
   severity: 'warning',
   summary: 'An exemption gives no reason, or names no known check.',

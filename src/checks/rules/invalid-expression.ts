@@ -1,12 +1,12 @@
 import { syntaxError } from '../cel/parse';
 import { expressionsOf } from '../lib/expressions';
 import { AUTH_CONFIG, AUTH_POLICY, extensions, LIMIT_POLICIES, LIMITADOR } from '../lib/kinds';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 import { quote } from '../schema/fault';
 
 const KINDS = [AUTH_POLICY, AUTH_CONFIG, ...LIMIT_POLICIES, extensions('TelemetryPolicy'), LIMITADOR];
 
-export const invalidExpression: Rule = {
+export const invalidExpression: BuiltInCheck = {
   id: 'invalid-expression',
   severity: 'error',
   severityNote: 'A warning under `umbrella check`, where a resource that the API server accepts passes on its own.',

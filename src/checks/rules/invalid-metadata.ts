@@ -1,11 +1,11 @@
 import { hasDefinition } from '../lib/definitions';
 import { fields } from '../lib/fields';
 import { writtenPods } from '../lib/workloads';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 import type { Fault } from '../schema/fault';
 import { annotationFaults, labelFaults, metadataFaults } from '../schema/metadata';
 
-export const invalidMetadata: Rule = {
+export const invalidMetadata: BuiltInCheck = {
   id: 'invalid-metadata',
   severity: 'error',
   summary: 'A name, namespace, label or annotation is malformed, on an object of any kind or on a pod template.',

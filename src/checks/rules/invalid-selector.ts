@@ -4,7 +4,7 @@ import { fields, items, records } from '../lib/fields';
 import { BUDGET, NETWORK_POLICY, SERVICE } from '../lib/kinds';
 import { isQualifiedName } from '../lib/names';
 import { hasMapSelector, selectorField, writtenPods } from '../lib/workloads';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 import { type Fault, quote } from '../schema/fault';
 import { labelFaults } from '../schema/metadata';
 
@@ -38,7 +38,7 @@ function selectorFaults(selector: unknown, field: FieldPath, faults: Fault[]): v
   });
 }
 
-export const invalidSelector: Rule = {
+export const invalidSelector: BuiltInCheck = {
   id: 'invalid-selector',
   severity: 'error',
   summary: 'The selector of a Service, workload, disruption budget or network policy is malformed, or is missing.',

@@ -1,7 +1,7 @@
 import { absence, DECLARE_REMEDY, isMissing, parents } from '../lib/references';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
-export const missingGateway: Rule = {
+export const missingGateway: BuiltInCheck = {
   id: 'missing-gateway',
   severity: 'warning',
   summary: "A route's parent is neither present nor declared to be made elsewhere.",

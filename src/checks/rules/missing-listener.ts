@@ -1,8 +1,8 @@
 import { mention, records, specOf, text } from '../lib/fields';
 import { parents, resolve, targets } from '../lib/references';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
-export const missingListener: Rule = {
+export const missingListener: BuiltInCheck = {
   id: 'missing-listener',
   severity: 'error',
   severityNote: 'A warning under `umbrella check`.',

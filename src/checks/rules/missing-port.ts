@@ -3,7 +3,7 @@ import { mention, once, qualified, records, specOf, text } from '../lib/fields';
 import { backends, nameOf, operandServices, resolve, webhookServices } from '../lib/references';
 import { type Backed, selections } from '../lib/selections';
 import { eachContainer, type Pods } from '../lib/workloads';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
 /** Undefined where they cannot be known, as for pods that an operator makes. */
 type PortNames = { readonly names?: ReadonlySet<unknown> };
@@ -31,7 +31,7 @@ const NAMING = new Map<string, readonly [string, string]>([
   ['PodMonitor', ['podMetricsEndpoints', 'port']],
 ]);
 
-export const missingPort: Rule = {
+export const missingPort: BuiltInCheck = {
   id: 'missing-port',
   severity: 'warning',
   summary: 'A route, webhook or monitor names a port that its Service lacks, or a Service one that its pods lack.',

@@ -1,11 +1,11 @@
 import { fields } from '../lib/fields';
 import { BINDINGS, rbac } from '../lib/kinds';
 import { absence, DECLARE_REMEDY, isMissing, reference } from '../lib/references';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
 const IN_EVERY_CLUSTER = /^(system:.*|cluster-admin|admin|edit|view|extension-apiserver-authentication-reader)$/;
 
-export const missingRole: Rule = {
+export const missingRole: BuiltInCheck = {
   id: 'missing-role',
   severity: 'warning',
   summary: 'A binding names a Role or ClusterRole that is not present, built in or declared to be made elsewhere.',

@@ -3,11 +3,11 @@ import { records, text } from '../lib/fields';
 import { BINDINGS, core, CSV } from '../lib/kinds';
 import { absence, DECLARE_REMEDY, isMissing, type Reference, reference } from '../lib/references';
 import { distinctPods } from '../lib/workloads';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
 const ACCOUNT = core('ServiceAccount');
 
-export const missingServiceAccount: Rule = {
+export const missingServiceAccount: BuiltInCheck = {
   id: 'missing-service-account',
   severity: 'warning',
   summary: 'A pod or binding names a ServiceAccount that is neither present nor declared to be made elsewhere.',

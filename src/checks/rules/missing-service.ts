@@ -1,8 +1,8 @@
 import { qualified } from '../lib/fields';
 import { absence, backends, DECLARE_REMEDY, isMissing, operandServices, webhookServices } from '../lib/references';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
-export const missingService: Rule = {
+export const missingService: BuiltInCheck = {
   id: 'missing-service',
   severity: 'warning',
   summary: 'The Service behind a route or webhook is neither present nor declared to be made elsewhere.',

@@ -1,7 +1,7 @@
 import { absence, DECLARE_REMEDY, isMissing, targets } from '../lib/references';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
-export const missingTarget: Rule = {
+export const missingTarget: BuiltInCheck = {
   id: 'missing-target',
   severity: 'error',
   severityNote: 'A warning under `umbrella check`, where the target may lie outside the input.',

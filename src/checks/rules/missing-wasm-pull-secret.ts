@@ -2,11 +2,11 @@ import { isExternal } from '../lib/external';
 import { namespaceOf, qualified, records, specOf, text } from '../lib/fields';
 import { GATEWAY, SECRET } from '../lib/kinds';
 import { distinctPods } from '../lib/workloads';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
 const NAME = 'wasm-plugin-pull-secret';
 
-export const missingWasmPullSecret: Rule = {
+export const missingWasmPullSecret: BuiltInCheck = {
   id: 'missing-wasm-pull-secret',
   severity: 'warning',
   summary: `The wasm image is in kuadrant-operator's protected registry, and a Gateway's namespace has no \`${NAME}\`.`,

@@ -1,11 +1,11 @@
 import { dig } from '../../core/manifest';
 import { annotationsOf, fields, records, specOf, text } from '../lib/fields';
 import { CSV } from '../lib/kinds';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
 const REQUIRING = /olm\.(package\.required|gvk\.required|constraint)/;
 
-export const olmDependency: Rule = {
+export const olmDependency: BuiltInCheck = {
   id: 'olm-dependency',
   severity: 'warning',
   summary: 'An OLM bundle depends on another, in its ClusterServiceVersion, `dependencies.yaml` or `properties.yaml`.',

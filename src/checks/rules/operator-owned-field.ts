@@ -2,9 +2,9 @@ import { dig } from '../../core/manifest';
 import type { ForeignFields } from '../../core/plan';
 import { isLive, namespaceOf } from '../lib/fields';
 import { KUADRANT, LIMITADOR } from '../lib/kinds';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
-export const operatorOwnedField: Rule = {
+export const operatorOwnedField: BuiltInCheck = {
   id: 'operator-owned-field',
   severity: 'error',
   summary: "An object declares a field that an operator writes, such as `spec.limits` on Kuadrant's Limitador.",

@@ -2,9 +2,9 @@ import { labelsOf } from '../lib/fields';
 import { NAMESPACE } from '../lib/kinds';
 import { podSecurityBreaches } from '../lib/pod-security';
 import { distinctPods, operandPods } from '../lib/workloads';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
-export const podSecurity: Rule = {
+export const podSecurity: BuiltInCheck = {
   id: 'pod-security',
   severity: 'warning',
   summary: 'A pod falls short of the Pod Security level that its Namespace enforces, or else of `restricted`.',

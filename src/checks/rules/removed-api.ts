@@ -1,5 +1,5 @@
 import type { Manifest } from '../../core/manifest';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
 const GRADUATED =
   'admissionregistration apiextensions apiregistration certificates coordination discovery events networking node rbac.authorization scheduling storage';
@@ -22,7 +22,7 @@ const NEWER =
 
 export const isRemoved = ({ apiVersion, kind }: Manifest): boolean => REMOVED.has(apiVersion) && !NEWER.test(kind);
 
-export const removedApi: Rule = {
+export const removedApi: BuiltInCheck = {
   id: 'removed-api',
   severity: 'error',
   summary: 'An object uses a version of a Kubernetes API that was removed before 1.28.',

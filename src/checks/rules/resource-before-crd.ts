@@ -2,9 +2,9 @@ import type { Subject } from '../../core/check';
 import { definedKind } from '../lib/definitions';
 import { isLive, mention } from '../lib/fields';
 import { CRD } from '../lib/kinds';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
-export const resourceBeforeCrd: Rule = {
+export const resourceBeforeCrd: BuiltInCheck = {
   id: 'resource-before-crd',
   severity: 'error',
   severityNote: 'A warning under `umbrella check`, since the tool that applies the files may sort them.',

@@ -1,9 +1,9 @@
 import { isClusterScoped } from '../../core/kinds';
 import { isLive, mention, namespaceOf } from '../lib/fields';
 import { NAMESPACE } from '../lib/kinds';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
-export const resourceBeforeNamespace: Rule = {
+export const resourceBeforeNamespace: BuiltInCheck = {
   id: 'resource-before-namespace',
   severity: 'error',
   severityNote: 'A warning under `umbrella check`, since the tool that applies the files may sort them.',

@@ -1,7 +1,7 @@
 import { schemaVerdicts } from '../lib/definitions';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
-export const ruleNotEvaluated: Rule = {
+export const ruleNotEvaluated: BuiltInCheck = {
   id: 'rule-not-evaluated',
   severity: 'warning',
   summary: "A CEL rule or pattern of a resource's CRD cannot be evaluated offline.",

@@ -1,7 +1,7 @@
 import { schemaVerdicts } from '../lib/definitions';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
-export const schemaViolation: Rule = {
+export const schemaViolation: BuiltInCheck = {
   id: 'schema-violation',
   severity: 'error',
   summary: 'A custom resource breaks its CRD: a type, bound, pattern, list key or CEL rule, or an unknown field.',

@@ -6,7 +6,7 @@ import { AUTH_CONFIG, AUTH_POLICY, SECRET } from '../lib/kinds';
 import { LabelIndex } from '../lib/label-index';
 import { kuadrantNamespace, secretUses } from '../lib/secret-uses';
 import { labelSelector } from '../lib/selector';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
 const whose = ({ manifest }: Subject): string =>
   manifest.kind === 'AuthPolicy' ? "Kuadrant's namespace, " : 'the namespace ';
@@ -60,7 +60,7 @@ function checkSelected(input: Inventory, report: Report): void {
   }
 }
 
-export const secretInWrongNamespace: Rule = {
+export const secretInWrongNamespace: BuiltInCheck = {
   id: 'secret-in-wrong-namespace',
   severity: 'warning',
   summary: 'A Secret is present, but not in the namespace that it is read from.',

@@ -3,7 +3,7 @@ import { namespaceOf, specOf } from '../lib/fields';
 import { selections, serviceIndex } from '../lib/selections';
 import { formatSelector, matches } from '../lib/selector';
 import { podIndex } from '../lib/workloads';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
 /** Gateway controllers put these on the pods that they make for a Gateway, which no manifest shows. */
 const GATEWAY_LABELS = /^(gateway\.networking\.k8s\.io|istio\.io)\/gateway-name$|^gateway\.envoyproxy\.io\/owning-/;
@@ -12,7 +12,7 @@ const ADDED_LABELS =
   /^(statefulset\.kubernetes\.io\/pod-name|apps\.kubernetes\.io\/pod-index|(batch\.kubernetes\.io\/)?job-(name|completion-index)|(rollouts-)?pod-template-hash|controller-revision-hash)$/;
 const SELECTABLE = new Set(['Deployment', 'StatefulSet', 'DaemonSet', 'Pod', 'Service']);
 
-export const selectorMatchesNone: Rule = {
+export const selectorMatchesNone: BuiltInCheck = {
   id: 'selector-matches-none',
   severity: 'error',
   severityNote:

@@ -3,7 +3,7 @@ import { append, mention, namespaceOf, once } from '../lib/fields';
 import { selections } from '../lib/selections';
 import { formatSelector, type Selector } from '../lib/selector';
 import { podIndex, type Pods } from '../lib/workloads';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
 const ID = 'selector-overlap';
 const MOST_NAMED = 5;
@@ -13,7 +13,7 @@ function describe({ subject, workload, operand }: Pods): string {
   return operand ? `${workload}, made from ${mention(subject)}` : mention(subject, workload);
 }
 
-export const selectorOverlap: Rule = {
+export const selectorOverlap: BuiltInCheck = {
   id: ID,
   severity: 'error',
   severityNote: 'A warning where the overlap depends on the namespace that an object with none is applied to.',

@@ -12,7 +12,7 @@ import {
 } from '../lib/gateway-controllers';
 import { CSV } from '../lib/kinds';
 import { distinctPods } from '../lib/workloads';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
 const SUBSCRIPTION = { group: CSV.group, kind: 'Subscription' };
 
@@ -26,7 +26,7 @@ function operatorIn(input: Inventory): { subject: Subject; container: Fields } |
   return undefined;
 }
 
-export const skippedGateway: Rule = {
+export const skippedGateway: BuiltInCheck = {
   id: SKIPPED_GATEWAY,
   severity: 'error',
   severityNote: "A warning where the GatewayClass or the operator's environment lies outside the input.",

@@ -5,7 +5,7 @@ import { hasDefinition } from '../lib/definitions';
 import { isBuiltIn } from '../lib/kinds';
 import { nearest } from '../lib/nearest';
 import { loadLibrary } from '../lib/library';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 import { isRemoved } from './removed-api';
 
 /** The groups whose versions are settled, each with those versions and its kinds. */
@@ -47,7 +47,7 @@ function problemOf({ group, kind }: GroupKind, apiVersion: string): Problem | un
   return { field: ['kind'], message, remedy: meant && `Did you mean ${meant}?` };
 }
 
-export const unknownApi: Rule = {
+export const unknownApi: BuiltInCheck = {
   id: 'unknown-api',
   severity: 'error',
   summary: "An object is in one of Kubernetes' own API groups, which has no such kind or version.",

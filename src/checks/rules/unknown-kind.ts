@@ -2,14 +2,14 @@ import { exemption } from '../exemptions';
 import { definedKinds, hasDefinition } from '../lib/definitions';
 import { isBuiltIn } from '../lib/kinds';
 import { nearest } from '../lib/nearest';
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
 const ID = 'unknown-kind';
 
 /** APIs that a stack builds on, and whose CRDs it is right not to hold. */
 const PREREQUISITES = ['gateway.networking.k8s.io', 'cert-manager.io', 'monitoring.coreos.com'];
 
-export const unknownKind: Rule = {
+export const unknownKind: BuiltInCheck = {
   id: ID,
   severity: 'warning',
   summary: 'A custom resource has no known CRD. It is reported once for each kind.',

@@ -1,6 +1,6 @@
-import type { Rule } from '../rule';
+import type { BuiltInCheck } from '../built-in-check';
 
-export const unreadableInput: Rule = {
+export const unreadableInput: BuiltInCheck = {
   id: 'unreadable-input',
   severity: 'error',
   summary: 'A file is not YAML or JSON, or a document in it lacks `apiVersion`, `kind` or `metadata.name`.',

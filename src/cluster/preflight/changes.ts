@@ -8,16 +8,16 @@ import { isApplied } from '../ownership/owners';
 import { changes } from '../rollout/survey';
 import { refused } from '../client/transport';
 import { selectorDiffers } from './ownership';
-import { problem, type Problem, type Rule } from './rule';
+import { finding, type PreflightFinding, type PreflightCheck } from './check';
 
-export const crdChange: Rule = {
+export const crdChange: PreflightCheck = {
   id: 'crd-change',
   run({ plan }, { items }) {
     const crds = items.filter(({ manifest, live }) => live && is(manifest, CRD));
-    const problems = crds.flatMap((item): Problem[] => {
+    const findings = crds.flatMap((item): PreflightFinding[] => {
       if (item.live?.metadata.deletionTimestamp) {
         return [
-          problem(
+          finding(
             'error',
             item,
             'is being deleted, and takes all its resources along',
@@ -29,23 +29,23 @@ export const crdChange: Rule = {
       if (losses.length === 0) return [];
       const remedy =
         'The API server would discard that data. Keep the installed CRD with crds.enabled: false, or give its file to crds.from.';
-      return [problem('error', item, `the stack's definition would drop ${some(losses)}`, remedy)];
+      return [finding('error', item, `the stack's definition would drop ${some(losses)}`, remedy)];
     });
     const held = crds.filter(({ action }) => action === 'leave');
-    if (held.length === 0) return problems;
+    if (held.length === 0) return findings;
     const message = `${held.length} CRDs stay as release ${annotation(held[0]?.live, RELEASE_ANNOTATION)} wrote them, although this stack is ${plan.version}`;
     return [
-      ...problems,
-      problem('warning', undefined, message, 'Nothing to do: workloads roll back, and CRDs only move forward.'),
+      ...findings,
+      finding('warning', undefined, message, 'Nothing to do: workloads roll back, and CRDs only move forward.'),
     ];
   },
 };
 
 /** An operator deletes the claim that it made once its resource no longer asks for one. */
-export const claimLoss: Rule = {
+export const claimLoss: PreflightCheck = {
   id: 'volume-claim',
   async run({ cluster }, { items }) {
-    const problems: Problem[] = [];
+    const findings: PreflightFinding[] = [];
     for (const item of items) {
       const { live, component } = item;
       const operand = component?.operands?.find(({ owner }) => is(item.manifest, owner));
@@ -54,18 +54,18 @@ export const claimLoss: Rule = {
       for (const claim of await cluster.list(CLAIM, { namespace: operand.namespace })) {
         if (claim.metadata.name !== operand.name) continue;
         const message = `the stack asks for no disk, and once the resource has none its operator deletes ${displayName(claim)}`;
-        problems.push(problem('warning', item, message, 'State the disk storage in the stack to keep the data.'));
+        findings.push(finding('warning', item, message, 'State the disk storage in the stack to keep the data.'));
       }
     }
-    return problems;
+    return findings;
   },
 };
 
-export const addedFields: Rule = {
+export const addedFields: PreflightCheck = {
   id: 'added-fields',
   run: async (session, survey) =>
     (await findAdditions(session, survey)).map((addition) =>
-      problem(
+      finding(
         'warning',
         addition.item,
         `holds more in the cluster than in the stack: ${describeAddition(addition)}`,
@@ -75,7 +75,7 @@ export const addedFields: Rule = {
 };
 
 /** Whatever else the API server or an admission policy would refuse, as far as it can be asked before the rollout. */
-export const dryRun: Rule = {
+export const dryRun: PreflightCheck = {
   id: 'refused',
   async run({ cluster }, { items, namespaces }) {
     const changingTypes = items
@@ -100,7 +100,7 @@ export const dryRun: Rule = {
         return premature
           ? []
           : [
-              problem(
+              finding(
                 'error',
                 item,
                 `the API server would refuse it: ${error.reason}`,

@@ -17,7 +17,7 @@ import { DEPLOYMENT, is, listAt, type Live, textAt } from '../objects';
 import { containersOf, environmentOf } from '../ownership/environment';
 import type { Survey } from '../rollout/survey';
 import { keyOf } from '../state/inventory';
-import { problem, type Rule } from './rule';
+import { finding, type PreflightCheck } from './check';
 import { environmentAfter, predecessorOf } from './safeguards';
 
 const ATTACHED = [GATEWAY, ...ROUTES, ...TRAFFIC_POLICIES];
@@ -46,7 +46,7 @@ async function afterRollout(cluster: Cluster, { items, dropped }: Survey, kinds:
 }
 
 /** The check of the same id, with the classes, gateways and policies that only the cluster knows of. */
-export const skippedGateway: Rule = {
+export const skippedGateway: PreflightCheck = {
   id: SKIPPED_GATEWAY,
   async run(session, survey) {
     const { cluster, plan } = session;
@@ -76,7 +76,7 @@ export const skippedGateway: Rule = {
         policies.map(({ manifest }) => displayName(manifest)),
         3,
       );
-      return problem(
+      return finding(
         // Someone else's gateway that was never configured is no reason to hold up this stack.
         seenWhole && (ours || enforcedNow) ? 'error' : 'warning',
         displayName(gateway.manifest),

@@ -8,10 +8,10 @@ import { leftoverKeys, secrets } from './keys';
 import { immutableSelector, ownership, secondOperator } from './ownership';
 import { type Access, basicAccess, missingPermissions } from './permissions';
 import { kubernetesVersion, missingApi, namespaces, podSecurity, rivalInstall, secondSingleton } from './platform';
-import { type Mode, problem, type Problem, type Rule } from './rule';
+import { type Mode, finding, type PreflightFinding, type PreflightCheck } from './check';
 import { droppedSafeguard } from './safeguards';
 
-const RULES: readonly Rule[] = [
+const CHECKS: readonly PreflightCheck[] = [
   kubernetesVersion,
   missingApi,
   namespaces,
@@ -31,7 +31,8 @@ const RULES: readonly Rule[] = [
   dryRun,
 ];
 
-const named = (check: string, problems: readonly Problem[]): Finding[] => problems.map((each) => ({ check, ...each }));
+const named = (check: string, findings: readonly PreflightFinding[]): Finding[] =>
+  findings.map((each) => ({ check, ...each }));
 
 function writeAccess({ items, dropped }: Survey): Access[] {
   return [
@@ -67,14 +68,14 @@ export async function preflight(session: Session, mode: Mode): Promise<{ finding
     'permission',
     await missingPermissions(session, [...basicAccess(session), ...writeAccess(state)]),
   );
-  for (const rule of RULES) {
+  for (const check of CHECKS) {
     try {
-      findings.push(...named(rule.id, await rule.run(session, state, mode)));
+      findings.push(...named(check.id, await check.run(session, state, mode)));
     } catch (error) {
       if (!refused(error, 403)) throw error;
       findings.push(
-        ...named(rule.id, [
-          problem('warning', undefined, `could not be checked: ${error.reason}`, 'Have that permission granted.'),
+        ...named(check.id, [
+          finding('warning', undefined, `could not be checked: ${error.reason}`, 'Have that permission granted.'),
         ]),
       );
     }

@@ -4,7 +4,7 @@ import { CERTIFICATE, is, NAMESPACE, ref, SECRET, textAt } from '../objects';
 import { isApplied } from '../ownership/owners';
 import { secretUses, tlsFault } from '../secrets';
 import type { Item } from '../rollout/survey';
-import { problem, type Problem, type Rule } from './rule';
+import { finding, type PreflightFinding, type PreflightCheck } from './check';
 
 /** The Secret that an object of the stack is, or has cert-manager write. */
 function provides({ manifest }: Item): string[] {
@@ -16,7 +16,7 @@ function provides({ manifest }: Item): string[] {
   return name ? [identityOf(ref(SECRET, name, manifest.metadata.namespace))] : [];
 }
 
-export const secrets: Rule = {
+export const secrets: PreflightCheck = {
   id: 'secret',
   async run({ cluster }, { items, namespaces }) {
     const provided = new Set(items.flatMap(provides));
@@ -30,7 +30,7 @@ export const secrets: Rule = {
       )
       .filter(({ secret }) => secret.metadata.namespace && !provided.has(identityOf(secret)));
     const groups = [...groupBy(uses, ({ secret }) => identityOf(secret)).values()];
-    const problems = await inParallel(groups, cluster.concurrency, async (group): Promise<Problem[]> => {
+    const findings = await inParallel(groups, cluster.concurrency, async (group): Promise<PreflightFinding[]> => {
       const { item, secret, blocking } = group.find((use) => use.blocking) ?? (group[0] as (typeof uses)[number]);
       const { name, namespace = '' } = secret.metadata;
       const live = await cluster.get(secret);
@@ -38,7 +38,7 @@ export const secrets: Rule = {
       // A tenant can supply its Secrets only once the stack has made its namespace.
       if (!live && item.source.tenant && !namespaces.has(namespace)) {
         return [
-          problem(
+          finding(
             'warning',
             item,
             `needs ${displayName(secret)}, in a namespace that this run creates`,
@@ -50,13 +50,13 @@ export const secrets: Rule = {
         const remedy = namespaces.has(namespace)
           ? 'Create it.'
           : `Create the namespace ${namespace} and the Secret first.`;
-        return [problem(severity, item, `needs ${displayName(secret)}, which does not exist`, remedy)];
+        return [finding(severity, item, `needs ${displayName(secret)}, which does not exist`, remedy)];
       }
       const absent = [...new Set(group.flatMap(({ keys }) => keys))].filter(
         (key) => dig(live, 'data', key) === undefined,
       );
       if (absent.length > 0)
-        return [problem(severity, item, `needs the key ${absent.join(', ')} in ${displayName(secret)}`, 'Add it.')];
+        return [finding(severity, item, `needs the key ${absent.join(', ')} in ${displayName(secret)}`, 'Add it.')];
       const curve = item.component?.signingKeys?.find((key) => key.secret === name)?.curve;
       const isTls =
         curve ||
@@ -64,14 +64,14 @@ export const secrets: Rule = {
           group.some(({ keys }) => keys.length === 0 || keys.includes('tls.crt')));
       const fault = isTls && tlsFault(live, cluster.transport.now(), curve);
       return fault
-        ? [problem(severity, item, `cannot use ${displayName(secret)}: ${fault}`, 'Issue a new certificate into it.')]
+        ? [finding(severity, item, `cannot use ${displayName(secret)}: ${fault}`, 'Issue a new certificate into it.')]
         : [];
     });
-    return problems.flat();
+    return findings.flat();
   },
 };
 
-export const leftoverKeys: Rule = {
+export const leftoverKeys: PreflightCheck = {
   id: 'leftover-keys',
   async run({ cluster }, { items, dropped, namespaces }) {
     const tenants = groupBy(
@@ -84,7 +84,7 @@ export const leftoverKeys: Rule = {
     const departed = dropped
       .filter((entry) => entry.tenant && is(entry, NAMESPACE))
       .map(({ name }) => [name, undefined] as const);
-    const problems = await inParallel([...arriving, ...departed], cluster.concurrency, async ([namespace, own]) => {
+    const findings = await inParallel([...arriving, ...departed], cluster.concurrency, async ([namespace, own]) => {
       const all = await cluster.list(SECRET, { namespace });
       // What a new tenant refers to was put there for it. What it would have issued, it would inherit.
       const issued = new Set(own?.flatMap(provides));
@@ -94,19 +94,19 @@ export const leftoverKeys: Rule = {
       if (held.length === 0) return [];
       const names = some(held.map(({ metadata }) => metadata.name));
       return own
-        ? problem(
+        ? finding(
             'warning',
             `Namespace ${namespace}`,
             `still holds an earlier tenant's keys, which the new one would inherit: ${names}`,
             'Unless the same tenant is coming back, delete the namespace first.',
           )
-        : problem(
+        : finding(
             'warning',
             `Namespace ${namespace}`,
             `is of a tenant that has left the stack, and still holds its keys: ${names}`,
             `When they are no longer needed, run: kubectl delete namespace ${namespace}`,
           );
     });
-    return problems.flat();
+    return findings.flat();
   },
 };

@@ -7,7 +7,7 @@ import { CRD, DEPLOYMENT, is, label, type Live, NAMESPACE } from '../objects';
 import { isOlmOwner, ownerOf } from '../ownership/owners';
 import type { Session } from '../session';
 import type { Item, Survey } from '../rollout/survey';
-import { problem, type Problem, type Rule } from './rule';
+import { finding, type PreflightFinding, type PreflightCheck } from './check';
 
 const MIGRATE = 'Take it over with umbrella migrate.';
 
@@ -40,7 +40,7 @@ export function selectorDiffers({ manifest, live }: Item): boolean {
   );
 }
 
-export const ownership: Rule = {
+export const ownership: PreflightCheck = {
   id: 'ownership',
   run(session, { items, inventory, others }, mode) {
     const existing = items.flatMap((item) =>
@@ -48,7 +48,7 @@ export const ownership: Rule = {
         ? { item, live: item.live, owner: ownerOf(item.live, inventory.name) }
         : [],
     );
-    const problems: Problem[] = [];
+    const findings: PreflightFinding[] = [];
     const groups = groupBy(existing, ({ item, live, owner }) =>
       JSON.stringify([owner, is(live, CRD), Boolean(item.component)]),
     );
@@ -63,24 +63,24 @@ export const ownership: Rule = {
       if (owner.type === 'reconciler') {
         const remedy =
           'It would undo our changes, and prune what we adopt. Remove it without deleting its objects, then remove its tracking labels and annotations from them.';
-        problems.push(problem('error', undefined, `${what} ${owner.name}`, remedy));
+        findings.push(finding('error', undefined, `${what} ${owner.name}`, remedy));
       } else if (owner.type === 'stack') {
         if (!others.some(({ name }) => name === owner.name)) continue;
         const remedy = `If this is that stack, add --inventory ${owner.name}. To move them here, name this stack with --inventory.`;
-        problems.push(
+        findings.push(
           session.inventory
-            ? problem(
+            ? finding(
                 'warning',
                 undefined,
                 `${what} the stack ${owner.name}, and will move to this one`,
                 'Take them out of that stack too.',
               )
-            : problem('error', undefined, `${what} the stack ${owner.name}`, remedy),
+            : finding('error', undefined, `${what} the stack ${owner.name}`, remedy),
         );
       } else if (mode === 'migrate') continue;
       else if (owner.type === 'unknown' && !item.component && !is(live, CRD)) {
-        problems.push(
-          problem(
+        findings.push(
+          finding(
             'warning',
             undefined,
             `${what} no stack yet`,
@@ -91,8 +91,8 @@ export const ownership: Rule = {
         const remedy = is(live, CRD)
           ? `${MIGRATE} To leave the CRDs where they are, set crds.enabled to false.`
           : MIGRATE;
-        problems.push(
-          problem(
+        findings.push(
+          finding(
             'error',
             undefined,
             `${what} ${owner.type === 'unknown' ? 'a standalone install' : owner.name}`,
@@ -110,8 +110,8 @@ export const ownership: Rule = {
       // An operator claims its own resources. Anything else that has a controller would be overwritten, or collected.
       if (!controller || item.component?.operands?.some(({ owner }) => is(live, owner))) continue;
       const owner = `${controller.kind} ${controller.name}`;
-      problems.push(
-        problem(
+      findings.push(
+        finding(
           'error',
           item,
           `is made from ${owner}, and would be deleted with it`,
@@ -119,11 +119,11 @@ export const ownership: Rule = {
         ),
       );
     }
-    return problems;
+    return findings;
   },
 };
 
-export const secondOperator: Rule = {
+export const secondOperator: PreflightCheck = {
   id: 'second-operator',
   async run(session, survey, mode) {
     return [...(await operatorsElsewhere(session, survey)).values()].flat().flatMap((live) => {
@@ -131,7 +131,7 @@ export const secondOperator: Rule = {
       const movable = owner.type !== 'reconciler' && owner.type !== 'stack';
       if (movable && mode === 'migrate') return [];
       const message = 'already serves the whole cluster, and leader election does not span namespaces';
-      return problem(
+      return finding(
         'error',
         displayName(live),
         message,
@@ -141,14 +141,14 @@ export const secondOperator: Rule = {
   },
 };
 
-export const immutableSelector: Rule = {
+export const immutableSelector: PreflightCheck = {
   id: 'immutable-selector',
   run: (_session, { items }, mode) =>
     items
       .filter((item) => selectorDiffers(item) && !item.live?.metadata.deletionTimestamp)
       .filter(({ manifest }) => mode === 'apply' || !is(manifest, DEPLOYMENT))
       .map((item) => ({
-        ...problem(
+        ...finding(
           'error',
           item,
           `is ${JSON.stringify(dig(item.live, 'spec', 'selector'))} in the cluster, and is immutable`,

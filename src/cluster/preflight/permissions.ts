@@ -3,7 +3,7 @@ import { groupBy, inParallel, some } from '../collections';
 import { CONFIG_MAP, CRD, LEASE, NAMESPACE, POD, REPLICA_SET, type Type } from '../objects';
 import type { Session } from '../session';
 import { resourceFor } from '../rollout/survey';
-import { problem, type Problem } from './rule';
+import { finding, type PreflightFinding } from './check';
 
 /** Something that a command does to a kind. */
 export interface Access {
@@ -38,10 +38,10 @@ export function basicAccess({ plan, stateNamespace }: Session): Access[] {
 }
 
 /** Asks the broadest questions first, so that an administrator of 200 tenants is asked one. */
-export async function missingPermissions(session: Session, needs: readonly Access[]): Promise<Problem[]> {
+export async function missingPermissions(session: Session, needs: readonly Access[]): Promise<PreflightFinding[]> {
   if (await allowed(session, { verb: '*', group: '*', resource: '*' })) return [];
   const { concurrency } = session.cluster;
-  const problems: Problem[] = [];
+  const findings: PreflightFinding[] = [];
   for (const accesses of groupBy(needs, ({ type }) => `${type.apiVersion} ${type.kind}`).values()) {
     const { type } = accesses[0] as Access;
     const resource = await resourceFor(session, type);
@@ -71,8 +71,8 @@ export async function missingPermissions(session: Session, needs: readonly Acces
       ? 'cluster-wide'
       : `in ${some([...new Set(denied.map(({ namespace }) => namespace))])}`;
     const name = [about.resource, about.group].filter(Boolean).join('.');
-    problems.push(
-      problem(
+    findings.push(
+      finding(
         'error',
         undefined,
         `you lack permission to ${verbs} ${name} ${where}`,
@@ -80,5 +80,5 @@ export async function missingPermissions(session: Session, needs: readonly Acces
       ),
     );
   }
-  return problems;
+  return findings;
 }

@@ -2,18 +2,18 @@ import { displayName } from '../../core/manifest';
 import { groupBy, some } from '../collections';
 import { CRD, is, label, NAMESPACE, ref, textAt } from '../objects';
 import { isLater, resourceFor } from '../rollout/survey';
-import { problem, type Problem, type Rule } from './rule';
+import { finding, type PreflightFinding, type PreflightCheck } from './check';
 
 const OLDEST_KUBERNETES = '1.28';
 
-export const kubernetesVersion: Rule = {
+export const kubernetesVersion: PreflightCheck = {
   id: 'kubernetes-version',
   async run({ cluster }) {
     const answer = await cluster.transport.request({ method: 'GET', path: '/version', action: 'read the version' });
     const version = /\d+\.\d+/.exec(textAt(answer, 'gitVersion') ?? '')?.[0];
     if (!version || !isLater(OLDEST_KUBERNETES, version)) return [];
     return [
-      problem(
+      finding(
         'error',
         undefined,
         `the cluster runs Kubernetes ${version}`,
@@ -23,7 +23,7 @@ export const kubernetesVersion: Rule = {
   },
 };
 
-export const missingApi: Rule = {
+export const missingApi: PreflightCheck = {
   id: 'missing-api',
   async run(session, { items }) {
     const { plan, cluster } = session;
@@ -48,7 +48,7 @@ export const missingApi: Rule = {
     const present = await cluster.creationTimes([...wanted].map((name) => ref(CRD, name)));
     const lacks = (names: readonly string[]) => names.filter((name) => wanted.has(name) && !present.has(name));
 
-    const problems: Problem[] = [];
+    const findings: PreflightFinding[] = [];
     const unmet = needs.filter(({ anyOf }) => anyOf.every((names) => lacks(names).length > 0));
     for (const [need] of groupBy(unmet, ({ by, name, optionalFor }) => `${by} ${name} ${optionalFor}`).values()) {
       if (!need) continue;
@@ -56,33 +56,33 @@ export const missingApi: Rule = {
       const message = need.optionalFor
         ? `without ${need.name}, ${need.by} lacks ${need.optionalFor}`
         : `${need.by} needs ${need.name}`;
-      problems.push(problem(need.optionalFor ? 'warning' : 'error', undefined, `${message}: ${absent}`, need.remedy));
+      findings.push(finding(need.optionalFor ? 'warning' : 'error', undefined, `${message}: ${absent}`, need.remedy));
     }
     for (const [type, [item]] of groupBy(items, ({ manifest }) => `${manifest.kind} in ${manifest.apiVersion}`)) {
       if (!item || (await resourceFor(session, item.manifest))) continue;
-      problems.push(
-        problem('error', item, `the cluster serves no ${type}`, 'Install its CRD first, or add that to the stack.'),
+      findings.push(
+        finding('error', item, `the cluster serves no ${type}`, 'Install its CRD first, or add that to the stack.'),
       );
     }
-    return problems;
+    return findings;
   },
 };
 
-export const namespaces: Rule = {
+export const namespaces: PreflightCheck = {
   id: 'namespace',
   async run({ cluster, stateNamespace }, { items, namespaces }) {
     const planned = new Map(
       items.filter(({ manifest }) => is(manifest, NAMESPACE)).map((item) => [item.manifest.metadata.name, item]),
     );
-    const problems: Problem[] = [];
+    const findings: PreflightFinding[] = [];
     for (const [name, [item]] of groupBy(items, ({ manifest }) => manifest.metadata.namespace)) {
       if (!name) continue;
       const live = namespaces.get(name);
       if (live?.metadata.deletionTimestamp) {
-        problems.push(problem('error', `Namespace ${name}`, 'is being deleted', 'Wait until it is gone.'));
+        findings.push(finding('error', `Namespace ${name}`, 'is being deleted', 'Wait until it is gone.'));
       } else if (!live && !planned.has(name)) {
-        problems.push(
-          problem('error', item, `there is no namespace ${name}`, 'Create it, or let the stack create it.'),
+        findings.push(
+          finding('error', item, `there is no namespace ${name}`, 'Create it, or let the stack create it.'),
         );
       }
     }
@@ -92,8 +92,8 @@ export const namespaces: Rule = {
       );
       if (item.action !== 'leave' || unset.length === 0) continue;
       const command = `kubectl label --overwrite namespace ${item.manifest.metadata.name} ${unset.map((pair) => pair.join('=')).join(' ')}`;
-      problems.push(
-        problem(
+      findings.push(
+        finding(
           'warning',
           item,
           'was there before, so it is left as it is, without our Pod Security labels',
@@ -102,15 +102,15 @@ export const namespaces: Rule = {
       );
     }
     if (stateNamespace !== 'default' && !(await cluster.get(ref(NAMESPACE, stateNamespace)))) {
-      problems.push(
-        problem('error', `Namespace ${stateNamespace}`, 'does not exist, and is to hold the inventory', 'Create it.'),
+      findings.push(
+        finding('error', `Namespace ${stateNamespace}`, 'does not exist, and is to hold the inventory', 'Create it.'),
       );
     }
-    return problems;
+    return findings;
   },
 };
 
-export const podSecurity: Rule = {
+export const podSecurity: PreflightCheck = {
   id: 'pod-security',
   run({ plan }, { items, namespaces }) {
     const ENFORCE = 'pod-security.kubernetes.io/enforce';
@@ -123,7 +123,7 @@ export const podSecurity: Rule = {
           !restricted && (levels.get(namespace) ?? label(namespaces.get(namespace), ENFORCE)) === 'restricted',
       )
       .map(({ name, namespace }) =>
-        problem(
+        finding(
           'error',
           `Namespace ${namespace}`,
           `enforces Pod Security restricted, which refuses the pods that an operator makes for ${name}`,
@@ -134,17 +134,17 @@ export const podSecurity: Rule = {
 };
 
 // The ids of these two are released, and name the first component that had the trait.
-export const secondSingleton: Rule = {
+export const secondSingleton: PreflightCheck = {
   id: 'second-kuadrant',
   async run({ cluster, plan }, { items }) {
-    const problems: Problem[] = [];
+    const findings: PreflightFinding[] = [];
     for (const { singleton } of plan.components) {
       const ours = singleton && items.find(({ manifest }) => is(manifest, singleton));
       for (const other of ours ? await cluster.list(ours.manifest) : []) {
         const { namespace, uid } = other.metadata;
         if (uid === ours?.live?.metadata.uid) continue;
-        problems.push(
-          problem(
+        findings.push(
+          finding(
             'error',
             displayName(other),
             `is already in the cluster, and only the oldest ${other.kind} counts`,
@@ -155,11 +155,11 @@ export const secondSingleton: Rule = {
         );
       }
     }
-    return problems;
+    return findings;
   },
 };
 
-export const rivalInstall: Rule = {
+export const rivalInstall: PreflightCheck = {
   id: 'self-managed-kuadrant',
   async run({ cluster, plan }) {
     const conflicts = new Map(
@@ -168,6 +168,6 @@ export const rivalInstall: Rule = {
     const present = await cluster.creationTimes([...conflicts.keys()].map((name) => ref(CRD, name)));
     return [...conflicts.values()]
       .filter(({ crd }) => present.has(crd))
-      .map(({ crd, reason, remedy }) => problem('error', displayName(ref(CRD, crd)), reason, remedy));
+      .map(({ crd, reason, remedy }) => finding('error', displayName(ref(CRD, crd)), reason, remedy));
   },
 };

@@ -7,7 +7,7 @@ import { isApplied } from '../ownership/owners';
 import { changes, type Item, type Survey } from '../rollout/survey';
 import type { Session } from '../session';
 import { operatorsElsewhere, selectorDiffers } from './ownership';
-import { problem, type Problem, type Rule } from './rule';
+import { finding, type PreflightFinding, type PreflightCheck } from './check';
 
 /** The Deployment that an item updates, or else the one in another namespace that it succeeds. */
 export async function predecessorOf(session: Session, survey: Survey, item: Item): Promise<Live | undefined> {
@@ -36,7 +36,7 @@ function remedyFor({ option, list, harmless }: Safeguard, old: string | undefine
   return `To keep it, set ${name} to ${kept}. To give it up, set it to ${JSON.stringify(list ? [] : harmless[0])}.`;
 }
 
-async function weakenings(session: Session, survey: Survey, item: Item): Promise<Problem[]> {
+async function weakenings(session: Session, survey: Survey, item: Item): Promise<PreflightFinding[]> {
   const { component, manifest } = item;
   const stated = containersOf(manifest).flatMap((container) => listAt(container, 'env').map(({ name }) => name));
   // A list can be in the manifest for another option's sake, and then says nothing of the names that it lacks.
@@ -54,7 +54,7 @@ async function weakenings(session: Session, survey: Survey, item: Item): Promise
     if (lost?.length === 0) return [];
     // Taking a setting out of the stack that put it there is the stack saying so.
     const meant = old === item.live && isApplied(old) && setByUs(old, variable);
-    return problem(
+    return finding(
       meant ? 'warning' : 'error',
       item,
       `would lose ${lost ? `${variable}=${lost.join()}` : variable}, which the stack does not state. Without it, ${risk}`,
@@ -64,14 +64,14 @@ async function weakenings(session: Session, survey: Survey, item: Item): Promise
 }
 
 /** Adopting, recreating or moving a Deployment removes the variables that its installer set and the stack lacks. */
-export const droppedSafeguard: Rule = {
+export const droppedSafeguard: PreflightCheck = {
   id: 'dropped-safeguard',
   async run(session, survey) {
-    const problems: Problem[] = [];
+    const findings: PreflightFinding[] = [];
     for (const item of survey.items) {
       if (item.component?.safeguards && is(item.manifest, DEPLOYMENT) && changes(item))
-        problems.push(...(await weakenings(session, survey, item)));
+        findings.push(...(await weakenings(session, survey, item)));
     }
-    return problems;
+    return findings;
   },
 };

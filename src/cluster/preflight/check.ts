@@ -6,21 +6,21 @@ import type { Item, Survey } from '../rollout/survey';
 /** `migrate` allows what it is there to mend. */
 export type Mode = 'apply' | 'migrate';
 
-/** What a rule found. Its `check` is the rule's id. */
-export type Problem = Omit<Finding, 'check'>;
+/** What a check found, before it is given the check's id. */
+export type PreflightFinding = Omit<Finding, 'check'>;
 
 /** One question to the cluster. It only reads. */
-export interface Rule {
+export interface PreflightCheck {
   readonly id: string;
-  run(session: Session, survey: Survey, mode: Mode): Promise<Problem[]> | Problem[];
+  run(session: Session, survey: Survey, mode: Mode): Promise<PreflightFinding[]> | PreflightFinding[];
 }
 
-export function problem(
+export function finding(
   severity: Severity,
   subject: Item | string | undefined,
   message: string,
   remedy: string,
-): Problem {
+): PreflightFinding {
   const object = typeof subject === 'object' ? displayName(subject.manifest) : subject;
   return { severity, location: typeof subject === 'object' ? subject.source.location : {}, object, message, remedy };
 }
