@@ -78,7 +78,7 @@ function cache(): void {
   const script = `const folder = process.argv[1];
     const { cacheFile, runBundle } = require(folder + '/bundle.js');
     const { exports, script } = runBundle(folder);
-    const io = { stdout: process.stdout, stderr: process.stderr, cwd: process.cwd(), env: {} };
+    const io = { stdin: process.stdin, stdout: process.stdout, stderr: process.stderr, cwd: process.cwd(), env: {} };
     const synth = () => exports.runSynth([], { format: 'yaml', out: 'out' }, io);
     synth().then(synth).then(() => fs.writeFileSync(cacheFile(folder), script.createCachedData()));`;
   const env = { ...process.env, NODE_OPTIONS: '' };
