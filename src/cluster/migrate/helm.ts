@@ -25,7 +25,7 @@ import type { Session } from '../session';
 import type { Survey } from '../rollout/survey';
 
 /** A Helm release whose records list objects of the stack. */
-export interface Release {
+export interface HelmRelease {
   readonly name: string;
   readonly namespace: string;
   /** The Secrets or ConfigMaps, one for each revision, that have to be rewritten. */
@@ -87,7 +87,7 @@ export function without(manifest: string, namespace: string, adopted: ReadonlySe
 }
 
 /** What to say of a release that `helm uninstall` would take more from than old permissions and Services. */
-export function warningAbout({ name, namespace, remaining }: Release): string | undefined {
+export function warningAbout({ name, namespace, remaining }: HelmRelease): string | undefined {
   const valuable = remaining.filter(
     (each) => isCustom(each) || isWorkload(each) || is(each, SECRET, CLAIM, CRD, NAMESPACE),
   );
@@ -101,13 +101,13 @@ function adoptedKeys({ items }: Survey): Set<string> {
 }
 
 /** `helm uninstall` goes by the stored manifest alone, so the live objects' annotations cannot tell which releases matter. */
-export async function findReleases({ cluster }: Session, survey: Survey): Promise<Release[]> {
+export async function findReleases({ cluster }: Session, survey: Survey): Promise<HelmRelease[]> {
   const adopted = adoptedKeys(survey);
   const all = [
     ...(await cluster.list(SECRET, { labelSelector: 'owner=helm' })),
     ...(await cluster.list(CONFIG_MAP, { labelSelector: 'owner=helm' })),
   ];
-  const releases: Release[] = [];
+  const releases: HelmRelease[] = [];
   for (const revisions of groupBy(all, (record) => `${record.metadata.namespace}/${label(record, 'name')}`).values()) {
     revisions.sort((a, b) => Number(label(a, 'version')) - Number(label(b, 'version')));
     const latest = revisions.at(-1) as Live;
@@ -133,7 +133,7 @@ export async function findReleases({ cluster }: Session, survey: Survey): Promis
 export async function disarm(
   { cluster, progress }: Session,
   survey: Survey,
-  { name, namespace, records }: Release,
+  { name, namespace, records }: HelmRelease,
 ): Promise<void> {
   const adopted = adoptedKeys(survey);
   for (const record of records) {

@@ -15,7 +15,7 @@ import type { Session } from '../session';
 import { changes, survey, type Survey } from '../rollout/survey';
 import { type Absence, watchAbsence } from './absence';
 import { customResources, saveObjects } from './backup';
-import { disarm, findReleases, handOverToHelm, type Release, warningAbout } from './helm';
+import { disarm, findReleases, handOverToHelm, type HelmRelease, warningAbout } from './helm';
 import { findOlmInstall, leaveOlm, type OlmInstall, OPERATOR_CONDITION } from './olm';
 import { settingsReport } from './settings';
 import { abandoned, type Moves, replacingHooks, withOldSubjects } from './workloads';
@@ -32,7 +32,7 @@ export interface MigrateOptions {
 
 /** What is in the cluster to be taken over. */
 interface OldInstall {
-  readonly releases: readonly Release[];
+  readonly releases: readonly HelmRelease[];
   readonly olm: OlmInstall;
   readonly moves: Moves;
   /** The ConfigMaps of operators that move, by the key of their successors. */
