@@ -31,7 +31,7 @@ test('a long synthesis shows each of its steps, from building the tree on', asyn
   let text = '';
   const cwd = scratch({ 'umbrella.yaml': 'trustee: { tenants: [{ name: a }, { name: b }] }' });
   const stderr = { isTTY: true, write: (chunk: string) => (text += chunk) };
-  expect(await run(['synth'], { cwd, env: {}, stderr } as unknown as Io)).toBe(0);
+  expect(await run(['synth'], { cwd, env: {}, stdin: {}, stderr } as unknown as Io)).toBe(0);
   clock.mockRestore();
 
   const lines = text.split('\r\x1b[K').filter((line) => line !== '');
