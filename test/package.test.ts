@@ -32,6 +32,28 @@ const MAIN_JOB = `const app = new App();\nnew KuadrantStack(app, 'kuadrant');\n`
 const REQUIRE = `const { App } = require('cdk8s');\nconst { KuadrantStack, synthesize } = require('cdk8s-umbrella');\n`;
 const IMPORT = `import { App } from 'cdk8s';\nimport { KuadrantStack, synthesize } from 'cdk8s-umbrella';\n`;
 
+const SUITE_IMPORTS = {
+  'node:assert/strict': 'deepEqual, match, ok, throws',
+  cdk8s: 'App, Testing',
+  'cdk8s-umbrella': 'AuthPolicy, buildPlans, CheckError, checkPlan, HttpRoute, KuadrantStack, RateLimitPolicy',
+  'cdk8s-umbrella/testing': 'files, findings, manifest, manifests',
+};
+/** Its policies need the CEL parser and the regular expressions, which the checks load only then. */
+const SUITE = `
+test('a stack', () => {
+  const stack = new KuadrantStack(new App(), 'k');
+  const targetRef = HttpRoute.fromName('shop');
+  AuthPolicy.apiKey(stack, 'auth', { targetRef, keyLabels: { app: 'shop' } });
+  deepEqual(findings(stack), []);
+  deepEqual(checkPlan(buildPlans(stack.node.root)[0]), []);
+  deepEqual(manifest(stack, 'AuthPolicy').spec.targetRef, { group: 'gateway.networking.k8s.io', kind: 'HTTPRoute', name: 'shop' });
+  deepEqual(Testing.synth(stack), manifests(stack));
+  ok(files(stack, { format: 'helm' })['helmfile.yaml']);
+  RateLimitPolicy.perUser(stack, 'limit', { targetRef, limit: 1, window: '1s', user: '(' });
+  match(findings(stack).map(({ message }) => message).join(), /is not CEL/);
+  throws(() => files(stack), CheckError);
+});`;
+
 let reference: string;
 beforeAll(async () => {
   reference = join(scratch(), 'dist');
@@ -114,12 +136,38 @@ describeWith(['registry', 'git', 'npm'], 'the installed package', () => {
   });
 
   test(
+    'can be tested under jest, Vitest and node --test, with no configuration',
+    () => {
+      const suite = (runner: string, isEsm: boolean) =>
+        Object.entries({ ...SUITE_IMPORTS, [runner]: 'test' })
+          .map(([from, names]) =>
+            isEsm ? `import { ${names} } from '${from}';` : `const { ${names} } = require('${from}');`,
+          )
+          .join('\n') + SUITE;
+      writeTree(fromPack, {
+        'jest/stack.test.js': suite('@jest/globals', false),
+        'vitest/stack.test.ts': suite('vitest', true),
+        'node/stack.test.mjs': suite('node:test', true),
+      });
+      sh(fromPack, 'npm', 'install', '--no-save', 'vitest@3.2.4');
+      const jest = sh(fromPack, join(ROOT, 'node_modules/.bin/jest'), '--json', 'jest/stack');
+      expect(JSON.parse(jest).numPassedTests).toBe(1);
+      const vitest = sh(fromPack, 'npx', '--no', '--', 'vitest', 'run', '--reporter=json', 'vitest/stack');
+      expect(JSON.parse(vitest).numPassedTests).toBe(1);
+      expect(sh(fromPack, 'node', '--test', 'node/stack.test.mjs')).toMatch(/pass 1\b/);
+    },
+    LONG,
+  );
+
+  test(
     'writes an app that works as written, under either synthesizer and either copy of the command',
     () => {
       const [project, command] = [scratch(), join(fromPack, 'node_modules/.bin/umbrella')];
       sh(project, command, 'init', '--typescript');
       sh(project, 'npm', 'install');
       sh(project, 'npm', 'run', 'typecheck');
+      expect(sh(project, 'npm', 'test')).toMatch(/pass 2\b/);
+      expect(existsSync(join(project, 'dist'))).toBe(false);
       sh(project, 'npm', 'run', 'synth');
       sh(project, command, 'synth', '--out', 'by-other-copy');
       cdk8sSynth(project);

@@ -63,7 +63,14 @@ describe('umbrella init', () => {
     const spec = 'git+https://git.example.com/umbrella.git';
     await umbrella(['init', '--typescript', '--dependency', spec], { cwd });
     const files = readTree(cwd);
-    expect(Object.keys(files)).toEqual(['.gitignore', 'cdk8s.yaml', 'main.ts', 'package.json', 'tsconfig.json']);
+    expect(Object.keys(files)).toEqual([
+      '.gitignore',
+      'cdk8s.yaml',
+      'main.ts',
+      'package.json',
+      'test/stack.ts',
+      'tsconfig.json',
+    ]);
     expect(JSON.parse(files['package.json'] ?? '').dependencies['cdk8s-umbrella']).toBe(spec);
     expect(spawnUmbrella(['synth', '--out', '-'], { cwd }).stdout).toBe(await stream());
   });

@@ -15,36 +15,59 @@ output: cdk8s.out
 `;
 
 const TSCONFIG = {
-  compilerOptions: { target: 'es2022', module: 'nodenext', strict: true, noEmit: true, skipLibCheck: true },
+  compilerOptions: {
+    target: 'es2022',
+    module: 'nodenext',
+    types: ['node'],
+    strict: true,
+    noEmit: true,
+    skipLibCheck: true,
+  },
 };
+
+// Not named *.test.ts, so that jest and Vitest, which cannot run it, pass over it in a project that has them.
+const TEST_FILE = 'test/stack.ts';
+const TEST = `import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { findings, manifest } from 'cdk8s-umbrella/testing';
+import { app, stack } from '../main.js';
+
+test('the checks find nothing wrong', () => {
+  assert.deepEqual(findings(app), []);
+});
+
+test("Kuadrant is installed in the stack's namespace", () => {
+  assert.equal(manifest(stack, 'Kuadrant').metadata.namespace, stack.namespace);
+});
+`;
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 /** @param dependency what package.json says of cdk8s-umbrella. By default this very copy is packed into vendor/. */
 export function appProject(root: string, exists: (name: string) => boolean, dependency?: string): Project {
+  const ownPackage = exists('package.json') ? readFileSync(join(root, 'package.json'), 'utf8') : undefined;
   const files: Project['files'] = [
-    [APP_FILE, mainText()],
+    [APP_FILE, mainText(/"type"\s*:\s*"module"/.test(ownPackage ?? ''))],
+    [TEST_FILE, TEST],
     ['cdk8s.yaml', CDK8S_YAML],
     ['tsconfig.json', json(TSCONFIG)],
     ['.gitignore', 'node_modules\n/cdk8s.out\n'],
   ];
   const { name, version } = packageInfo();
-  const hasPackage = exists('package.json');
-  if (hasPackage && readFileSync(join(root, 'package.json'), 'utf8').includes(`"${name}"`)) {
-    return { files, next: ['npx umbrella synth'] };
-  }
+  const withoutScripts = [`npx tsx --test ${TEST_FILE}`, 'npx umbrella synth'];
+  if (ownPackage?.includes(`"${name}"`)) return { files, next: withoutScripts };
 
   const archive = `vendor/${name}-${version}.tgz`;
   const spec = dependency ?? `file:${archive}`;
   const vendored: Project['files'] = dependency === undefined ? [[archive, packSelf()]] : [];
-  if (hasPackage) {
-    return { files: [...files, ...vendored], next: [`npm install ${spec} cdk8s constructs`, 'npx umbrella synth'] };
+  if (ownPackage !== undefined) {
+    return { files: [...files, ...vendored], next: [`npm install ${spec} cdk8s constructs`, ...withoutScripts] };
   }
   const manifest = ['package.json', json(packageJson(root, spec))] as const;
-  return { files: [...files, manifest, ...vendored], next: ['npm install', 'npm run synth'] };
+  return { files: [...files, manifest, ...vendored], next: ['npm install', 'npm test', 'npm run synth'] };
 }
 
-function mainText(): string {
+function mainText(isEsModule: boolean): string {
   const settings = startingSettings().map(
     ({ key, description, value, active }) =>
       `  // ${description}\n  ${active ? '' : '// '}${key}: ${inspect(value)},\n`,
@@ -52,16 +75,19 @@ function mainText(): string {
   return `import { App } from 'cdk8s';
 import { KuadrantStack, StableChart } from 'cdk8s-umbrella';
 
-const app = new App();
+export const app = new App();
 
-const stack = new KuadrantStack(app, 'kuadrant', {
+export const stack = new KuadrantStack(app, 'kuadrant', {
 ${settings.join('\n')}});
 
 // Make your own routes and policies in this chart. It names each object after its id, so renaming the stack or the
 // chart replaces nothing in the cluster.
 export const apis = new StableChart(stack, 'apis', { namespace: 'default' });
 
-app.synth();
+// A test imports this file, and must write nothing.
+if (${isEsModule ? 'process.argv[1] === import.meta.filename' : 'require.main === module'}) {
+  app.synth();
+}
 `;
 }
 
@@ -76,7 +102,7 @@ function packageJson(root: string, spec: string): object {
         .match(/[a-z\d]+/g)
         ?.join('-') ?? 'stack',
     private: true,
-    scripts: { synth: 'umbrella synth', typecheck: 'tsc' },
+    scripts: { synth: 'umbrella synth', test: 'tsx --test test/*.ts', typecheck: 'tsc' },
     dependencies: { ...pick('cdk8s', 'cdk8s-plus-28', 'constructs'), [own.name]: spec },
     devDependencies: pick('@types/node', 'tsx', 'typescript'),
   };
