@@ -48,7 +48,8 @@ export const TRAITS = {
     'podmonitors.monitoring.coreos.com',
   ],
   health: [
-    ...healthOf(['Kuadrant']),
+    // The operator looks for its dependencies only when it starts, so waiting does not help.
+    ...healthOf(['Kuadrant'], [{ type: 'Ready', failed: ['MissingDependency'] }]),
     ...healthOf(POLICIES, [
       { type: 'Accepted', failed: ['Invalid', 'InvalidCelExpression', 'Conflicted'] },
       // A gateway's default is rightly not enforced when every route has its own policy.

@@ -48,6 +48,7 @@ const CASES: [kind: string, name: string, status: object | undefined, verdict: V
   ['RateLimitPolicy', 'conflicted', conditions(enforced, is('Accepted', 'False', 'Conflicted')), 'Degraded'],
   ['Kuadrant', 'ready', { observedGeneration: 2, ...conditions(is('Ready', 'True')) }, 'Healthy'],
   ['Kuadrant', 'not ready', conditions(is('Ready', 'False', 'LimitadorNotReady')), 'Progressing'],
+  ['Kuadrant', 'without Gateway API', conditions(is('Ready', 'False', 'MissingDependency')), 'Degraded'],
   ['Limitador', 'starting', conditions(is('Ready', 'False', 'LimitadorNotAvailable')), 'Progressing'],
   ['Limitador', 'without its Secret', conditions(is('Ready', 'False', 'ReconcilliationError')), 'Degraded'],
   ['Authorino', 'before its certificate', conditions(is('Ready', 'False', 'TlsSecretNotProvided')), 'Progressing'],
