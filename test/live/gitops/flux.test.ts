@@ -105,10 +105,10 @@ class Flux implements Tool {
   }
 
   async failure(commit: string): Promise<string | undefined> {
-    return (await this.kustomizations())
+    const failed = (await this.kustomizations())
       .filter(({ status }) => status?.lastAttemptedRevision === revisionOf(commit))
-      .map(readyOf)
-      .find((ready) => ready?.status === 'False' && ready.reason !== 'DependencyNotReady')?.message;
+      .find((it) => readyOf(it)?.status === 'False' && readyOf(it).reason !== 'DependencyNotReady');
+    return failed && `${failed.metadata.name}: ${readyOf(failed).message}`;
   }
 
   async whileSuspended(work: () => Promise<void>): Promise<void> {

@@ -167,7 +167,8 @@ export function testScenarios(tool: Tool): void {
       limitador: { operator: { image: UNPULLABLE } },
       kuadrantOperator: { replicas: 2 },
     });
-    expect(await failure()).toContain(LIMITADOR_OPERATOR);
+    // When Flux runs into its time limit, its message may name only the phase.
+    expect(await failure()).toMatch(new RegExp(`${LIMITADOR_OPERATOR}|^kuadrant-20-operators: health check failed`));
     expect((await operator()).metadata.generation).toBe(before.metadata.generation);
 
     await change({});
