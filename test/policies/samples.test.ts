@@ -2,13 +2,18 @@ import { join } from 'node:path';
 import { Testing } from 'cdk8s';
 import ts from 'typescript';
 import { CRDS } from '../../imports/crds';
-import * as policies from '../../src';
+import * as exported from '../../src';
+import { TypedResource } from '../../src/policies/typed-resource';
 import { upstreamFiles } from '../apis/upstream';
 import { describeWith, ROOT } from '../support/needs';
 
 /** The components make these, and dns-operator makes its own probes. */
 const NO_CONSTRUCT = ['Authorino', 'DNSHealthCheckProbe', 'Kuadrant', 'Limitador'];
 
+/** Not the components, two of which are named like the kind that they make. */
+const policies = Object.fromEntries(
+  Object.entries(exported).filter(([, value]) => Object.prototype.isPrototypeOf.call(TypedResource, value)),
+);
 const className = (kind: string) => Object.keys(policies).find((name) => name.toLowerCase() === kind.toLowerCase());
 /** An empty YAML field is null, which the API server drops too. */
 const withoutNulls = (value: unknown) => JSON.parse(JSON.stringify(value, (_, field) => field ?? undefined));

@@ -5,7 +5,7 @@ import { dig } from '../../../src/core/manifest';
 import * as v from '../../../src/values';
 import { OPERATIONS } from '../../../src/values/operations';
 import { chartFiles } from '../../../src/synth/helm/chart-files';
-import { settle } from '../../../src/synth/helm/bind';
+import { fixOptions } from '../../../src/synth/helm/bind';
 import { walk } from '../../../src/synth/helm/template/tree';
 import { scratch } from '../../support/cli';
 import { describeWith } from '../../support/needs';
@@ -160,7 +160,7 @@ describeWith(HELMS, 'templates', () => {
       const bound = Object.keys(schema.properties!).map((name) => (name === 'section' ? [name, 'odd-key'] : [name]));
       const binding = { objects, bound, rules: [], fixed: [], covered: [] };
       const about = { name: 'cases', description: '', version: '1.0.0', appVersion: '1', install: '', notes: [] };
-      const chart = { ...about, ...settle([binding], { schema, options: {}, standIn: (_, value) => value }) };
+      const chart = { ...about, ...fixOptions([binding], { schema, options: {}, standIn: (_, value) => value }) };
       const files = Object.fromEntries(chartFiles(chart));
       const folder = scratch(files);
 
