@@ -2,6 +2,7 @@ import { type ApiObjectMetadata, Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { dig, groupOf } from '../core/manifest';
 import { declareExternal } from '../tree/marks';
+import { overridableAttributes } from '../tree/overridable';
 import { Resource } from '../tree/resource';
 import { isToken } from '../values/token';
 import { isLinkable, Linker, type Linking, toReference } from './link';
@@ -38,6 +39,10 @@ const gvkOf = (type: object): Definition<string> => (type as { GVK: Definition<s
  * or its whole kind, as in `role.allowRead(AuthPolicy)`.
  */
 export abstract class TypedResource<Kind extends string> extends Resource {
+  static {
+    overridableAttributes(this);
+  }
+
   /** The kind's API group, such as `kuadrant.io`. */
   static get apiGroup(): string {
     return groupOf(gvkOf(this).apiVersion);

@@ -1,6 +1,7 @@
 import type { Construct } from 'constructs';
 import type { AuthorinoOptions, SharedOptions } from '../../../imports/options';
 import type { WithConstructs } from '../../options/constructs';
+import { overridableAttributes } from '../../tree/overridable';
 import { type Endpoint, endpointOf, type Pods, podsOfOperand } from '../base/attributes';
 import { Component } from '../base/component';
 import { authorino } from './definition';
@@ -11,6 +12,10 @@ export interface AuthorinoProps extends Omit<AuthorinoOptions, 'enabled' | keyof
 
 /** An Authorino server: authorino-operator and its resource by default, or a plain Deployment in direct mode. */
 export class Authorino extends Component {
+  static {
+    overridableAttributes(this);
+  }
+
   constructor(scope: Construct, id: string, props: WithConstructs<AuthorinoProps> = {}) {
     super(scope, id, authorino, props);
   }

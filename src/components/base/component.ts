@@ -1,3 +1,4 @@
+/* eslint-disable @typescript-eslint/no-unsafe-declaration-merging -- the class's static block defines what its interface declares */
 import type { INetworkPolicyPeer, IPodSelector, NetworkPolicyPeerConfig, PodSelectorConfig } from 'cdk8s-plus-28';
 import { Construct, type IConstruct } from 'constructs';
 import type { StackOptions } from '../../../imports/options';
@@ -8,6 +9,7 @@ import type { StringMap } from '../../core/manifest';
 import type { Operand, PlanComponent } from '../../core/plan';
 import { mark } from '../../tree/marks';
 import { advance } from '../../progress';
+import { overridableAttributes } from '../../tree/overridable';
 import type { Resource } from '../../tree/resource';
 import { renderOpen } from '../../values/render-open';
 import { OptionUsage, Settings } from '../../values/settings';
@@ -20,6 +22,11 @@ import { ResolvedOptions, standalone } from './resolved-options';
 import { hasValue } from './server';
 import { fromStencil } from './stencil';
 import { warnInStockApp } from './warnings';
+
+export interface Component {
+  /** The namespace of its pods. */
+  readonly namespace: string;
+}
 
 /**
  * A set of Kubernetes objects that are configured together. Its attributes describe the pods that do its work: for
@@ -34,6 +41,14 @@ export abstract class Component extends Construct implements INetworkPolicyPeer,
   #unclaimed: readonly string[] = [];
   #provisionalErrors: readonly Finding[] = [];
   #serviceAccount?: ComponentServiceAccount;
+
+  static {
+    overridableAttributes<Component>(this, {
+      get namespace(): string {
+        return this.pods()?.namespace ?? (mark(this).component as PlanComponent).namespace;
+      },
+    });
+  }
 
   /** @internal */
   protected constructor(scope: Construct, id: string, definition: Definition<never>, props: object) {
@@ -52,11 +67,6 @@ export abstract class Component extends Construct implements INetworkPolicyPeer,
     cluster.refresh();
     warnInStockApp(this);
     this.node.addValidation({ validate: () => this.#validate() });
-  }
-
-  /** The namespace of its pods. */
-  get namespace(): string {
-    return this.pods()?.namespace ?? (mark(this).component as PlanComponent).namespace;
   }
 
   /** The ServiceAccount of its pods. That is the namespace's `default` where they have none of their own. */

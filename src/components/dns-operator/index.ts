@@ -1,6 +1,7 @@
 import type { Construct } from 'constructs';
 import type { DnsOperatorOptions, SharedOptions } from '../../../imports/options';
 import type { WithConstructs } from '../../options/constructs';
+import { overridableAttributes } from '../../tree/overridable';
 import type { Endpoint } from '../base/attributes';
 import { Component } from '../base/component';
 import { dnsOperator } from './definition';
@@ -10,6 +11,10 @@ export interface DnsOperatorProps extends Omit<DnsOperatorOptions, 'enabled' | k
 
 /** dns-operator with its two CRDs. */
 export class DnsOperator extends Component {
+  static {
+    overridableAttributes(this);
+  }
+
   constructor(scope: Construct, id: string, props: WithConstructs<DnsOperatorProps> = {}) {
     super(scope, id, dnsOperator, props);
   }

@@ -1,6 +1,7 @@
 import type { Construct } from 'constructs';
 import type { KuadrantOperatorOptions, SharedOptions } from '../../../imports/options';
 import type { WithConstructs } from '../../options/constructs';
+import { overridableAttributes } from '../../tree/overridable';
 import type { Endpoint } from '../base/attributes';
 import { clusterOf } from '../base/cluster';
 import { Component } from '../base/component';
@@ -12,6 +13,10 @@ export interface KuadrantOperatorProps
 
 /** kuadrant-operator with its CRDs and the Kuadrant resource. It needs an `Authorino` and a `Limitador` beside it. */
 export class KuadrantOperator extends Component {
+  static {
+    overridableAttributes(this);
+  }
+
   constructor(scope: Construct, id: string, props: WithConstructs<KuadrantOperatorProps> = {}) {
     super(scope, id, kuadrantOperator, props);
     clusterOf(this).kuadrant = { construct: this, namespace: this.resolvedOptions().resourceNamespace };

@@ -1,6 +1,7 @@
 import type { Construct } from 'constructs';
 import type { LimitadorOptions, SharedOptions } from '../../../imports/options';
 import type { WithConstructs } from '../../options/constructs';
+import { overridableAttributes } from '../../tree/overridable';
 import { type Endpoint, endpointOf, type Pods, podsOfOperand } from '../base/attributes';
 import { Component } from '../base/component';
 import { limitador } from './definition';
@@ -11,6 +12,10 @@ export interface LimitadorProps extends Omit<LimitadorOptions, 'enabled' | keyof
 
 /** A Limitador server: limitador-operator and its resource by default, or a plain Deployment in direct mode. */
 export class Limitador extends Component {
+  static {
+    overridableAttributes(this);
+  }
+
   constructor(scope: Construct, id: string, props: WithConstructs<LimitadorProps> = {}) {
     super(scope, id, limitador, props);
   }

@@ -1,6 +1,7 @@
 import type { Construct } from 'constructs';
 import type { McpGatewayOptions, SharedOptions } from '../../../imports/options';
 import type { WithConstructs } from '../../options/constructs';
+import { overridableAttributes } from '../../tree/overridable';
 import type { Endpoint } from '../base/attributes';
 import { Component } from '../base/component';
 import { mcpGateway } from './definition';
@@ -10,6 +11,10 @@ export interface McpGatewayProps extends Omit<McpGatewayOptions, 'enabled' | key
 
 /** mcp-gateway's controller with its three CRDs, and an MCPGatewayExtension if one is given. */
 export class McpGateway extends Component {
+  static {
+    overridableAttributes(this);
+  }
+
   constructor(scope: Construct, id: string, props: WithConstructs<McpGatewayProps> = {}) {
     super(scope, id, mcpGateway, props);
   }
