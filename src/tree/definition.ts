@@ -65,6 +65,8 @@ export interface ComponentTemplate {
     readonly schema: Schema;
     /** What every entry is merged over. */
     readonly defaults?: object;
+    /** By the `id` of a tenant's component: the options that the app's own objects were written for, which its chart fixes. */
+    readonly reliedOn?: ReadonlyMap<string, readonly (readonly string[])[]>;
   };
   /** Set on a component that the app constructs: its construct path below the stack. */
   readonly instance?: string;

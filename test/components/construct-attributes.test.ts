@@ -1,6 +1,13 @@
 import { App, Chart } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-28';
-import { buildPlans, checkPlan, type Component, KuadrantStack, type KuadrantStackProps } from '../../src';
+import {
+  buildPlans,
+  checkPlan,
+  type Component,
+  KuadrantStack,
+  type KuadrantStackProps,
+  TrusteeTenant,
+} from '../../src';
 import { labelSelector, matches } from '../../src/checks/lib/selector';
 import { describeWith } from '../support/needs';
 import { find } from '../support/stack';
@@ -253,5 +260,48 @@ describe('connections', () => {
       },
       60_000,
     );
+
+    test.each([false, true])(
+      "a connected tenant's networkPolicy.enabled must stay %p",
+      async (enabled) => {
+        const tenants = [{ name: 'acme', ...(!enabled && { networkPolicy: { enabled } }) }, { name: 'other' }];
+        const folder = chartsOf({ ...NO_CRDS, trustee: { tenants } }, (stack) =>
+          clientIn(stack, 'api').connections.allowTo(stack.tenant('acme')),
+        );
+        const install = (chart: string, name: string, enabled: boolean) =>
+          tryTemplate('helm', `${folder}/${chart}`, { name, networkPolicy: { enabled } });
+        expect(await install('trustee-tenant-acme', 'acme', enabled)).toMatchObject({ status: 0 });
+        expect(await install('trustee-tenant-acme', 'acme', !enabled)).toMatchObject({
+          status: 1,
+          stderr: expect.stringContaining('networkPolicy.enabled'),
+        });
+        expect(await install('trustee-tenant', 'other', !enabled)).toMatchObject({ status: 0 });
+      },
+      60_000,
+    );
+  });
+});
+
+describe("a subclass's own fields", () => {
+  const ATTRIBUTES = ['namespace', 'serviceAccount', 'services', 'endpoints', 'podSelector', 'containers', 'url'];
+
+  test('may have the name and type of an attribute', () => {
+    class Broker extends TrusteeTenant {
+      override readonly namespace: string = 'mine';
+      override readonly url = 'https://kbs.example.com';
+    }
+    const broker = new Broker(new App(), 'broker', { name: 'acme' });
+    expect([broker.namespace, broker.url]).toEqual(['mine', 'https://kbs.example.com']);
+    expect(broker.toPodSelectorConfig().namespaces).toEqual({ names: ['acme'] });
+  });
+
+  test('can be assigned on every component, and change no object', () => {
+    const [stack, untouched] = [stackOf(WITH_OPERATORS), stackOf(WITH_OPERATORS)];
+    const components = stack.node.children.filter((child) => 'podSelector' in child);
+    expect(components).toHaveLength(8);
+    const own = Object.fromEntries(ATTRIBUTES.map((name) => [name, `my ${name}`]));
+    for (const component of components) expect({ ...Object.assign(component, own) }).toMatchObject(own);
+    expect(objectsOf(stack)).toEqual(objectsOf(untouched));
+    expect(untouched.limitador!.namespace).toBe('servers');
   });
 });

@@ -86,7 +86,7 @@ function dropIsolatingPolicies(root: IConstruct, peers: ReadonlyMap<IConstruct, 
   }
 }
 
-/** Has a peer's chart refuse another `networkPolicies` than the one that decided which policies were kept. */
+/** Has a peer's chart refuse another value of the option that decided which policies were kept. */
 export function pinNetworkPolicies(
   stack: IConstruct,
   options: StackOptions,
@@ -104,5 +104,6 @@ export function pinNetworkPolicies(
       'Change it in the app, and synthesize again.',
     );
   }
-  return templates;
+  const reliedOn = new Map([...peers].map((path) => [path, [['networkPolicy', 'enabled']]]));
+  return templates.map((each) => (each.perTenant ? { ...each, perTenant: { ...each.perTenant, reliedOn } } : each));
 }

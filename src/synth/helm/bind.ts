@@ -16,7 +16,7 @@ export interface Binding {
   readonly rules: readonly OptionRule[];
   readonly bound: readonly Path[];
   readonly fixed: readonly Path[];
-  /** The options that the app's patches leave without effect, which are fixed too. */
+  /** The options that the app's patches leave without effect, or that its objects rely on, which are fixed too. */
   readonly covered: readonly Path[];
 }
 

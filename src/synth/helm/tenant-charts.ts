@@ -29,7 +29,7 @@ export function tenantReleases(
   objects: ReadonlyMap<string | undefined, readonly PlanObject[]>,
   needs: (tenant: PlanComponent) => HelmRelease[],
 ): { charts: Chart[]; releases: HelmRelease[] } {
-  const { schema: own, defaults } = template.perTenant as NonNullable<ComponentTemplate['perTenant']>;
+  const { schema: own, defaults, reliedOn } = template.perTenant as NonNullable<ComponentTemplate['perTenant']>;
   const read = new Set(template.usage.bound.map(([key]) => key));
   const shared = Object.entries(sharedSchema.properties ?? {}).filter(
     ([key]) => read.has(key) && !own.properties?.[key],
@@ -68,11 +68,13 @@ export function tenantReleases(
     const name = tenant.tenant as string;
     const options = { ...inherited, ...tenant.options };
     const all = objects.get(name) ?? [];
-    const binding = bind(
+    const bound = bind(
       template,
       all.filter(({ component }) => component === tenant.id),
       options,
     );
+    const relied = reliedOn?.get(tenant.id) ?? [];
+    const binding = { ...bound, covered: [...bound.covered, ...relied] };
     const extra = userObjects(
       all.filter(({ component }) => component !== tenant.id),
       plan.namespace,
@@ -80,8 +82,9 @@ export function tenantReleases(
     // Tenants that the app changes in the same way share a chart.
     const pinned = binding.covered.reduce((values, path) => withValue(values, path, dig(options, ...path)), common);
     const changed = binding.objects.filter(({ manifest }, index) => manifest !== plain.objects[index]?.manifest);
-    const isPlain = changed.length + extra.length === 0 && binding.objects.length === plain.objects.length;
-    const signature = isPlain ? '' : keyOf([binding.objects, extra, pinned]);
+    const isPlain =
+      changed.length + extra.length + relied.length === 0 && binding.objects.length === plain.objects.length;
+    const signature = isPlain ? '' : keyOf([binding.objects, extra, pinned, relied]);
     if (!charts.has(signature)) {
       const whole = {
         ...binding,
