@@ -50,6 +50,9 @@ describe('whether a removal is plainly meant', () => {
   const [cart, users] = [auth('cart-auth', 'HTTPRoute cart'), auth('user-auth', 'HTTPRoute users')];
   const secret = (name: string, namespace = 'shop') =>
     own({ ...object('v1', 'Secret', name), metadata: { name, namespace } });
+  const holding = (name: string, content: object) => own({ ...object('v1', 'Secret', name), ...content });
+  const ruled = (name: string, rules: object) =>
+    own({ ...cart, metadata: { ...cart.metadata, name }, spec: { ...(cart.spec as object), rules } });
   const brokered = (name: string) => [...tenants('a'), { ...secret(name, 'a')[0]!, tenant: 'a' }];
 
   test.each<[string, StackObject[], StackObject[], string[]]>([
@@ -57,14 +60,37 @@ describe('whether a removal is plainly meant', () => {
     ['the last tenant', tenants('a'), [], []],
     ['five tenants of 200', tenants(...numbered(200)), tenants(...numbered(195)), []],
     ['one tenant for an unrelated one', tenants('a', 'billing'), tenants('a', 'search'), []],
+    ['one tenant for another of the same pattern', tenants('a', 'customer-acme'), tenants('a', 'customer-globex'), []],
     ['a route with its policy', own(route('cart'), cart), [], []],
     ["one route's policy for another's", own(route('cart'), cart), own(route('cart'), users), []],
     ['a ConfigMap that is named by its content', maps('config-1a'), maps('config-2b'), []],
+    ['one way of signing in for another', ruled('keys', { apiKey: {} }), ruled('jwt', { jwt: {} }), []],
+    ['a rotated key', holding('key-1', { data: { k: 'YQ==' } }), holding('key-2', { stringData: { k: 'b' } }), []],
+    [
+      'a live Secret under a new name',
+      holding('old', { data: { k: 'YQ==' } }),
+      holding('new', { stringData: { k: 'a' } }),
+      ['rename'],
+    ],
+    [
+      'a live policy, with its defaults, under a new name',
+      ruled('keys', { apiKey: { allNamespaces: false } }),
+      ruled('login', { apiKey: {} }),
+      ['rename'],
+    ],
+    [
+      'a renamed stack whose policy changes too',
+      ruled('kuadrant-shop-auth', { apiKey: {} }),
+      ruled('prod-shop-auth', { jwt: {} }),
+      ['rename'],
+    ],
     ['199 tenants of 200', tenants(...numbered(200)), tenants('t0'), ['many-tenants']],
     ['six tenants of 200', tenants(...numbered(200)), tenants(...numbered(194)), ['many-tenants']],
     ['four objects of five', maps(...numbered(5)), maps('t0'), ['many-objects']],
     ['eleven objects of 100', maps(...numbered(100)), maps(...numbered(89)), ['many-objects']],
     ['a mistyped tenant', tenants('a', 'billing'), tenants('a', 'biling'), ['rename']],
+    ['a mistyped word of its name', tenants('a', 'team-search'), tenants('a', 'team-serach'), ['rename']],
+    ['a tenant with one more word', tenants('a', 'billing'), tenants('a', 'billing-eu'), ['rename']],
     ['a policy under a new name', own(cart), own(auth('login', 'HTTPRoute cart')), ['rename']],
     ['a Secret in a mistyped namespace', secret('keys'), secret('keys', 'shpo'), ['rename']],
     ["a tenant's mistyped Secret", brokered('card-vault'), brokered('card-valt'), ['rename']],
