@@ -18,7 +18,7 @@ export function isKept({ metadata: { annotations = {} } }: Manifest): boolean {
   );
 }
 
-/** With the value `false`, it spares a Namespace, CRD or volume claim of the user's the markers that it would get. */
+/** `true` gives any object of the user's the markers. `false` spares a Namespace, CRD or volume claim them. */
 export const KEEP_ANNOTATION = 'cdk8s-umbrella/keep';
 
 /** Whether deleting an object of this kind also deletes what no manifest can bring back. */

@@ -3,16 +3,17 @@ import type { IConstruct } from 'constructs';
 import { OptionsError } from '../core/finding';
 import { holdsData, isDisposable, KEEP_ANNOTATION, missingKeepMarkers } from '../core/keep';
 import { displayName, type Manifest } from '../core/manifest';
+import { metadataState } from './cdk8s-internals';
 import { marksOf } from './marks';
 
 /**
- * Gives the keep markers to a Namespace, CRD or volume claim of the user's, and leaves any other construct alone. They
- * go on the construct, not on the Plan's copy, so that a stock App and a Helm template get them too.
+ * Gives the keep markers to a Namespace, CRD or volume claim of the user's, and to any object of theirs that asks for
+ * them. They go on the construct, not on the Plan's copy, so that a stock App and a Helm template get them too.
  */
 export function keepByDefault(construct: IConstruct): void {
   if (!ApiObject.isApiObject(construct) || marksOf(construct)?.owner) return;
   const object = construct as ApiObject;
-  if (!holdsData(object)) return;
+  if (!holdsData(object) && !hasKeepAnnotation(object)) return;
   const manifest = object.toJson() as Manifest;
   refuseOtherValues(object, manifest);
   if (isDisposable(manifest)) return;
@@ -28,6 +29,12 @@ export function keepByDefault(construct: IConstruct): void {
   }
 }
 
+/** It serializes nothing where it can, since every object is asked. */
+function hasKeepAnnotation(object: ApiObject): boolean {
+  const { annotations = {} } = metadataState(object) ?? (object.toJson() as Manifest).metadata;
+  return KEEP_ANNOTATION in annotations;
+}
+
 function refuseOtherValues(object: ApiObject, manifest: Manifest): void {
   const given: unknown = manifest.metadata.annotations?.[KEEP_ANNOTATION];
   if (given == null || ['true', 'false'].includes(String(given))) return;
@@ -39,7 +46,7 @@ function refuseOtherValues(object: ApiObject, manifest: Manifest): void {
       object: displayName(manifest),
       field: `metadata.annotations.${KEEP_ANNOTATION}`,
       message: `${JSON.stringify(given)} is neither "true" nor "false"`,
-      remedy: 'Write "false" to let Helm, Argo CD and Flux delete it, or remove the annotation.',
+      remedy: 'Write "true" to keep it, or "false" to let Helm, Argo CD and Flux delete it.',
     },
   ]);
 }

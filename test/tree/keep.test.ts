@@ -51,6 +51,12 @@ describe.each([
     expect(() => manifestsOf(appWith({ 'cdk8s-umbrella/keep': 'no' }))).toThrow('"no" is neither "true" nor "false"');
   });
 
+  test('the same annotation keeps an object of any other kind', () => {
+    const [app, annotations] = [appWith(), { 'cdk8s-umbrella/keep': 'true' }];
+    new kplus.Secret(app.node.findChild('kuadrant'), 'vault', { metadata: { name: 'vault', annotations } });
+    expect(annotationsOf(manifestsOf(app), ['vault'])).toEqual([{ ...annotations, ...KEEP_ANNOTATIONS }]);
+  });
+
   test('what the user has told a tool stands', () => {
     const given = { [SYNC_OPTIONS]: 'Prune=confirm, Replace=true', 'kustomize.toolkit.fluxcd.io/prune': 'enabled' };
     expect(annotationsOf(manifestsOf(appWith(given)))[0]).toEqual({
