@@ -88,7 +88,7 @@ interface Outcome {
 /** On a terminal every doubtful removal is a question. The folder is not locked while it waits for the answer. */
 async function confirmed(update: (caution: Caution) => Outcome, { yes }: Options, io: Io): Promise<Outcome> {
   if (yes) return update('none');
-  if (!io.stderr.isTTY || !io.stdin.isTTY) return update('empty-input');
+  if (!io.stderr.isTTY || !io.stdin.isTTY) return update('accidents');
   try {
     return update('all');
   } catch (error) {

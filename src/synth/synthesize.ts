@@ -12,8 +12,8 @@ export interface SynthesizeOptions {
   /** @default the App's `outdir`, which is `dist` unless set */
   readonly outdir?: string;
   /**
-   * Agrees to whatever the run removes from the folder, as `--yes` does. Without it, an empty input that would remove
-   * objects is refused, and any other removal that looks like an accident is warned of.
+   * Agrees to whatever the run removes from the folder, as `--yes` does. Without it, a removal that comes from an empty
+   * input, is large or looks like a rename is refused, and any other doubtful one is warned of.
    * @default false
    */
   readonly allowRemovals?: boolean;
@@ -41,7 +41,7 @@ export function synthesize(app: App, options: SynthesizeOptions = {}): WrittenFi
   const source = { apps: [app], plans };
   const reviews = [
     format.reviewer?.()(outdir, onWarning),
-    reviewRemovals(source, outdir, options.allowRemovals ? 'none' : 'empty-input', onWarning),
+    reviewRemovals(source, outdir, options.allowRemovals ? 'none' : 'accidents', onWarning),
   ];
   return writeFolder(resolve(outdir), render(source, format, onWarning), {
     name: outdir,

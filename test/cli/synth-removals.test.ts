@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import { App } from 'cdk8s';
-import { AuthPolicy, type Finding, Gateway, KuadrantStack, synthesize } from '../../src';
+import { AuthPolicy, Gateway, KuadrantStack, synthesize } from '../../src';
 import { run } from '../../src/cli/run';
 import { FORMATS } from '../../src/synth/formats';
 import { readTree, scratch, umbrella, writeTree } from '../support/cli';
@@ -60,11 +60,11 @@ describe.each(Object.keys(FORMATS))('--format %s', (format) => {
     );
   }, 60_000);
 
-  test('warns a script of a mistyped tenant and a renamed policy', async () => {
+  test('stops a script at a mistyped tenant and a renamed policy', async () => {
     const tenants = ['biling', ...TENANTS.slice(1)];
     const policies = [POLICIES[0]!, policy('prod-admin', 'admin', 'kuadrant-system')];
     expect(await synth(inputs({ tenants, policies }))).toMatchObject(
-      written(/warning: dist: [^]*tenant billing to biling, AuthPolicy kuadrant-system\/admin to/),
+      refused(/dist: [^]*tenant billing to biling, AuthPolicy kuadrant-system\/admin to/),
     );
   }, 60_000);
 
@@ -85,8 +85,8 @@ describe('a script', () => {
     expect(await synth({ 'umbrella.yaml': '' }, '--yes')).toMatchObject({ status: 0, changed: true });
   });
 
-  test('is told when most tenants go, unless it has --yes', async () => {
-    expect(await synth(inputs({ tenants: ['billing'] }))).toMatchObject(written(/3 of 4 tenants would go/));
+  test('is stopped when most tenants go, unless it has --yes', async () => {
+    expect(await synth(inputs({ tenants: ['billing'] }))).toMatchObject(refused(/3 of 4 tenants would go/));
     expect(await synth(inputs({ tenants: ['billing'] }), '--yes')).toMatchObject(SILENT);
   });
 
@@ -108,6 +108,17 @@ describe('a script', () => {
   );
 });
 
+test("a script is told that a departing tenant's Secret goes with it, and how to keep it", async () => {
+  const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'vault', namespace: 'billing' } };
+  const synth = await repository('argocd', inputs({ policies: [...POLICIES, secret] }));
+  const tenants = TENANTS.slice(1);
+  expect(await synth(inputs({ tenants }))).toMatchObject(written(/will delete its Secret billing\/vault/));
+
+  const kept = { ...secret, metadata: { ...secret.metadata, annotations: { 'cdk8s-umbrella/keep': 'true' } } };
+  const marked = await repository('argocd', inputs({ policies: [...POLICIES, kept] }));
+  expect(await marked(inputs({ tenants }))).toMatchObject(SILENT);
+}, 60_000);
+
 test('an empty file stays the default stack, and a change that it brings is told', async () => {
   const synth = await repository('yaml', { 'umbrella.yaml': 'containerRegistry: registry.example.com/team' });
   expect(await synth({ 'umbrella.yaml': '' })).toMatchObject(written(/dist: changes, though there is nothing in/));
@@ -117,7 +128,7 @@ test('an empty file stays the default stack, and a change that it brings is told
 
 test("what a chart's values switch off counts as removed", async () => {
   const synth = await repository('helm', { 'umbrella.yaml': 'mcpGateway: { enabled: true }' });
-  expect(await synth({ 'umbrella.yaml': '' })).toMatchObject(refused(/of mcp-gateway: /));
+  expect(await synth({ 'umbrella.yaml': '' })).toMatchObject(refused(/This removes mcp-gateway\./));
 }, 60_000);
 
 test('a fleet may lose one stack with a warning, and not most of them', async () => {
@@ -158,17 +169,16 @@ test.each([
   expect(Object.keys(readTree(join(cwd, 'dist'))).filter((path) => path.includes('tenant'))).toHaveLength(tenants);
 });
 
-test('synthesize warns of a renamed stack, and refuses an app with nothing in it', () => {
-  const [outdir, warnings] = [join(scratch(), 'dist'), [] as Finding[]];
+test('synthesize refuses a renamed stack, and an app with nothing in it', () => {
+  const outdir = join(scratch(), 'dist');
   const synth = (id: string) => {
     const app = new App();
     const stack = new KuadrantStack(app, id, BASE);
     AuthPolicy.apiKey(stack, 'auth', { targetRef: Gateway.fromName('public'), keyLabels: { app: 'shop' } });
-    synthesize(app, { outdir, onWarning: (warning) => warnings.push(warning) });
+    synthesize(app, { outdir, onWarning: () => undefined });
   };
   synth('kuadrant');
-  synth('prod');
-  expect(warnings.map(({ message }) => message).join()).toMatch(
+  expect(() => synth('prod')).toThrow(
     /looks like a rename[^]*kuadrant-auth-\w+ to \S*prod-auth/,
   );
   expect(() => synthesize(new App(), { outdir, onWarning: () => undefined })).toThrow('allowRemovals');

@@ -1,8 +1,9 @@
 /** Guards an output folder against a change that deletes more than was meant, since Argo CD or Flux would carry it out. */
 import { posix } from 'node:path';
-import { questionText, type RemovalQuestion, reviewRemoval } from '../../checks/removal';
+import { departedTenants, questionText, type RemovalQuestion, reviewRemoval, type StackChange } from '../../checks/removal';
 import { count, some } from '../../core/count';
 import { type Finding, UmbrellaError } from '../../core/finding';
+import { displayName } from '../../core/manifest';
 import type { Plan } from '../../core/plan';
 import type { Review } from '../output/folder';
 import { RECORD } from '../output/record';
@@ -10,7 +11,10 @@ import { isFleet, type Source, templatesOf } from '../render';
 import { StackStep } from './stack-step';
 
 /** Which doubtful removals stop a run. The others are warned of, unless it is `none`. */
-export type Caution = 'all' | 'empty-input' | 'none';
+export type Caution = 'all' | 'accidents' | 'none';
+
+/** These stop a script too. The other doubts also arise when a scratch folder is used for one stack after another. */
+const ACCIDENTS: readonly RemovalQuestion['reason'][] = ['empty-input', 'many-tenants', 'many-objects', 'rename'];
 
 /** A run was stopped before it changed anything, since nobody had agreed to what it removes. */
 export class UnconfirmedRemoval extends UmbrellaError {
@@ -24,7 +28,7 @@ interface Doubt {
   /** The folder that it is about. */
   readonly folder: string;
   readonly text: string;
-  readonly fromEmptyInput: boolean;
+  readonly isAccident: boolean;
 }
 
 /** A path that only the folder of a stack has at its top, in any format. A fleet's has nothing but such folders. */
@@ -63,7 +67,7 @@ export function reviewRemovals(source: Source, name: string, caution: Caution, w
         ...[...steps].flatMap(([folder, step]) => judge(posix.join(name, folder), step, warn)),
       ];
       if (caution === 'none') return;
-      if (doubts.some(({ fromEmptyInput }) => fromEmptyInput || caution === 'all')) {
+      if (doubts.some(({ isAccident }) => isAccident || caution === 'all')) {
         throw new UnconfirmedRemoval(doubts.map(({ folder, text }) => `${folder}: ${text}`).join('\n'));
       }
       for (const { folder, text } of doubts) {
@@ -80,10 +84,11 @@ function warning(file: string, message: string, remedy: string): Finding {
 function judge(folder: string, step: StackStep, warn: (finding: Finding) => void): Doubt[] {
   const { change, warnings } = step.conclude();
   for (const finding of warnings) warn({ ...finding, location: { file: folder } });
+  for (const finding of lostSecrets(folder, change)) warn(finding);
   const questions = reviewRemoval(change).map(forFolder);
   if (questions.length > 0) {
-    const fromEmptyInput = questions.some(({ reason }) => reason === 'empty-input');
-    return [{ folder, text: questionText(change, questions), fromEmptyInput }];
+    const isAccident = questions.some(({ reason }) => ACCIDENTS.includes(reason));
+    return [{ folder, text: questionText(change, questions), isAccident }];
   }
   // An empty file is also the plain way to ask for the default stack, whose files change with this package.
   if (step.overwrites && change.emptyInputs?.length) {
@@ -91,6 +96,17 @@ function judge(folder: string, step: StackStep, warn: (finding: Finding) => void
     warn(warning(folder, message, 'If settings were lost, restore them and run this again before you commit.'));
   }
   return [];
+}
+
+/** `apply` spares the Secrets of a tenant that leaves. Other tools delete them, also through a resource that fills one. */
+function lostSecrets(folder: string, change: StackChange): Finding[] {
+  const departed = new Set(departedTenants(change));
+  const lost = change.removed
+    .filter(({ component, tenant = '', manifest }) => !component && departed.has(tenant) && manifest.kind.endsWith('Secret'))
+    .map(({ manifest }) => displayName(manifest));
+  if (lost.length === 0) return [];
+  const message = `a tenant leaves, and Helm, Argo CD or Flux will delete its ${some(lost)}`;
+  return [warning(folder, message, 'To keep it, undo this change, annotate it with cdk8s-umbrella/keep: "true", and deploy that first.')];
 }
 
 /** Two stacks share a cluster by having an inventory each, and a repository by having a folder each. */
@@ -107,6 +123,6 @@ function lostStacks(folder: string, before: readonly string[], after: readonly s
     `This removes the ${lost.length > 1 ? 'folders' : 'folder'} of ${lost.length} of ${count(before.length, 'stack')}: ${some(lost, 8)}.`,
     '  Check that every stack is among the inputs. With --fleet, a single stack keeps its folder.',
   ].join('\n');
-  const fromEmptyInput = lost.length * 2 > before.length && after.every((stack) => before.includes(stack));
-  return [{ folder, text, fromEmptyInput }];
+  const isAccident = lost.length * 2 > before.length && after.every((stack) => before.includes(stack));
+  return [{ folder, text, isAccident }];
 }
