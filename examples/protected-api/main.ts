@@ -20,6 +20,7 @@ const stack = new KuadrantStack(app, 'kuadrant');
 const namespace = 'toystore';
 const hostname = 'api.toystore.example.com';
 // Each object is named after its id, so renaming the stack or the chart replaces no policy.
+// To keep objects that were deployed from a plain Chart, set their metadata.name first: see docs/policies.md#names.
 const chart = new StableChart(stack, 'toystore', { namespace });
 new Resource(chart, 'namespace', { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
 

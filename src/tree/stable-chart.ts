@@ -10,7 +10,8 @@ const LONGEST_CRON_JOB_NAME = 52;
 /**
  * A chart that names each object after its own id: `new AuthPolicy(chart, 'auth', ...)` is named `auth`. An ordinary
  * chart makes the name from the whole construct path, so that renaming the stack or the chart replaces every object
- * in it. `metadata.name` still wins where it is given.
+ * in it. `metadata.name` still wins where it is given. Objects that are already deployed get new names when they move
+ * to this chart, so first set each one's `metadata.name` to the name that it has in the cluster.
  */
 export class StableChart extends Chart {
   /** The ids between this chart and the object, in lower case and joined by dashes. */

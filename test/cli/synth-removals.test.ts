@@ -178,9 +178,7 @@ test('synthesize refuses a renamed stack, and an app with nothing in it', () => 
     synthesize(app, { outdir, onWarning: () => undefined });
   };
   synth('kuadrant');
-  expect(() => synth('prod')).toThrow(
-    /looks like a rename[^]*kuadrant-auth-\w+ to \S*prod-auth/,
-  );
+  expect(() => synth('prod')).toThrow(/looks like a rename[^]*kuadrant-auth-\w+ to \S*prod-auth/);
   expect(() => synthesize(new App(), { outdir, onWarning: () => undefined })).toThrow('allowRemovals');
   expect(synthesize(new App(), { outdir, onWarning: () => undefined, allowRemovals: true }).files).toEqual([]);
 });

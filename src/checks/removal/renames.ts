@@ -33,11 +33,7 @@ const typeOf = ({ apiVersion, kind }: Manifest): string => `${groupOf(apiVersion
 const HASH = /-c8[0-9a-f]{6}$/;
 
 /** The last construct id in a generated name, which stays when a stack or a chart above it is renamed. */
-const lastId = ({ metadata }: Manifest) =>
-  metadata.name
-    .replace(HASH, '')
-    .split('-')
-    .at(-1);
+const lastId = ({ metadata }: Manifest) => metadata.name.replace(HASH, '').split('-').at(-1);
 
 function targetOf(manifest: Manifest): { object: string; section?: string } | undefined {
   const field = (key: string) => text(dig(manifest, 'spec', 'targetRef', key));

@@ -1,6 +1,12 @@
 /** Guards an output folder against a change that deletes more than was meant, since Argo CD or Flux would carry it out. */
 import { posix } from 'node:path';
-import { departedTenants, questionText, type RemovalQuestion, reviewRemoval, type StackChange } from '../../checks/removal';
+import {
+  departedTenants,
+  questionText,
+  type RemovalQuestion,
+  reviewRemoval,
+  type StackChange,
+} from '../../checks/removal';
 import { count, some } from '../../core/count';
 import { type Finding, UmbrellaError } from '../../core/finding';
 import { displayName } from '../../core/manifest';
@@ -102,11 +108,19 @@ function judge(folder: string, step: StackStep, warn: (finding: Finding) => void
 function lostSecrets(folder: string, change: StackChange): Finding[] {
   const departed = new Set(departedTenants(change));
   const lost = change.removed
-    .filter(({ component, tenant = '', manifest }) => !component && departed.has(tenant) && manifest.kind.endsWith('Secret'))
+    .filter(
+      ({ component, tenant = '', manifest }) => !component && departed.has(tenant) && manifest.kind.endsWith('Secret'),
+    )
     .map(({ manifest }) => displayName(manifest));
   if (lost.length === 0) return [];
   const message = `a tenant leaves, and Helm, Argo CD or Flux will delete its ${some(lost)}`;
-  return [warning(folder, message, 'To keep it, undo this change, annotate it with cdk8s-umbrella/keep: "true", and deploy that first.')];
+  return [
+    warning(
+      folder,
+      message,
+      'To keep it, undo this change, annotate it with cdk8s-umbrella/keep: "true", and deploy that first.',
+    ),
+  ];
 }
 
 /** Two stacks share a cluster by having an inventory each, and a repository by having a folder each. */
