@@ -28,10 +28,17 @@ const restricted = {
   capabilities: { drop: [kplus.Capability.ALL] },
   seccompProfile: { type: kplus.SeccompProfileType.RUNTIME_DEFAULT },
 };
-const service = new kplus.Deployment(chart, 'api', {
+// A selector cannot be changed, and the default one is made from the ids of the stack and the chart.
+const labels = { app: 'toystore' };
+const deployment = new kplus.Deployment(chart, 'api', {
   metadata: { name: 'toystore' },
+  podMetadata: { labels },
+  select: false,
   containers: [{ image: 'registry.example.com/toystore:1.0.0', portNumber: 8080, securityContext: restricted }],
-}).exposeViaService({ name: 'toystore' });
+});
+deployment.select(kplus.LabelSelector.of({ labels }));
+const service = new kplus.Service(chart, 'service', { metadata: { name: 'toystore' }, ports: [{ port: 8080 }] });
+service.selectLabel('app', labels.app);
 
 const gateway = new Gateway(chart, 'gateway', {
   metadata: { name: 'public' },

@@ -76,11 +76,6 @@ describeWith(CONTROL_PLANE, 'the stack of examples/protected-api, with tenants',
   }, 2 * START_TIMEOUT);
   afterAll(() => rig?.cp.stop());
 
-  // cdk8s-plus makes a selector from the construct's path, and preflight refuses a changed one before any question.
-  const edited = (edit: (source: string) => string) =>
-    example(edit).map((each) =>
-      /^(Deployment|Service)$/.test(each.kind) ? api.find(({ kind }) => kind === each.kind)! : each,
-    );
   const generatedNames = (source: string) =>
     source.replace('new StableChart(', "new (require('cdk8s').Chart)(").replace("app, 'kuadrant'", "app, 'prod'");
   const PROTECTS = /AuthPolicy toystore\/auth, which applies to HTTPRoute toystore\/toystore\b/;
@@ -100,7 +95,7 @@ describeWith(CONTROL_PLANE, 'the stack of examples/protected-api, with tenants',
     ],
     [
       'names that come from a renamed stack',
-      () => project({ objects: edited(generatedNames) }),
+      () => project({ objects: example(generatedNames) }),
       [/AuthPolicy toystore\/auth to toystore\/prod-toystore-auth-c8/, PROTECTS, /DNS records for api.toystore/],
     ],
   ])('%s stops apply, which names what would go', async (_name, make, expected) => {
@@ -128,7 +123,7 @@ describeWith(CONTROL_PLANE, 'the stack of examples/protected-api, with tenants',
   });
 
   test("with the example's stable names, renaming the stack and the chart deletes nothing", async () => {
-    const objects = edited((source) =>
+    const objects = example((source) =>
       source.replace("app, 'kuadrant'", "app, 'prod'").replace("stack, 'toystore'", "stack, 'shop'"),
     );
     expect((await run(project({ objects }), 'apply')).stdout).toMatch(/ 0 created, .* 0 pruned/);
