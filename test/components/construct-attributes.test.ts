@@ -282,6 +282,13 @@ describe('connections', () => {
   });
 });
 
+test('a subclass of the stack stands in for the class', () => {
+  const Platform: typeof KuadrantStack = class extends KuadrantStack {};
+  const stack = new Platform(new App(), 'stack', NO_CRDS);
+  expect(stack).toBeInstanceOf(KuadrantStack);
+  expect(stack.limitador.namespace).toBe('kuadrant-system');
+});
+
 describe("a subclass's own fields", () => {
   const ATTRIBUTES = ['namespace', 'serviceAccount', 'services', 'endpoints', 'podSelector', 'containers', 'url'];
 

@@ -15,12 +15,13 @@ export interface StackWithKuadrant extends Stack {
 
 /** The type of the class `KuadrantStack`. */
 export interface KuadrantStackConstructor extends Pick<typeof Stack, keyof typeof Stack> {
-  // The type parameter hides this signature from `extends`, which needs one return type.
+  // The type parameter hides this signature from `extends`, which needs one return type. The compiler makes it `any`
+  // when it compares constructors, and the plain type for that case keeps a subclass a `typeof KuadrantStack`.
   new <On extends true>(
     scope: Construct,
     id: string,
     props?: WithConstructs<KuadrantStackProps> & { readonly kuadrantOperator?: { readonly enabled?: On } },
-  ): StackWithKuadrant;
+  ): unknown extends On ? Stack : StackWithKuadrant;
   new (scope: Construct, id: string, props?: WithConstructs<KuadrantStackProps>): Stack;
 }
 
