@@ -1,7 +1,7 @@
 import type { IConstruct } from 'constructs';
 import type { Check } from '../core/check';
 import { UmbrellaError } from '../core/finding';
-import { mark } from '../tree/marks';
+import { mark, marksOf } from '../tree/marks';
 import { CHECK_ID } from './exemptions';
 import { fields, text } from './lib/fields';
 
@@ -21,5 +21,5 @@ export function asCheck(value: unknown, source: string): Check {
 
 /** Runs a check of your own whenever a stack is synthesized. On the `App`, it holds for all of the app's stacks. */
 export function addCheck(scope: IConstruct, check: Check): void {
-  (mark(scope).checks ??= []).push(asCheck(check, scope.node.path || 'App'));
+  mark(scope, { checks: [...(marksOf(scope)?.checks ?? []), asCheck(check, scope.node.path || 'App')] });
 }

@@ -14,39 +14,47 @@ export interface Marks {
   /** Absent in the first release, whose marks `cli/app/first-release.ts` brings up to date. */
   readonly formatVersion?: 2;
   /** Holds for everything below the construct too. */
-  phase?: Phase;
-  external?: ExternalReference[];
+  readonly phase?: Phase;
+  readonly external?: readonly ExternalReference[];
   /** The user's own checks, for the stack that it is in, or for all. */
-  checks?: Check[];
+  readonly checks?: readonly Check[];
   /** On an included manifest: its file and line. */
-  location?: Location;
-  warnings?: readonly Finding[];
+  readonly location?: Location;
+  readonly warnings?: readonly Finding[];
   /** Set once the warnings have been shown or passed on. */
-  warned?: boolean;
+  readonly warned?: boolean;
   /** Its validations only arrange things for a stock App, so the tree walk leaves them out. */
-  stockOnly?: boolean;
+  readonly stockOnly?: boolean;
   /** On an app: what must happen to its tree before any object is serialized. */
-  prepare?: () => void;
-  stack?: Pick<Plan, 'namespace' | 'version' | 'options' | 'emptyInputs'>;
+  readonly prepare?: () => void;
+  readonly stack?: Pick<Plan, 'namespace' | 'version' | 'options' | 'emptyInputs'>;
   /** On a stack: its components, switched on or not, with install-time options left open. */
-  templates?: () => readonly ComponentTemplate[];
-  component?: PlanComponent;
+  readonly templates?: () => readonly ComponentTemplate[];
+  readonly component?: PlanComponent;
   /** On a component: its objects, which in a stack live in the charts of their phases and not below it. */
-  objects?: readonly IConstruct[];
+  readonly objects?: readonly IConstruct[];
   /** On an object: the component that made it, and the id of the part. */
-  owner?: { readonly construct: IConstruct; readonly part: string };
+  readonly owner?: { readonly construct: IConstruct; readonly part: string };
 }
 
 // A registered symbol, since the command and the user's app may each have their own copy of this package.
 const MARKS = Symbol.for('cdk8s-umbrella.marks');
 type Marked = IConstruct & { [MARKS]?: Marks };
 
-export function marksOf(construct: IConstruct): Readonly<Marks> | undefined {
+export function marksOf(construct: IConstruct): Marks | undefined {
   return (construct as Marked)[MARKS];
 }
 
-export function mark(construct: IConstruct): Marks {
-  return ((construct as Marked)[MARKS] ??= { formatVersion: 2 });
+const ownMarks = (construct: IConstruct): Marks => ((construct as Marked)[MARKS] ??= { formatVersion: 2 });
+
+/** Sets some of a construct's marks, and keeps its others. */
+export function mark(construct: IConstruct, marks: Marks): void {
+  Object.assign(ownMarks(construct), marks);
+}
+
+/** Sets a mark that depends on what the app does later, and so is worked out each time that it is read. */
+export function markLazily<Key extends keyof Marks>(construct: IConstruct, key: Key, get: () => Marks[Key]): void {
+  Object.defineProperty(ownMarks(construct), key, { get });
 }
 
 /** Puts an object, or all objects below a construct, in a phase other than that of their kind. */
@@ -59,10 +67,10 @@ export function setPhase(construct: IConstruct, phase: Phase): void {
       `${construct.node.path}: a component spans several phases, and cannot be put in one.\n  Pass one of its objects, from object(kind), or use addDependency.`,
     );
   }
-  mark(construct).phase = phase;
+  mark(construct, { phase });
 }
 
 /** States that something which an object refers to is made elsewhere, so that checks do not look for it. */
 export function declareExternal(construct: IConstruct, reference: ExternalReference): void {
-  (mark(construct).external ??= []).push(reference);
+  mark(construct, { external: [...(marksOf(construct)?.external ?? []), reference] });
 }

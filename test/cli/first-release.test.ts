@@ -3,7 +3,7 @@ import { App } from 'cdk8s';
 import { Authorino, buildPlans, KuadrantStack } from '../../src';
 import { upgradeMarks } from '../../src/cli/app/first-release';
 import { files } from '../../src/testing';
-import { mark, marksOf } from '../../src/tree/marks';
+import { marksOf } from '../../src/tree/marks';
 
 const pick = (value: any, keys: string) =>
   Object.fromEntries(keys.split(' ').flatMap((key) => (key in value ? [[key, value[key]]] : [])));
@@ -11,7 +11,7 @@ const pick = (value: any, keys: string) =>
 /** Leaves of an app's marks only what that release writes, in its spelling. */
 function asFirstRelease(app: App): App {
   for (const construct of app.node.findAll().filter(marksOf)) {
-    const marks: any = mark(construct);
+    const marks: any = marksOf(construct);
     const { component, templates } = marks;
     delete marks.formatVersion;
     if (component) {

@@ -12,7 +12,7 @@ export function chartIn(namespace?: string, app = new App()): Chart {
 /** A chart that says it is a stack, which is all that the constructs ask of one. */
 export function stackIn(namespace: string): Chart {
   const chart = chartIn(namespace);
-  mark(chart).stack = { namespace, version: '1.5.2', options: {} };
+  mark(chart, { stack: { namespace, version: '1.5.2', options: {} } });
   return chart;
 }
 

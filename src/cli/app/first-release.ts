@@ -55,7 +55,7 @@ export function upgradeMarks(app: App): void {
     const { formatVersion, component, templates } = marksOf(construct) ?? {};
     if (formatVersion !== undefined || !(component || templates)) continue;
     const known = (ours ??= namesakes());
-    if (component) mark(construct).component = upgradedComponent(component, known);
-    if (templates) mark(construct).templates = () => upgradedTemplates(templates(), known);
+    if (component) mark(construct, { component: upgradedComponent(component, known) });
+    if (templates) mark(construct, { templates: () => upgradedTemplates(templates(), known) });
   }
 }

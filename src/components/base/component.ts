@@ -7,7 +7,7 @@ import type { ComponentTemplate } from '../../tree/definition';
 import { fieldName, type Finding, OptionsError, UmbrellaError } from '../../core/finding';
 import type { StringMap } from '../../core/manifest';
 import type { Operand, PlanComponent } from '../../core/plan';
-import { mark } from '../../tree/marks';
+import { mark, marksOf } from '../../tree/marks';
 import { advance } from '../../progress';
 import { overridableAttributes } from '../../tree/overridable';
 import type { Resource } from '../../tree/resource';
@@ -45,7 +45,7 @@ export abstract class Component extends Construct implements INetworkPolicyPeer,
   static {
     overridableAttributes<Component>(this, {
       get namespace(): string {
-        return this.pods()?.namespace ?? (mark(this).component as PlanComponent).namespace;
+        return this.pods()?.namespace ?? (marksOf(this)?.component as PlanComponent).namespace;
       },
     });
   }
@@ -136,7 +136,7 @@ export abstract class Component extends Construct implements INetworkPolicyPeer,
 
   /** @internal The server that an operator runs for it, if any. */
   protected operand(): Operand | undefined {
-    return mark(this).component?.operands?.[0];
+    return marksOf(this)?.component?.operands?.[0];
   }
 
   /** @internal */
@@ -215,9 +215,10 @@ export abstract class Component extends Construct implements INetworkPolicyPeer,
     this.#resolved = resolved;
     this.#unclaimed = unclaimed;
     this.#provisionalErrors = errors;
-    const marks = mark(this);
-    marks.warnings = [...resolved.warnings, ...findings.filter(({ severity }) => severity !== 'error')];
-    marks.component = { id: location.path, name: definition.name, options: resolved.options, ...rendering.describe() };
+    mark(this, {
+      warnings: [...resolved.warnings, ...findings.filter(({ severity }) => severity !== 'error')],
+      component: { id: location.path, name: definition.name, options: resolved.options, ...rendering.describe() },
+    });
   }
 
   /**

@@ -34,7 +34,8 @@ export function addPeer(component: IConstruct, pods: Pods): void {
   if (!peers) {
     const all = (peers = new Map());
     peersByApp.set(root, all);
-    const prepare = (mark(root).prepare = (): void => dropIsolatingPolicies(root, all));
+    const prepare = (): void => dropIsolatingPolicies(root, all);
+    mark(root, { prepare });
     // Validation is the only step of a stock App that comes before serializing.
     root.node.addValidation({ validate: () => (prepare(), []) });
   }

@@ -38,14 +38,12 @@ export class Placement {
     }
     for (const [id, object] of before) if (!after.has(id)) this.#remove(object);
     this.#objects = after;
-    mark(this.component).objects = this.objects;
+    mark(this.component, { objects: this.objects });
   }
 
   #create(id: string, phase: Phase, manifest: ResourceProps): Resource {
     const object = new Resource((this.#scopes[phase] ??= this.#scopeFor(phase)), id, manifest);
-    const marks = mark(object);
-    marks.phase = phase;
-    marks.owner = { construct: this.component, part: id };
+    mark(object, { phase, owner: { construct: this.component, part: id } });
     return object;
   }
 

@@ -10,7 +10,7 @@ import type { PlanComponent } from '../../core/plan';
 import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
 import { serialize } from '../../serializer';
 import { keepByDefault } from '../../tree/keep';
-import { mark, marksOf } from '../../tree/marks';
+import { mark, markLazily, marksOf } from '../../tree/marks';
 import { StableChart } from '../../tree/stable-chart';
 import { standardLabels } from '../../values/labels';
 import { OptionUsage, Settings } from '../../values/settings';
@@ -55,7 +55,7 @@ export class CustomComponent extends StableChart {
     };
 
     // Its objects come after this constructor, so they are taken in when the tree walk or a stock App first asks.
-    Object.defineProperty(mark(this), 'component', { get: () => this.#describe() });
+    markLazily(this, 'component', () => this.#describe());
     this.node.addValidation({ validate: () => (this.#describe(), []) });
   }
 
@@ -89,7 +89,7 @@ export class CustomComponent extends StableChart {
   #adopt(object: ApiObject): void {
     keepByDefault(object);
     const asWritten = object.toJson.bind(object) as () => Manifest;
-    Object.assign(mark(object), {
+    mark(object, {
       phase: this.#phaseOf(object, asWritten()),
       owner: { construct: this, part: object.node.path.slice(this.node.path.length + 1) },
     });

@@ -6,9 +6,10 @@ import { KEEP_ANNOTATIONS } from '../../core/keep';
 import { phaseOfKind } from '../../core/kinds';
 import { standardLabels } from '../../values/labels';
 import { type StringMap } from '../../core/manifest';
-import { mark } from '../../tree/marks';
+import { mark, markLazily } from '../../tree/marks';
 import { Phase } from '../../core/phase';
 import { annotatedPhase } from '../../core/phase-annotation';
+import type { Plan } from '../../core/plan';
 import type { LocatedManifest } from '../../readers/manifests';
 import { DEFAULT_VERSION } from '../../core/releases';
 import { Resource, type ResourceProps } from '../../tree/resource';
@@ -64,18 +65,16 @@ export class KuadrantStack extends Chart {
     const cluster = addCluster(this, { options, groupFor: (component, phase) => this.#groupFor(component, phase) });
     const [earlier, earlyValues] = [[...cluster.components.keys()], [...cluster.exposed]];
     // The app exposes its values after this, so which are idle is known only when the warnings are read.
-    Object.defineProperty(mark(this), 'warnings', {
-      get: (): Finding[] => [
-        ...this.#optionWarnings,
-        ...this.#emptyIncludes(),
-        ...idleOptions(this.node.path, options, cluster.exposed, earlyValues),
-      ],
-    });
-    Object.assign(mark(this), {
+    markLazily(this, 'warnings', () => [
+      ...this.#optionWarnings,
+      ...this.#emptyIncludes(),
+      ...idleOptions(this.node.path, options, cluster.exposed, earlyValues),
+    ]);
+    mark(this, {
       stack: {
         namespace: this.namespace,
         version: options.version ?? DEFAULT_VERSION,
-        options,
+        options: options as Plan['options'],
         emptyInputs: this.#emptyInputs,
       },
       templates: () =>
@@ -237,7 +236,7 @@ export class KuadrantStack extends Chart {
   #include(paths: readonly string[]): void {
     const add = ({ manifest, location }: LocatedManifest, index: number): void => {
       const phase = annotatedPhase(manifest, () => location) ?? phaseOfKind(manifest);
-      mark(new Resource(this.chartFor(phase), `include-${index}`, manifest as ResourceProps)).location = location;
+      mark(new Resource(this.chartFor(phase), `include-${index}`, manifest as ResourceProps), { location });
     };
     collectErrors(
       paths

@@ -36,7 +36,7 @@ export class PhaseCharts extends Construct {
     // In order, for when a dependency makes cdk8s number the files as they were created.
     for (const phase of PHASES) this.chart(phase);
     // Validation is the last thing that a stock App does before it orders its charts.
-    mark(this).stockOnly = true;
+    mark(this, { stockOnly: true });
     this.node.addValidation({ validate: () => (this.#prepareForStockApp(), []) });
   }
 
@@ -71,7 +71,7 @@ export class PhaseCharts extends Construct {
     const known = this.#charts.get(phase);
     if (known) return known;
     const chart = new Chart(this, phaseSlug(phase), { namespace: this.stack.namespace });
-    mark(chart).phase = phase;
+    mark(chart, { phase });
     this.#charts.set(phase, chart);
     return chart;
   }

@@ -53,7 +53,7 @@ export function walk(app: IConstruct): Tree {
       if (marks.checks) into.checks.push(...marks.checks);
       if (marks.warnings) {
         into.warnings.push(...marks.warnings);
-        mark(construct).warned = true;
+        mark(construct, { warned: true });
       }
       phase = marks.phase ?? phase;
       if (marks.external) external = [...(external ?? []), ...marks.external];
