@@ -38,7 +38,8 @@ function upgradedTemplates(templates: readonly ComponentTemplate[], ours: readon
   const known = ours.flatMap((marks) => marks.templates?.() ?? []);
   return templates.map((template) => {
     const { reading, ...rest } = template as ComponentTemplate & { readonly reading: ComponentTemplate['usage'] };
-    const namesake = known.find(({ name }) => name === template.name);
+    // Only a stack's own members tell its charts about themselves.
+    const namesake = template.instance ? undefined : known.find(({ name }) => name === template.name);
     return {
       ...rest,
       ...without([...TEMPLATE_KEYS, 'verify'], namesake),
