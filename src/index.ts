@@ -36,4 +36,5 @@ export type * from './core/check';
 export { buildPlans } from './synth/plan';
 export type { FormatName } from './synth/formats';
 export type { WrittenFiles } from './synth/output/write';
+export { UnconfirmedRemovalError } from './synth/removals/error';
 export { synthesize, type SynthesizeOptions } from './synth/synthesize';

@@ -4,7 +4,8 @@ import { type Finding, UmbrellaError } from '../core/finding';
 import type { Plan } from '../core/plan';
 import type { OutputFile } from '../synth/writer';
 import { writeFolder, type WriteOptions } from '../synth/output/write';
-import { type Caution, reviewRemovals, UnconfirmedRemoval } from '../synth/removals';
+import { type Caution, reviewRemovals } from '../synth/removals';
+import { UnconfirmedRemovalError } from '../synth/removals/error';
 import { formatNamed, render, verify } from '../synth/render';
 import { manifestStream } from '../synth/yaml';
 import { layout } from '../synth/yaml/layout';
@@ -92,7 +93,7 @@ async function confirmed(update: (caution: Caution) => Outcome, { yes }: Options
   try {
     return update('all');
   } catch (error) {
-    if (!(error instanceof UnconfirmedRemoval)) throw error;
+    if (!(error instanceof UnconfirmedRemovalError)) throw error;
     const questions = questioner(io, 0);
     await questions.ask(error.doubts).finally(questions.close);
     return update('none');

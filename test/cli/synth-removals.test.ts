@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import { App } from 'cdk8s';
-import { AuthPolicy, Gateway, KuadrantStack, synthesize } from '../../src';
+import { AuthPolicy, Gateway, KuadrantStack, synthesize, UnconfirmedRemovalError } from '../../src';
 import { run } from '../../src/cli/run';
 import { FORMATS } from '../../src/synth/formats';
 import { readTree, scratch, umbrella, writeTree } from '../support/cli';
@@ -180,5 +180,6 @@ test('synthesize refuses a renamed stack, and an app with nothing in it', () => 
   synth('kuadrant');
   expect(() => synth('prod')).toThrow(/looks like a rename[^]*kuadrant-auth-\w+ to \S*prod-auth/);
   expect(() => synthesize(new App(), { outdir, onWarning: () => undefined })).toThrow('allowRemovals');
+  expect(() => synthesize(new App(), { outdir, onWarning: () => undefined })).toThrow(UnconfirmedRemovalError);
   expect(synthesize(new App(), { outdir, onWarning: () => undefined, allowRemovals: true }).files).toEqual([]);
 });

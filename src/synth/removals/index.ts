@@ -8,12 +8,13 @@ import {
   type StackChange,
 } from '../../checks/removal';
 import { count, some } from '../../core/count';
-import { type Finding, UmbrellaError } from '../../core/finding';
+import type { Finding } from '../../core/finding';
 import { displayName } from '../../core/manifest';
 import type { Plan } from '../../core/plan';
 import type { Review } from '../output/folder';
 import { RECORD } from '../output/record';
 import { isFleet, type Source, templatesOf } from '../render';
+import { UnconfirmedRemovalError } from './error';
 import { StackStep } from './stack-step';
 
 /** Which doubtful removals stop a run. The others are warned of, unless it is `none`. */
@@ -21,14 +22,6 @@ export type Caution = 'all' | 'accidents' | 'none';
 
 /** These stop a script too. The other doubts also arise when a scratch folder is used for one stack after another. */
 const ACCIDENTS: readonly RemovalQuestion['reason'][] = ['empty-input', 'many-tenants', 'many-objects', 'rename'];
-
-/** A run was stopped before it changed anything, since nobody had agreed to what it removes. */
-export class UnconfirmedRemoval extends UmbrellaError {
-  /** @param doubts what would go, and why that may be a mistake. */
-  constructor(readonly doubts: string) {
-    super(`${doubts}\n  Nothing was written. If you mean it, add --yes, or give synthesize the option allowRemovals.`);
-  }
-}
 
 interface Doubt {
   /** The folder that it is about. */
@@ -74,7 +67,7 @@ export function reviewRemovals(source: Source, name: string, caution: Caution, w
       ];
       if (caution === 'none') return;
       if (doubts.some(({ isAccident }) => isAccident || caution === 'all')) {
-        throw new UnconfirmedRemoval(doubts.map(({ folder, text }) => `${folder}: ${text}`).join('\n'));
+        throw new UnconfirmedRemovalError(doubts.map(({ folder, text }) => `${folder}: ${text}`).join('\n'));
       }
       for (const { folder, text } of doubts) {
         warn(warning(folder, text, 'Look at the change before you commit it. With --yes, this warning is left out.'));
