@@ -38,7 +38,8 @@ export const FORMATS = {
     load: () => (require('./olm') as typeof import('./olm')).writeOlm,
     reviewer: () => (require('./olm/review') as typeof import('./olm/review')).reviewOlm,
   },
-} satisfies Record<string, Format>;
+} satisfies Record<FormatName, Format>;
 
+// Spelled out, since `keyof typeof FORMATS` would draw the writers' private types into the public API.
 /** What the output is written as. */
-export type FormatName = keyof typeof FORMATS;
+export type FormatName = 'yaml' | 'kustomize' | 'helm' | 'argocd' | 'flux' | 'olm';
