@@ -149,5 +149,6 @@ test('every kind of UmbrellaError that an app can meet is exported', () => {
     (file) => readFileSync(join(ROOT, 'src', file), 'utf8').match(/(?<=class )\w+(?= extends \w+Error\b)/g) ?? [],
   );
   expect(classes).toContain('CheckError');
-  expect(Object.keys(library)).toEqual(expect.arrayContaining(classes));
+  // The readers tell this one apart among themselves. To an app it is an OptionsError, and has that name.
+  expect(classes.filter((name) => !(name in library))).toEqual(['UnclosedError']);
 });
