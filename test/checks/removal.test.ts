@@ -17,7 +17,7 @@ const gateway = (name: string, ...listeners: string[]) =>
   });
 const route = (name: string, parent = 'edge', sectionName?: string) =>
   object(`${GATEWAY_API}/v1`, 'HTTPRoute', name, {
-    hostnames: [`${name}.example.com`],
+    hostnames: [`${name}.example.com`, ...(sectionName ? [`${sectionName}.example.com`] : [])],
     parentRefs: [{ name: parent, sectionName }],
     rules: [{ name: 'read' }, { name: 'write' }],
   });

@@ -27,6 +27,8 @@ export const AUTHORINO: GroupKind = { group: 'operator.authorino.kuadrant.io', k
 export const LIMITADOR: GroupKind = { group: 'limitador.kuadrant.io', kind: 'Limitador' };
 export const KUADRANT = kuadrant('Kuadrant');
 export const AUTH_POLICY = kuadrant('AuthPolicy');
+/** The kinds that put authentication in front of a Gateway or a route. */
+export const AUTH_POLICIES = [AUTH_POLICY, extensions('OIDCPolicy')];
 export const LIMIT_POLICIES = [kuadrant('RateLimitPolicy'), kuadrant('TokenRateLimitPolicy'), extensions('PlanPolicy')];
 export const WEBHOOKS = [admission('ValidatingWebhookConfiguration'), admission('MutatingWebhookConfiguration')];
 export const BINDINGS = [rbac('RoleBinding'), rbac('ClusterRoleBinding')];

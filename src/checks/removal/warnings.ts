@@ -1,10 +1,10 @@
 import type { Subject } from '../../core/check';
 import type { Finding } from '../../core/finding';
 import { displayName, type GroupKind, identityOf, type Manifest } from '../../core/manifest';
+import { byRoute, effectiveModel } from '../effective/model';
 import type { Inventory } from '../inventory';
-import { AUTH_POLICIES, AuthCoverage } from '../lib/auth-coverage';
 import { append, records, specOf, text } from '../lib/fields';
-import { GATEWAY, kuadrant, ROUTES } from '../lib/kinds';
+import { AUTH_POLICIES, GATEWAY, kuadrant, ROUTES } from '../lib/kinds';
 import { nameOf, parents, type Reference, resolve, targets } from '../lib/references';
 import { indexed } from './change';
 
@@ -36,22 +36,25 @@ const targetsOf = (input: Inventory, kinds: readonly GroupKind[]): Reference[] =
   input.ofKinds(kinds).flatMap((policy) => targets(input).get(policy) ?? []);
 
 function openedRoutes(before: Inventory, after: Inventory): Finding[] {
-  const [was, is] = [new AuthCoverage(before), new AuthCoverage(after)];
+  const [was, is] = [effectiveModel(before), effectiveModel(after)];
   const opened = new Map<string, string>();
   for (const target of targetsOf(before, AUTH_POLICIES)) {
     // A target that goes with its policy takes no more requests.
     if (resolve(before, target) && !resolve(after, target)) continue;
-    for (const bare of is.uncovered(target)) {
-      const name = 'manifest' in bare ? displayName(bare.manifest) : sectionName(bare);
+    for (const bare of is.below(target).filter(({ auth }) => !auth)) {
+      const name =
+        'route' in bare && target.kind === 'Gateway' ? displayName(bare.route.manifest) : sectionName(target);
       opened.set(name, `${displayName(target.from.manifest)} stops covering it`);
     }
   }
   const covered = new Set(
-    before.ofKinds(ROUTES).flatMap((route) => (was.coversRoute(route) ? identityOf(route.manifest) : [])),
+    [...byRoute(was.paths)].flatMap(([route, paths]) =>
+      paths.every(({ auth }) => auth) ? identityOf(route.manifest) : [],
+    ),
   );
-  for (const route of after.ofKinds(ROUTES)) {
+  for (const { route, auth } of is.paths) {
     const name = displayName(route.manifest);
-    if (covered.has(identityOf(route.manifest)) && !is.coversRoute(route) && !opened.has(name)) {
+    if (!auth && covered.has(identityOf(route.manifest)) && !opened.has(name)) {
       opened.set(name, 'the policies that cover it today do not reach all of its new rules and parents');
     }
   }

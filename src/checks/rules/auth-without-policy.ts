@@ -1,5 +1,5 @@
 import { codeOf } from '../cel/parse';
-import { AuthCoverage } from '../lib/auth-coverage';
+import { effectiveModel } from '../effective/model';
 import { expressionsOf } from '../lib/expressions';
 import { externalsOf } from '../lib/external';
 import { fields, mention, records } from '../lib/fields';
@@ -19,14 +19,19 @@ export const authWithoutPolicy: BuiltInCheck = {
     const policies = input.ofKinds(LIMIT_POLICIES);
     if (policies.length === 0) return;
     if (records(fields(input.plan?.options.checks).external).some(({ kind }) => kind === 'AuthPolicy')) return;
-    const coverage = new AuthCoverage(input);
     for (const policy of policies) {
       const target = targets(input).get(policy);
-      const gap = target && coverage.gap(target);
-      if (!target || !gap || externalsOf(policy).some(({ kind }) => kind === 'AuthPolicy')) continue;
+      if (!target || externalsOf(policy).some(({ kind }) => kind === 'AuthPolicy')) continue;
       const use = expressionsOf(policy).find(({ source }) => READS_AUTH.test(codeOf(source)));
-      const bare = gap === true ? nameOf(target) : `${mention(gap)}, which is attached to ${nameOf(target)}`;
-      if (use) report(policy, { field: use.field, message: `reads auth data, but no AuthPolicy covers ${bare}` });
+      const gap =
+        use &&
+        effectiveModel(input)
+          .below(target)
+          .find(({ auth }) => !auth);
+      if (!use || !gap) continue;
+      const isBelow = 'route' in gap && target.kind === 'Gateway';
+      const bare = isBelow ? `${mention(gap.route)}, which is attached to ${nameOf(target)}` : nameOf(target);
+      report(policy, { field: use.field, message: `reads auth data, but no AuthPolicy covers ${bare}` });
     }
   },
 };
