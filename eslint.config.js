@@ -8,6 +8,7 @@ const pipeline = [
   'core',
   'progress',
   'readers',
+  'vendoring',
   'serializer',
   'values',
   'tree',

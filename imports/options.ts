@@ -1349,6 +1349,25 @@ export interface ProxyOptions {
   readonly noProxy?: readonly string[];
 }
 
+/** A Kuadrant release that is not built in, from upstream's chart, its manifests, or a folder of OLM bundles. */
+export interface ReleaseOptions {
+  /** A Helm chart: a folder, an archive, an `oci://` reference, or a name in `repo`. `umbrella vendor` renders it. */
+  readonly chart?: string;
+  /** The URL of the Helm repository that has the chart. */
+  readonly repo?: string;
+  /** The chart's version. A chart in a repository or a registry needs one. */
+  readonly version?: string;
+  /** Helm values for the chart. */
+  readonly values?: Readonly<Record<string, unknown>>;
+  /**
+   * The Kubernetes version that the chart's templates see.
+   * @default 1.28.0
+   */
+  readonly kubeVersion?: string;
+  /** A file or folder of manifests, in place of a chart. These need no vendoring. */
+  readonly manifests?: string;
+}
+
 /** Who gets which resource. */
 export interface ResourcePolicyOptions {
   /**
@@ -1581,6 +1600,13 @@ export interface StackOptions {
    * names a phase.
    */
   readonly include?: readonly string[];
+  /** A Kuadrant release that is not built in, from upstream's chart, its manifests, or a folder of OLM bundles. */
+  readonly release?: ReleaseOptions;
+  /**
+   * The folder in which `umbrella vendor` keeps rendered charts.
+   * @default `vendor`, beside the stack file, or in the working folder of an app
+   */
+  readonly vendorDir?: string;
   /** kuadrant-operator and the Kuadrant resource. */
   readonly kuadrantOperator?: KuadrantOperatorOptions;
   /** Authorino, the authorization server. Every field of the Authorino resource is here under its own name. */

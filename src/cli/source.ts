@@ -8,6 +8,7 @@ import { readExtendedStackFile } from '../stack-file/extends';
 import { mapPaths } from '../stack-file';
 import { buildPlans } from '../synth/plan';
 import type { Source } from '../synth/render';
+import { DEFAULT_VENDOR_DIR } from '../vendoring/request';
 import { APP_FILE, STACK_FILES } from './command';
 import type { Io } from './io';
 import { Progress } from './progress';
@@ -106,9 +107,9 @@ function fromFile(path: string, name: string, id = STACK_ID): Source {
   // Constructs read files relative to the working folder, and show them as they were given.
   const folder = path.startsWith('/dev/') ? '.' : dirname(path);
   const unreadable: Finding[] = [];
-  const resolved = mapPaths(options, (given, field) => {
+  const resolved = mapPaths({ vendorDir: DEFAULT_VENDOR_DIR, ...options }, (given, field, mustExist) => {
     const usable = isAbsolute(given) ? given : relative('.', resolve(folder, given)) || '.';
-    if (!existsSync(usable)) {
+    if (mustExist && !existsSync(usable)) {
       const [message, remedy] = [`there is no file or folder ${given}`, 'Give a path relative to the stack file.'];
       unreadable.push({ check: 'options', severity: 'error', location: {}, field, message, remedy });
     }

@@ -4,6 +4,7 @@ import { dig, isRecord } from '../core/manifest';
 import { readText } from '../readers/text';
 import { readYaml, type YamlDocument } from '../readers/yaml-document';
 import { DEFAULT_VERSION, VERSIONS } from '../core/releases';
+import { type ChartRequest, isLocalChart } from '../vendoring/request';
 import { normalize } from '../options/normalize';
 import { stackSchema } from '../components/stack/schema';
 
@@ -149,11 +150,23 @@ function pathOf(field: string, root: unknown): Key[] {
   return path;
 }
 
-/** A copy of normalized options with each file name (`format: 'path'`) replaced. Parts without one are shared. */
-export function mapPaths<T>(options: T, replace: (path: string, field: string) => string, root = stackSchema): T {
+/** Only a `path` must exist. A `chart` may have been deleted once it was vendored, and an `output-path` is made. */
+export const PATH_FORMATS: readonly unknown[] = ['path', 'chart', 'output-path'];
+
+/** A copy of normalized options with each file name replaced. Parts without one are shared. */
+export function mapPaths<T>(
+  options: T,
+  replace: (path: string, field: string, mustExist: boolean) => string,
+  root = stackSchema,
+): T {
   const visit = (schema: Schema | undefined, value: unknown, at: Key[]): unknown => {
     if (!schema || !hasPaths(schema)) return value;
-    if (typeof value === 'string') return schema.format === 'path' ? replace(value, fieldName(at)) : value;
+    if (typeof value === 'string') {
+      const isRemote = schema.format === 'chart' && !isLocalChart(dig(options, ...at.slice(0, -1)) as ChartRequest);
+      return PATH_FORMATS.includes(schema.format) && !isRemote
+        ? replace(value, fieldName(at), schema.format === 'path')
+        : value;
+    }
     if (Array.isArray(value)) return value.map((item, index) => visit(schema.items, item, [...at, index]));
     if (!isRecord(value)) return value;
     const field = (key: string): Schema | undefined =>
@@ -169,7 +182,7 @@ function hasPaths(schema: Schema): boolean {
   let found = withPaths.get(schema);
   if (found === undefined) {
     const below = [schema.items, schema.additionalProperties, ...Object.values(schema.properties ?? {})];
-    found = schema.format === 'path' || below.some((each) => each !== undefined && hasPaths(each));
+    found = PATH_FORMATS.includes(schema.format) || below.some((each) => each !== undefined && hasPaths(each));
     withPaths.set(schema, found);
   }
   return found;

@@ -9,6 +9,10 @@ interface Entry {
 /** In the order of `--help`. */
 export const COMMANDS: Readonly<Record<string, Entry>> = {
   init: { summary: 'Start a stack file, or a TypeScript app', load: () => require('./init') },
+  vendor: {
+    summary: 'Render the Helm charts that the stack names into its repository',
+    load: () => require('./vendor'),
+  },
   synth: { summary: 'Write the stack as YAML, Helm charts or a GitOps tree', load: () => require('./synth') },
   check: {
     summary: 'Check any manifests for what a cluster would refuse or get wrong',

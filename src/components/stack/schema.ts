@@ -1,4 +1,5 @@
 import { anyJson, boolean, integer, list, map, object, type Schema, string } from '../../apis/schema';
+import { releaseSchema, vendorDir } from '../../options/schema/charts';
 import { checksSchema } from '../../options/schema/checks';
 import { gitopsSchema, olmSchema } from '../../options/schema/gitops';
 import { helmSchema } from '../../options/schema/helm';
@@ -26,6 +27,8 @@ export const stackSchema = object(
       'Files or folders of your own manifests, to order and check with the rest. The annotation `cdk8s-umbrella/phase` names a phase.',
       string(undefined, { minLength: 1, format: 'path' }),
     ),
+    release: releaseSchema,
+    vendorDir,
     ...sectionsIn(),
     trustee: trusteeSchema(sectionsIn('trustee')),
     checks: checksSchema,

@@ -5,6 +5,7 @@ import { modeNote, type Schema } from '../../apis/schema';
 import { fieldName } from '../../core/finding';
 import { dig } from '../../core/manifest';
 import type { TenantsPath } from '../../tree/definition';
+import { PATH_FORMATS } from '../../stack-file';
 import * as v from '../../values';
 import type { OptionRule } from '../../values/settings';
 import { toYaml } from '../yaml/emit';
@@ -79,7 +80,7 @@ ${escapesText ? '' : REFUSE_NO_VALUE}{{- end }}
 `;
 }
 
-const holdsPaths = (schema: Schema): boolean => (schema.items ?? schema).format === 'path';
+const holdsPaths = (schema: Schema): boolean => PATH_FORMATS.includes((schema.items ?? schema).format);
 export const holdsObjects = (schema: Schema): boolean =>
   schema.items?.type === 'object' || Object.values(schema.properties ?? {}).some(holdsObjects);
 
