@@ -869,7 +869,10 @@ export interface X509Authentication {
    * @default false
    */
   readonly allNamespaces?: boolean;
-  /** Where to find the certificate, if not in the TLS handshake. */
+  /**
+   * Where to find the certificate, if not in the TLS handshake.
+   * Needs Kuadrant 1.5.0 or later.
+   */
   readonly source?: {
     /** A header in Envoy's X-Forwarded-Client-Cert format. */
     readonly xfccHeader?: string;

@@ -2,6 +2,7 @@
 
 /* eslint-disable @typescript-eslint/no-require-imports */
 import type { Manifest } from '../src/core/manifest';
+import { atLeast, DEFAULT_VERSION } from '../src/core/releases';
 
 /** What is known of a CRD without loading it. All of them are namespaced. */
 export interface CrdEntry {
@@ -11,13 +12,15 @@ export interface CrdEntry {
   readonly kind: string;
   /** The served versions. */
   readonly versions: readonly string[];
+  /** The release of Kuadrant that brought it, if an older one is built in. */
+  readonly addedIn?: string;
 }
 
 /** Every CRD that this package defines. */
 export const CRDS: readonly CrdEntry[] = [
   { name: 'apikeys.devportal.kuadrant.io', group: 'devportal.kuadrant.io', kind: 'APIKey', versions: ['v1alpha1'] },
-  { name: 'apikeyapprovals.devportal.kuadrant.io', group: 'devportal.kuadrant.io', kind: 'APIKeyApproval', versions: ['v1alpha1'] },
-  { name: 'apikeyrequests.devportal.kuadrant.io', group: 'devportal.kuadrant.io', kind: 'APIKeyRequest', versions: ['v1alpha1'] },
+  { name: 'apikeyapprovals.devportal.kuadrant.io', group: 'devportal.kuadrant.io', kind: 'APIKeyApproval', versions: ['v1alpha1'], addedIn: '1.5.0' },
+  { name: 'apikeyrequests.devportal.kuadrant.io', group: 'devportal.kuadrant.io', kind: 'APIKeyRequest', versions: ['v1alpha1'], addedIn: '1.5.0' },
   { name: 'apiproducts.devportal.kuadrant.io', group: 'devportal.kuadrant.io', kind: 'APIProduct', versions: ['v1alpha1'] },
   { name: 'authconfigs.authorino.kuadrant.io', group: 'authorino.kuadrant.io', kind: 'AuthConfig', versions: ['v1beta3'] },
   { name: 'authorinos.operator.authorino.kuadrant.io', group: 'operator.authorino.kuadrant.io', kind: 'Authorino', versions: ['v1beta1'] },
@@ -55,35 +58,92 @@ export const TARGETING: readonly { readonly group: string; readonly kind: string
   { group: 'mcp.kuadrant.io', kind: 'MCPServerRegistration', target: 'HTTPRoute' },
 ];
 
-const LOADERS = new Map<string, () => Manifest>([
-  ['apikeys.devportal.kuadrant.io', () => require('./crds/apikeys.devportal.kuadrant.io.json')],
-  ['apikeyapprovals.devportal.kuadrant.io', () => require('./crds/apikeyapprovals.devportal.kuadrant.io.json')],
-  ['apikeyrequests.devportal.kuadrant.io', () => require('./crds/apikeyrequests.devportal.kuadrant.io.json')],
-  ['apiproducts.devportal.kuadrant.io', () => require('./crds/apiproducts.devportal.kuadrant.io.json')],
-  ['authconfigs.authorino.kuadrant.io', () => require('./crds/authconfigs.authorino.kuadrant.io.json')],
-  ['authorinos.operator.authorino.kuadrant.io', () => require('./crds/authorinos.operator.authorino.kuadrant.io.json')],
-  ['authpolicies.kuadrant.io', () => require('./crds/authpolicies.kuadrant.io.json')],
-  ['dnshealthcheckprobes.kuadrant.io', () => require('./crds/dnshealthcheckprobes.kuadrant.io.json')],
-  ['dnspolicies.kuadrant.io', () => require('./crds/dnspolicies.kuadrant.io.json')],
-  ['dnsrecords.kuadrant.io', () => require('./crds/dnsrecords.kuadrant.io.json')],
-  ['kbsconfigs.confidentialcontainers.org', () => require('./crds/kbsconfigs.confidentialcontainers.org.json')],
-  ['kuadrants.kuadrant.io', () => require('./crds/kuadrants.kuadrant.io.json')],
-  ['limitadors.limitador.kuadrant.io', () => require('./crds/limitadors.limitador.kuadrant.io.json')],
-  ['mcpgatewayextensions.mcp.kuadrant.io', () => require('./crds/mcpgatewayextensions.mcp.kuadrant.io.json')],
-  ['mcpserverregistrations.mcp.kuadrant.io', () => require('./crds/mcpserverregistrations.mcp.kuadrant.io.json')],
-  ['mcpvirtualservers.mcp.kuadrant.io', () => require('./crds/mcpvirtualservers.mcp.kuadrant.io.json')],
-  ['oidcpolicies.extensions.kuadrant.io', () => require('./crds/oidcpolicies.extensions.kuadrant.io.json')],
-  ['planpolicies.extensions.kuadrant.io', () => require('./crds/planpolicies.extensions.kuadrant.io.json')],
-  ['ratelimitpolicies.kuadrant.io', () => require('./crds/ratelimitpolicies.kuadrant.io.json')],
-  ['telemetrypolicies.extensions.kuadrant.io', () => require('./crds/telemetrypolicies.extensions.kuadrant.io.json')],
-  ['tlspolicies.kuadrant.io', () => require('./crds/tlspolicies.kuadrant.io.json')],
-  ['tokenratelimitpolicies.kuadrant.io', () => require('./crds/tokenratelimitpolicies.kuadrant.io.json')],
-  ['trusteeconfigs.confidentialcontainers.org', () => require('./crds/trusteeconfigs.confidentialcontainers.org.json')],
+/** The forms that each CRD has had, oldest first. */
+const LOADERS = new Map<string, readonly { readonly until?: string; readonly load: () => Manifest }[]>([
+  ['apikeys.devportal.kuadrant.io', [
+    { until: '1.5.0', load: () => require('./crds/apikeys.devportal.kuadrant.io.before-1.5.0.json') },
+    { load: () => require('./crds/apikeys.devportal.kuadrant.io.json') },
+  ]],
+  ['apikeyapprovals.devportal.kuadrant.io', [
+    { load: () => require('./crds/apikeyapprovals.devportal.kuadrant.io.json') },
+  ]],
+  ['apikeyrequests.devportal.kuadrant.io', [
+    { load: () => require('./crds/apikeyrequests.devportal.kuadrant.io.json') },
+  ]],
+  ['apiproducts.devportal.kuadrant.io', [
+    { load: () => require('./crds/apiproducts.devportal.kuadrant.io.json') },
+  ]],
+  ['authconfigs.authorino.kuadrant.io', [
+    { until: '1.4.5', load: () => require('./crds/authconfigs.authorino.kuadrant.io.before-1.4.5.json') },
+    { until: '1.5.0', load: () => require('./crds/authconfigs.authorino.kuadrant.io.before-1.5.0.json') },
+    { load: () => require('./crds/authconfigs.authorino.kuadrant.io.json') },
+  ]],
+  ['authorinos.operator.authorino.kuadrant.io', [
+    { until: '1.4.4', load: () => require('./crds/authorinos.operator.authorino.kuadrant.io.before-1.4.4.json') },
+    { load: () => require('./crds/authorinos.operator.authorino.kuadrant.io.json') },
+  ]],
+  ['authpolicies.kuadrant.io', [
+    { until: '1.5.0', load: () => require('./crds/authpolicies.kuadrant.io.before-1.5.0.json') },
+    { load: () => require('./crds/authpolicies.kuadrant.io.json') },
+  ]],
+  ['dnshealthcheckprobes.kuadrant.io', [
+    { load: () => require('./crds/dnshealthcheckprobes.kuadrant.io.json') },
+  ]],
+  ['dnspolicies.kuadrant.io', [
+    { load: () => require('./crds/dnspolicies.kuadrant.io.json') },
+  ]],
+  ['dnsrecords.kuadrant.io', [
+    { load: () => require('./crds/dnsrecords.kuadrant.io.json') },
+  ]],
+  ['kbsconfigs.confidentialcontainers.org', [
+    { load: () => require('./crds/kbsconfigs.confidentialcontainers.org.json') },
+  ]],
+  ['kuadrants.kuadrant.io', [
+    { load: () => require('./crds/kuadrants.kuadrant.io.json') },
+  ]],
+  ['limitadors.limitador.kuadrant.io', [
+    { load: () => require('./crds/limitadors.limitador.kuadrant.io.json') },
+  ]],
+  ['mcpgatewayextensions.mcp.kuadrant.io', [
+    { load: () => require('./crds/mcpgatewayextensions.mcp.kuadrant.io.json') },
+  ]],
+  ['mcpserverregistrations.mcp.kuadrant.io', [
+    { load: () => require('./crds/mcpserverregistrations.mcp.kuadrant.io.json') },
+  ]],
+  ['mcpvirtualservers.mcp.kuadrant.io', [
+    { load: () => require('./crds/mcpvirtualservers.mcp.kuadrant.io.json') },
+  ]],
+  ['oidcpolicies.extensions.kuadrant.io', [
+    { load: () => require('./crds/oidcpolicies.extensions.kuadrant.io.json') },
+  ]],
+  ['planpolicies.extensions.kuadrant.io', [
+    { until: '1.5.0', load: () => require('./crds/planpolicies.extensions.kuadrant.io.before-1.5.0.json') },
+    { load: () => require('./crds/planpolicies.extensions.kuadrant.io.json') },
+  ]],
+  ['ratelimitpolicies.kuadrant.io', [
+    { until: '1.5.0', load: () => require('./crds/ratelimitpolicies.kuadrant.io.before-1.5.0.json') },
+    { load: () => require('./crds/ratelimitpolicies.kuadrant.io.json') },
+  ]],
+  ['telemetrypolicies.extensions.kuadrant.io', [
+    { load: () => require('./crds/telemetrypolicies.extensions.kuadrant.io.json') },
+  ]],
+  ['tlspolicies.kuadrant.io', [
+    { load: () => require('./crds/tlspolicies.kuadrant.io.json') },
+  ]],
+  ['tokenratelimitpolicies.kuadrant.io', [
+    { load: () => require('./crds/tokenratelimitpolicies.kuadrant.io.json') },
+  ]],
+  ['trusteeconfigs.confidentialcontainers.org', [
+    { load: () => require('./crds/trusteeconfigs.confidentialcontainers.org.json') },
+  ]],
 ]);
 
-/** A CRD by name, read on first use. Every caller gets the same object, so copy it before changing it. */
-export function loadCrd(name: string): Manifest {
-  const load = LOADERS.get(name);
+/**
+ * A CRD by name, as a release of Kuadrant has it. It is read on first use. Every caller gets the same object, as do
+ * all the releases in which it is the same, so copy it before changing it.
+ */
+export function loadCrd(name: string, release = DEFAULT_VERSION): Manifest {
+  const load = LOADERS.get(name)?.find(({ until }) => !until || !atLeast(release, until))?.load;
   if (!load) throw new Error(`There is no CRD named ${name}. The CRDs are: ${[...LOADERS.keys()].join(', ')}.`);
   return load();
 }

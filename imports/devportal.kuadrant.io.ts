@@ -86,10 +86,16 @@ export interface APIKeySpec {
   readonly apiProductRef: {
     /** Its name. */
     readonly name: string;
-    /** Its namespace, if it is another. */
+    /**
+     * Its namespace, if it is another.
+     * Needs Kuadrant 1.5.0 or later.
+     */
     readonly namespace?: string;
   };
-  /** The Secret with the key, as api_key. */
+  /**
+   * The Secret with the key, as api_key.
+   * Needs Kuadrant 1.5.0 or later.
+   */
   readonly secretRef: LocalObjectReference;
   /** The plan that is asked for. */
   readonly planTier: string;
@@ -103,7 +109,10 @@ export interface APIKeySpec {
 export interface APIKeyStatus {
   /** What the controller last saw, by aspect. */
   readonly conditions?: readonly StatusCondition[];
-  /** The generation of the spec that this status describes. */
+  /**
+   * The generation of the spec that this status describes.
+   * Needs Kuadrant 1.5.0 or later.
+   */
   readonly observedGeneration?: number;
   /** The host to send requests to. */
   readonly apiHostname?: string;

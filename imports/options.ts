@@ -279,7 +279,10 @@ export interface AuthorinoOptions {
      */
     readonly burst?: number;
   };
-  /** Changes to what is hidden in logs. Only with `mode: direct`. */
+  /**
+   * Changes to what is hidden in logs. Only with `mode: direct`.
+   * Needs Kuadrant 1.4.5 or later.
+   */
   readonly logRedact?: {
     /** More fields to hide. */
     readonly addFields?: readonly string[];
@@ -811,7 +814,7 @@ export interface KuadrantOperatorOptions {
   /** Whole references for the images that the operator deploys or hands to gateways. */
   readonly relatedImages?: {
     /**
-     * The wasm module that Envoy Gateway pulls. Istio fetches it from the operator instead.
+     * The wasm module that gateways pull. From Kuadrant 1.5 on, Istio fetches it from the operator instead.
      * @default from `version` and `containerRegistry`
      */
     readonly wasmShim?: string;
@@ -1469,10 +1472,10 @@ export interface SessionStoreOptions {
 /** Settings that all components share. */
 export interface SharedOptions {
   /**
-   * The Kuadrant release, which selects each component's image tag.
+   * The Kuadrant release, which selects the images, CRDs and permissions.
    * @default '1.5.2'
    */
-  readonly version?: '1.5.0' | '1.5.1' | '1.5.2';
+  readonly version?: '1.4.2' | '1.4.3' | '1.4.4' | '1.4.5' | '1.4.6' | '1.5.0' | '1.5.1' | '1.5.2';
   /**
    * Replaces the registry and organization of every image, `RELATED_IMAGE_*` included.
    * @default upstream's
@@ -1540,10 +1543,10 @@ export interface StackOptions {
    */
   readonly formatVersion?: 1;
   /**
-   * The Kuadrant release, which selects each component's image tag.
+   * The Kuadrant release, which selects the images, CRDs and permissions.
    * @default '1.5.2'
    */
-  readonly version?: '1.5.0' | '1.5.1' | '1.5.2';
+  readonly version?: '1.4.2' | '1.4.3' | '1.4.4' | '1.4.5' | '1.4.6' | '1.5.0' | '1.5.1' | '1.5.2';
   /**
    * Replaces the registry and organization of every image, `RELATED_IMAGE_*` included.
    * @default upstream's

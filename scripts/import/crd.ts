@@ -1,22 +1,32 @@
 import type { Api, ApiVersion } from '../../src/apis/api';
-import type { Schema } from '../../src/apis/schema';
+import type { Earlier, Schema } from '../../src/apis/schema';
+import { atLeast, VERSIONS } from '../../src/core/releases';
 
-const OURS = new Set(['title', 'x-lifecycle', 'x-expected', 'x-default', 'x-recursive']);
+const OURS = new Set(['title', 'x-lifecycle', 'x-before', 'x-expected', 'x-default', 'x-recursive']);
 
-/** A schema without the keywords that only this project knows. */
-function openApi(schema: Schema): Schema {
+function asOf<T>(release: string, today: T, earlier: Earlier<T> | undefined): T {
+  return earlier && !atLeast(release, earlier.release) ? { ...today, ...earlier.was } : today;
+}
+
+/** A schema as a release has it, without the keywords that only this project knows. */
+function openApi(declared: Schema, release: string): Schema {
+  const schema = asOf(release, declared, declared['x-before']);
   const { properties, items, additionalProperties } = schema;
+  const fields = Object.entries(properties ?? {}).filter(([, field]) =>
+    atLeast(release, field['x-lifecycle']?.addedIn ?? release),
+  );
   return {
     ...Object.fromEntries(Object.entries(schema).filter(([keyword]) => !OURS.has(keyword))),
     ...(properties && {
-      properties: Object.fromEntries(Object.entries(properties).map(([name, field]) => [name, openApi(field)])),
+      properties: Object.fromEntries(fields.map(([name, field]) => [name, openApi(field, release)])),
     }),
-    ...(items && { items: openApi(items) }),
-    ...(additionalProperties && { additionalProperties: openApi(additionalProperties) }),
+    ...(items && { items: openApi(items, release) }),
+    ...(additionalProperties && { additionalProperties: openApi(additionalProperties, release) }),
   };
 }
 
-function crdVersion({ name, schema, columns, deprecationWarning, retired }: ApiVersion, storage: boolean): object {
+function crdVersion(version: ApiVersion, storage: boolean, release: string): object {
+  const { name, schema, columns, deprecationWarning, retired } = asOf(release, version, version.before);
   return {
     name,
     served: !retired,
@@ -24,7 +34,7 @@ function crdVersion({ name, schema, columns, deprecationWarning, retired }: ApiV
     ...(deprecationWarning && { deprecated: true, deprecationWarning }),
     additionalPrinterColumns: columns,
     subresources: { status: {} },
-    schema: { openAPIV3Schema: openApi(schema) },
+    schema: { openAPIV3Schema: openApi(schema, release) },
   };
 }
 
@@ -36,8 +46,7 @@ export function crdName({ plural, group }: Api): string {
   return `${plural}.${group}`;
 }
 
-/** The text of an API's CRD file. */
-export function crdFile(api: Api): string {
+function crdText(api: Api, release: string): string {
   const { group, kind, plural, shortNames, labels, versions } = api;
   const crd = {
     apiVersion: 'apiextensions.k8s.io/v1',
@@ -47,10 +56,28 @@ export function crdFile(api: Api): string {
       group,
       names: { kind, listKind: `${kind}List`, plural, singular: kind.toLowerCase(), shortNames },
       scope: 'Namespaced',
-      versions: versions.map((version) => crdVersion(version, version === servedVersions(api)[0])),
+      versions: versions.map((version) => crdVersion(version, version === servedVersions(api)[0], release)),
     },
   };
   return `${JSON.stringify(crd, null, 1)}\n`;
+}
+
+/** One form of a CRD. All but the newest say `until` which release they held. */
+interface CrdFile {
+  readonly path: string;
+  readonly text: string;
+  readonly until?: string;
+}
+
+/** A file for each form that an API's CRD has had in the built-in releases, oldest first. */
+export function crdFiles(api: Api): CrdFile[] {
+  const releases = VERSIONS.filter((release) => atLeast(release, api.addedIn ?? release));
+  const texts = releases.map((release) => crdText(api, release));
+  return texts.flatMap((text, index) => {
+    if (text === texts[index + 1]) return [];
+    const until = releases[index + 1];
+    return { path: `crds/${crdName(api)}${until ? `.before-${until}` : ''}.json`, text, until };
+  });
 }
 
 /** The text of the module that lists the CRDs and loads them. */
@@ -63,11 +90,18 @@ export function crdIndex(declared: readonly Api[]): string {
     const versions = servedVersions(api)
       .map(({ name }) => `'${name}'`)
       .join(', ');
-    return `  { name: '${crdName(api)}', group: '${api.group}', kind: '${api.kind}', versions: [${versions}] },`;
+    const added = api.addedIn ? `, addedIn: '${api.addedIn}'` : '';
+    return `  { name: '${crdName(api)}', group: '${api.group}', kind: '${api.kind}', versions: [${versions}]${added} },`;
   });
-  const loaders = apis.map((api) => `  ['${crdName(api)}', () => require('./crds/${crdName(api)}.json')],`);
+  const loaders = apis.map((api) => {
+    const forms = crdFiles(api).map(
+      ({ path, until }) => `    { ${until ? `until: '${until}', ` : ''}load: () => require('./${path}') },\n`,
+    );
+    return `  ['${crdName(api)}', [\n${forms.join('')}  ]],`;
+  });
   return `/* eslint-disable @typescript-eslint/no-require-imports */
 import type { Manifest } from '../src/core/manifest';
+import { atLeast, DEFAULT_VERSION } from '../src/core/releases';
 
 /** What is known of a CRD without loading it. All of them are namespaced. */
 export interface CrdEntry {
@@ -77,6 +111,8 @@ export interface CrdEntry {
   readonly kind: string;
   /** The served versions. */
   readonly versions: readonly string[];
+  /** The release of Kuadrant that brought it, if an older one is built in. */
+  readonly addedIn?: string;
 }
 
 /** Every CRD that this package defines. */
@@ -89,13 +125,17 @@ export const TARGETING: readonly { readonly group: string; readonly kind: string
 ${targeting.join('\n')}
 ];
 
-const LOADERS = new Map<string, () => Manifest>([
+/** The forms that each CRD has had, oldest first. */
+const LOADERS = new Map<string, readonly { readonly until?: string; readonly load: () => Manifest }[]>([
 ${loaders.join('\n')}
 ]);
 
-/** A CRD by name, read on first use. Every caller gets the same object, so copy it before changing it. */
-export function loadCrd(name: string): Manifest {
-  const load = LOADERS.get(name);
+/**
+ * A CRD by name, as a release of Kuadrant has it. It is read on first use. Every caller gets the same object, as do
+ * all the releases in which it is the same, so copy it before changing it.
+ */
+export function loadCrd(name: string, release = DEFAULT_VERSION): Manifest {
+  const load = LOADERS.get(name)?.find(({ until }) => !until || !atLeast(release, until))?.load;
   if (!load) throw new Error(\`There is no CRD named \${name}. The CRDs are: \${[...LOADERS.keys()].join(', ')}.\`);
   return load();
 }

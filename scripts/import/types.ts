@@ -33,12 +33,13 @@ function comment(paragraphs: readonly (string | false | undefined)[], indent: st
 }
 
 function propertyComment(schema: Schema, indent: string): string {
-  const { beta, replacedBy, removedIn } = schema['x-lifecycle'] ?? {};
+  const { addedIn, beta, replacedBy, removedIn } = schema['x-lifecycle'] ?? {};
   const initial = schema['x-default'] ?? ((schema.default ?? '') === '' ? undefined : literal(schema.default));
   const notice = [replacedBy && `Use \`${replacedBy}\`.`, removedIn && `Refused from Kuadrant ${removedIn} on.`];
   return comment(
     [
       schema.description,
+      addedIn && `Needs Kuadrant ${addedIn} or later.`,
       initial && `@default ${initial}`,
       beta && '@beta',
       notice.some(Boolean) && `@deprecated ${notice.filter(Boolean).join(' ')}`,

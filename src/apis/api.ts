@@ -1,4 +1,4 @@
-import { object, type Schema, string } from './schema';
+import { type Earlier, object, type Schema, string } from './schema';
 
 /** A column of `kubectl get`. */
 export interface Column {
@@ -19,6 +19,8 @@ export interface ApiVersion {
   readonly deprecationWarning?: string;
   /** No longer served. It stays in the CRD because a cluster may still list it as stored. */
   readonly retired?: boolean;
+  /** How it differed in earlier releases of Kuadrant. The schema tells its own differences. */
+  readonly before?: Earlier<Pick<ApiVersion, 'columns' | 'retired'>>;
 }
 
 /** A namespaced custom resource: what its CRD and its types are generated from. */
@@ -29,7 +31,9 @@ export interface Api {
   readonly shortNames?: readonly string[];
   /** Labels on the CRD that other programs read. */
   readonly labels?: Readonly<Record<string, string>>;
-  /** Objects are stored in the first version that is not retired. */
+  /** The release of Kuadrant that brought it, if an older one is built in. */
+  readonly addedIn?: string;
+  /** Objects are stored in the first version that is not retired today. */
   readonly versions: readonly ApiVersion[];
   /** Set when `spec.targetRef` refers to an object of Gateway API: the kind that it means when it names none. */
   readonly target?: 'Gateway' | 'HTTPRoute';

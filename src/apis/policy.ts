@@ -1,10 +1,17 @@
 import { ageColumn, type Column, conditionColumn } from './api';
-import { choice, list, object, rules, type Schema, string } from './schema';
+import { before, choice, list, object, rules, type Schema, string } from './schema';
 import { conditions, observedGeneration, status } from './status';
 
 export const GATEWAY_GROUP = 'gateway.networking.k8s.io';
 
 const SUBDOMAIN = String.raw`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`;
+
+function targetRules(kinds: readonly string[]): Schema {
+  return rules({
+    [`group must be ${GATEWAY_GROUP}`]: `'${GATEWAY_GROUP}' == self.group`,
+    [`kind must be ${kinds.join(' or ')}`]: `self.kind in [${kinds.map((kind) => `'${kind}'`).join(', ')}]`,
+  });
+}
 
 /** A reference to a Gateway API object of one of these kinds, in the same namespace. */
 export function targetRef(kinds: readonly string[], { sections = true } = {}): Schema {
@@ -13,8 +20,11 @@ export function targetRef(kinds: readonly string[], { sections = true } = {}): S
     maxLength: 253,
     pattern: SUBDOMAIN,
   });
+  const about = (those: readonly string[]): string =>
+    `The ${those.join(' or ')} that this applies to, in the same namespace.`;
+  const older = kinds.filter((kind) => kind !== 'GRPCRoute');
   return object(
-    `The ${kinds.join(' or ')} that this applies to, in the same namespace.`,
+    about(kinds),
     {
       group: string(`Always ${GATEWAY_GROUP}.`, { maxLength: 253, pattern: `^$|${SUBDOMAIN}` }),
       kind: string("The target's kind.", {
@@ -28,10 +38,8 @@ export function targetRef(kinds: readonly string[], { sections = true } = {}): S
     {
       title: sections ? 'PolicyTargetReference' : 'RouteTargetReference',
       required: ['group', 'kind', 'name'],
-      ...rules({
-        [`group must be ${GATEWAY_GROUP}`]: `'${GATEWAY_GROUP}' == self.group`,
-        [`kind must be ${kinds.join(' or ')}`]: `self.kind in [${kinds.map((kind) => `'${kind}'`).join(', ')}]`,
-      }),
+      ...targetRules(kinds),
+      ...(older.length < kinds.length && before('1.5.0', { description: about(older), ...targetRules(older) })),
     },
   );
 }

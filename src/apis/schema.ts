@@ -10,8 +10,16 @@ export interface Lifecycle {
   readonly beta?: boolean;
   /** The option still works, and warns that this text names what to use instead. */
   readonly replacedBy?: string;
+  /** Before this Kuadrant release, the option is refused and the field is not in its CRD. */
+  readonly addedIn?: string;
   /** From this Kuadrant release on, the option is refused. */
   readonly removedIn?: string;
+}
+
+/** What held before a release of Kuadrant: each key of `was` replaces today's, and an undefined one takes it away. */
+export interface Earlier<T> {
+  readonly release: string;
+  readonly was: Partial<T>;
 }
 
 /**
@@ -56,6 +64,8 @@ export interface Schema {
   readonly 'x-kubernetes-validations'?: readonly CelRule[];
   /** Ours, and left out of CRDs. */
   readonly 'x-lifecycle'?: Lifecycle;
+  /** How it differed in earlier releases of Kuadrant. Set it with `before`. */
+  readonly 'x-before'?: Earlier<Schema>;
   /** What `pattern` asks for, in words that follow "must be". Ours, and left out of CRDs. */
   readonly 'x-expected'?: string;
   /** The remedy for a list that is longer than `maxItems`. */
@@ -117,4 +127,14 @@ export function onlyInMode(mode: string, schema: Schema): Schema {
 /** CEL rules, each given as its message and then the test that must hold. */
 export function rules(byMessage: Readonly<Record<string, string>>): Schema {
   return { 'x-kubernetes-validations': Object.entries(byMessage).map(([message, rule]) => ({ rule, message })) };
+}
+
+/** The keywords that a schema had, in place of today's, before a release of Kuadrant. */
+export function before(release: string, was: Schema): Schema {
+  return { 'x-before': { release, was } };
+}
+
+/** A field that Kuadrant has had only since a release. */
+export function addedIn(release: string, schema: Schema): Schema {
+  return { ...schema, 'x-lifecycle': { ...schema['x-lifecycle'], addedIn: release } };
 }

@@ -20,6 +20,8 @@ const byName = once((subjects: readonly Subject[]) => {
 /** What a run knows besides its objects. */
 export interface Surroundings {
   readonly plan?: Plan;
+  /** The release of Kuadrant that the objects are for. @default the one that they install, or the stack's */
+  readonly version?: string;
   /** The user's own checks. */
   readonly checks?: readonly Check[];
   /** CRDs that lend their schemas, and are not checked themselves. */

@@ -81,6 +81,21 @@ export interface ComponentTraits {
   readonly generatedLabel?: string;
   /** CRDs that show a rival install which it cannot run beside. `reason` is said of the CRD. */
   readonly conflicts?: readonly { readonly crd: string; readonly reason: string; readonly remedy: string }[];
+  /** What happens to a running cluster when it moves from one line of Kuadrant to another, besides changes of CRDs. */
+  readonly upgradeNotes?: readonly UpgradeNote[];
+}
+
+/** Something that happens on the way from an earlier line of Kuadrant to a later one. */
+export interface UpgradeNote {
+  /** The first line that has the change, such as `1.5`. */
+  readonly into: string;
+  /** What happens, in whole sentences. */
+  readonly message: string;
+  readonly remedy: string;
+  /** The objects that it happens to. A cluster that has none of them is not told. */
+  readonly affects?: { readonly crd: string; readonly labelSelector?: string };
+  /** What happens on the way back, in whole sentences. */
+  readonly undoing?: string;
 }
 
 /** An environment variable whose loss leaves something less protected. */

@@ -2,6 +2,7 @@ import type { Lifecycle, Schema } from '../apis/schema';
 import { count } from '../core/count';
 import { fieldName, type Finding, type Location, type Severity } from '../core/finding';
 import { isPlain, setOwn } from '../core/manifest';
+import { atLeast } from '../core/releases';
 import { plainValue } from './constructs';
 import { unknownKeyRemedy } from './nearest';
 import { Refusal, readScalar, wrongType } from './scalars';
@@ -139,10 +140,13 @@ class Walk {
     this.refuse(new Refusal(`must have at ${wanted}, but has ${size}`, size > max ? tooMany : undefined));
   }
 
-  private lifecycle({ beta, replacedBy, removedIn }: Lifecycle, value: unknown): void {
+  private lifecycle({ addedIn, beta, replacedBy, removedIn }: Lifecycle, value: unknown): void {
     const { release } = this.context;
     const remedy = replacedBy ? `Use ${replacedBy} instead.` : 'Remove it.';
-    if (removedIn && release && release.localeCompare(removedIn, 'en', { numeric: true }) >= 0) {
+    if (addedIn && release && !atLeast(release, addedIn) && !isEmpty(value)) {
+      const upgrade = `Set version to ${addedIn} or later, or remove it.`;
+      this.report('error', `was added in Kuadrant ${addedIn}, and this stack runs ${release}`, upgrade);
+    } else if (removedIn && release && atLeast(release, removedIn)) {
       this.report('error', `was removed in Kuadrant ${removedIn}, and this stack runs ${release}`, remedy);
     } else if (replacedBy || removedIn) {
       this.report('warning', `is deprecated${removedIn ? `, and refused from Kuadrant ${removedIn} on` : ''}`, remedy);
@@ -179,9 +183,11 @@ class Walk {
   }
 }
 
+const isEmpty = (value: unknown): boolean => isPlain(value) && Object.keys(value).length === 0;
+
 /** Switching a beta option off is no use of it. */
 function isOff(value: unknown): boolean {
-  return value === false || (isPlain(value) && (value.enabled === false || Object.keys(value).length === 0));
+  return value === false || isEmpty(value) || (isPlain(value) && value.enabled === false);
 }
 
 function notAMap({ properties }: Schema, input: unknown): Refusal {

@@ -58,6 +58,11 @@ export class Settings<T> {
     return this.own(key);
   }
 
+  /** An option as it stands at synthesis, which a chart may still change. Whoever asks must bound that change. */
+  atSynthesis<K extends keyof T & string>(key: K): T[K] | undefined {
+    return this.own(key);
+  }
+
   section<K extends keyof T & string>(key: K): Settings<NonNullable<T[K]>> {
     return new Settings(this.own(key) ?? undefined, this.usage, [...this.path, key]);
   }

@@ -7,7 +7,7 @@ const ANNOTATION_LIMIT = 262_144;
 test.each(CRDS)('$kind loads, and takes under 60% of what a client-side apply allows', (entry) => {
   const crd: any = loadCrd(entry.name);
   const versions = crd.spec.versions.filter(({ served }: any) => served).map(({ name }: any) => name);
-  expect({ name: crd.metadata.name, group: crd.spec.group, kind: crd.spec.names.kind, versions }).toEqual(entry);
+  expect(entry).toMatchObject({ name: crd.metadata.name, group: crd.spec.group, kind: crd.spec.names.kind, versions });
   expect(Buffer.byteLength(JSON.stringify(crd))).toBeLessThan(ANNOTATION_LIMIT * 0.6);
 });
 

@@ -1,5 +1,6 @@
 import { CRDS, loadCrd } from '../../imports/crds';
 import { describeWith } from '../support/needs';
+import { manifestsOf } from '../support/stack';
 import { upstreamFiles } from './upstream';
 
 /** A schema without its prose. Of each CEL rule there remain its place, its settings and whether it reads `oldSelf`. */
@@ -54,13 +55,25 @@ describeWith(['upstream'], "our CRDs beside upstream's", () => {
     expect(crdFacts(loadCrd(name))).toEqual(crdFacts(theirs.get(name)));
   });
 
+  const older = new Map(upstreamFiles('lines/1.4.6/crds').map(({ manifest }) => [manifest.metadata.name, manifest]));
+
+  test('are the same 16 in a stack of Kuadrant 1.4.6', () => {
+    const ours = manifestsOf({ version: '1.4.6' }).filter(({ kind }) => kind === 'CustomResourceDefinition');
+    expect(ours.map(({ metadata }) => metadata.name).sort()).toEqual([...older.keys()].sort());
+    expect(ours).toHaveLength(16);
+  });
+
+  test.each([...older.keys()])('%s is equal in 1.4.6 too', (name) => {
+    expect(crdFacts(loadCrd(name, '1.4.6'))).toEqual(crdFacts(older.get(name)));
+  });
+
   test('share no run of seven words', () => {
     const runs = (text: string): string[] => {
       const words = text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
       return words.slice(6).map((_, start) => words.slice(start, start + 7).join(' '));
     };
-    const taken = new Set([...new Set([...theirs.values()].flatMap(prose))].flatMap(runs));
-    const ours = new Set(CRDS.flatMap(({ name }) => prose(loadCrd(name))));
+    const taken = new Set([...new Set([...theirs.values(), ...older.values()].flatMap(prose))].flatMap(runs));
+    const ours = new Set(CRDS.flatMap(({ name }) => [...prose(loadCrd(name)), ...prose(loadCrd(name, '1.4.6'))]));
     expect([...ours].filter((text) => runs(text).some((run) => taken.has(run)))).toEqual([]);
   });
 });

@@ -12,7 +12,7 @@ export interface UpstreamFile {
 
 /** The YAML files under one folder of upstream's material. Each holds one object. */
 export function upstreamFiles(
-  folder: 'crds' | 'samples' | 'samples-rejected' | 'neighbours/gateway-api',
+  folder: 'crds' | 'samples' | 'samples-rejected' | 'neighbours/gateway-api' | `lines/${string}/crds`,
 ): UpstreamFile[] {
   return readdirSync(join(UPSTREAM, folder), { recursive: true, encoding: 'utf8' })
     .filter((name) => name.endsWith('.yaml'))

@@ -31,6 +31,13 @@ describeWith(['upstream'], "upstream's charts", () => {
       added: ['Namespace kuadrant-system', 'Authorino authorino', 'Limitador limitador', 'Kuadrant kuadrant'],
     },
     {
+      chart: 'kuadrant-operator 1.4',
+      theirs: rendered('../lines/1.4.6/rendered.yaml'),
+      ours: manifestsOf({ version: '1.4.6' }),
+      dropped: ['manager-config', 'limitador-operator-manager-config'],
+      added: ['Namespace kuadrant-system', 'Authorino authorino', 'Limitador limitador', 'Kuadrant kuadrant'],
+    },
+    {
       chart: 'mcp-gateway',
       theirs: mcp,
       ours: manifestsOf({ ...NO_KUADRANT, namespace: 'mcp-system', mcpGateway: { enabled: true, extension } }),

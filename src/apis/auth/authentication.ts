@@ -1,4 +1,4 @@
-import { boolean, integer, list, object, rules, type Schema, string } from '../schema';
+import { addedIn, boolean, integer, list, object, rules, type Schema, string } from '../schema';
 import {
   credentials,
   credentialsRef,
@@ -67,7 +67,7 @@ export function authenticationRule(dialect: Dialect): Schema {
     apiKey: apiKey(dialect),
     x509: object(
       'Client certificates, signed by a CA whose certificate is in a Secret.',
-      { ...secrets(dialect), ...since(dialect, { source: certificateSource }) },
+      { ...secrets(dialect), ...since(dialect, { source: addedIn('1.5.0', certificateSource) }) },
       { title: 'X509Authentication', required: ['selector'] },
     ),
     kubernetesTokenReview: object("Tokens that the cluster's API server accepts.", {

@@ -1,5 +1,5 @@
 import { labelSelector, localObjectReference } from '../kubernetes';
-import { anyJson, boolean, choice, describe, integer, list, map, object, type Schema, string } from '../schema';
+import { anyJson, before, boolean, choice, describe, integer, list, map, object, type Schema, string } from '../schema';
 
 /** The same auth rules appear in three APIs, which differ in these ways only. */
 export interface Dialect {
@@ -12,8 +12,11 @@ export interface Dialect {
 /** Fields that exist only since CEL came. */
 export const since = <T extends object>({ cel }: Dialect, fields: T): T | Record<never, never> => (cel ? fields : {});
 
-/** Checks that only the current AuthConfig makes. */
-export const strictly = ({ cel, strict }: Dialect, checks: Schema): Schema => (cel && strict ? checks : {});
+/** Checks that only the current AuthConfig makes, and only since Kuadrant 1.5. */
+export function strictly({ cel, strict }: Dialect, checks: Schema): Schema {
+  const none = Object.fromEntries(Object.keys(checks).map((keyword) => [keyword, undefined]));
+  return cel && strict ? { ...checks, ...before('1.5.0', none) } : {};
+}
 
 /** One alternative of a `oneOf`: the fields that it needs, and those that it also takes. */
 export function form(required: readonly string[], optional: readonly string[] = []): Schema {

@@ -6,6 +6,7 @@ import type { Fault } from '../schema/fault';
 import { fields, once } from './fields';
 import { LibraryError } from './library';
 import { CRD } from './kinds';
+import { kindFault, releaseOf, withLaterReleases } from './release';
 
 /** The kind that a CRD defines. */
 export function definedKind(crd: Manifest): GroupKind {
@@ -15,13 +16,18 @@ export function definedKind(crd: Manifest): GroupKind {
 
 const keyOf = ({ group, kind }: GroupKind): string => `${group}/${kind}`;
 
-/** A CRD in the input wins over one that only lends its schema, and that over the package's own. */
+/** Without versions a CRD is a patch, as Kustomize trees hold, and not a definition. */
+const givenCrds = once((input: Inventory) =>
+  [...(input.surroundings.crds ?? []), ...input.ofKind(CRD).map(({ manifest }) => manifest)].filter(
+    (crd) => fields(crd.spec).versions,
+  ),
+);
+
+/** A CRD in the input wins over one that only lends its schema, and that over the package's own for the release. */
 const loaders = once((input: Inventory) => {
-  const given = [...(input.surroundings.crds ?? []), ...input.ofKind(CRD).map(({ manifest }) => manifest)];
   return new Map<string, () => Manifest>([
-    ...CRDS.map((entry) => [keyOf(entry), () => loadCrd(entry.name)] as const),
-    // Without versions it is a patch, as Kustomize trees hold, and not a definition.
-    ...given.filter((crd) => fields(crd.spec).versions).map((crd) => [keyOf(definedKind(crd)), () => crd] as const),
+    ...CRDS.map((entry) => [keyOf(entry), () => loadCrd(entry.name, releaseOf(input))] as const),
+    ...givenCrds(input).map((crd) => [keyOf(definedKind(crd)), () => crd] as const),
   ]);
 });
 
@@ -41,9 +47,14 @@ export const schemaVerdicts = once((input: Inventory) => {
     const crd = loaders(input).get(keyOf(kind))?.();
     if (!crd) continue;
     const { schemaFaults } = require('../schema/validate') as typeof import('../schema/validate');
+    const [release, isGiven] = [releaseOf(input), givenCrds(input).includes(crd)];
     for (const subject of subjects) {
+      const { manifest } = subject;
       try {
-        for (const fault of schemaFaults(subject.manifest, crd)) verdicts.push([subject, fault]);
+        const tooNew = isGiven ? undefined : kindFault(manifest, release);
+        const faultsUnder = (definition: Manifest): Fault[] => schemaFaults(manifest, definition);
+        const faults = tooNew ? [tooNew] : withLaterReleases(faultsUnder(crd), manifest, release, faultsUnder);
+        for (const fault of faults) verdicts.push([subject, fault]);
       } catch (error) {
         if (error instanceof LibraryError) throw error;
         // A CRD from the input can be malformed in any way.

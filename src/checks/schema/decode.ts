@@ -3,7 +3,7 @@ import type { FieldPath } from '../../core/check';
 import { isRecord } from '../../core/manifest';
 import { type Fields, once } from '../lib/fields';
 import { nearest } from '../lib/nearest';
-import { type Fault, fieldSchema } from './fault';
+import { type Fault, fieldSchema, UNKNOWN_FIELD } from './fault';
 import { metadataFaults } from './metadata';
 
 const OWN_FIELDS = new Set(['apiVersion', 'kind', 'metadata']);
@@ -16,7 +16,7 @@ function unknownField(schema: Schema, field: FieldPath, key: string): Fault {
   const known = Object.keys(schema.properties ?? {});
   const meant = nearest(key, known);
   const listing = known.length > 0 && known.length <= 15 ? ` The fields here are ${known.join(', ')}.` : '';
-  return { field, message: 'unknown field', remedy: meant ? `Did you mean ${meant}?` : `Remove or move it.${listing}` };
+  return { field, message: UNKNOWN_FIELD, remedy: meant ? `Did you mean ${meant}?` : `Remove or move it.${listing}` };
 }
 
 function embeddedFaults(object: Fields, path: FieldPath, faults: Fault[]): void {

@@ -34,3 +34,8 @@ export function quote(value: unknown): string {
   const written = typeof value === 'string' ? JSON.stringify(value) : String(value);
   return written.length > 80 ? `${written.slice(0, 77)}...` : written;
 }
+
+export const UNKNOWN_FIELD = 'unknown field';
+
+/** Whether it is a field that the API server would drop, unless it is asked to be strict. */
+export const isUnknown = ({ message }: Fault): boolean => message === UNKNOWN_FIELD;

@@ -7,6 +7,7 @@ import { count, REPORTS } from '../../checks/report';
 import type { Check } from '../../core/check';
 import { OptionsError, UmbrellaError } from '../../core/finding';
 import { isKind, type Manifest } from '../../core/manifest';
+import { DEFAULT_VERSION, VERSIONS } from '../../core/releases';
 import { CheckFiles } from '../check-input';
 import type { CommandDefinition } from '../command';
 import { counted, type Io, printAll } from '../io';
@@ -14,6 +15,7 @@ import { packageInfo } from '../package-info';
 
 interface Options {
   readonly output: keyof typeof REPORTS;
+  readonly kuadrant?: string;
   readonly crds?: readonly string[];
   readonly checks?: readonly string[];
 }
@@ -47,6 +49,12 @@ export const command: CommandDefinition<Options> = {
       .addOption(
         new Option('-o, --output <format>', 'how to print the findings').choices(Object.keys(REPORTS)).default('text'),
       )
+      .addOption(
+        new Option(
+          '--kuadrant <version>',
+          `the release to check for (default: the one in the input, or ${DEFAULT_VERSION})`,
+        ).choices(VERSIONS),
+      )
       .option('--crds <path>', 'more CRDs to validate against, not checked themselves (repeatable)', repeated)
       .option(
         '--checks <file>',
@@ -76,7 +84,7 @@ export const command: CommandDefinition<Options> = {
       );
     }
 
-    const run = runChecks(objects, { checks, crds, bundleFiles });
+    const run = runChecks(objects, { checks, crds, bundleFiles, version: options.kuadrant });
     const findings = [...unreadable, ...run.findings];
     const { name, version } = packageInfo();
     await printAll(io, [

@@ -1,6 +1,6 @@
 import { authorinoSpec } from './apis/authorino';
 import { localObjectReference } from '../../apis/kubernetes';
-import { boolean, choice, describe, integer, list, object, type Schema, string } from '../../apis/schema';
+import { addedIn, boolean, choice, describe, integer, list, object, type Schema, string } from '../../apis/schema';
 import { duration, instanceName, objectName, port } from '../../options/schema/names';
 import {
   crds,
@@ -107,12 +107,15 @@ const properties: Record<string, Schema> = {
     qps: integer('Requests a second.', { default: 20, minimum: 1 }),
     burst: integer('Requests in a burst.', { default: 30, minimum: 1 }),
   }),
-  logRedact: object('Changes to what is hidden in logs.', {
-    addFields: names('More fields to hide.'),
-    removeFields: names('Fields to show after all.'),
-    addHeaders: names('More headers to hide.'),
-    removeHeaders: names('Headers to show after all.'),
-  }),
+  logRedact: addedIn(
+    '1.4.5',
+    object('Changes to what is hidden in logs.', {
+      addFields: names('More fields to hide.'),
+      removeFields: names('Fields to show after all.'),
+      addHeaders: names('More headers to hide.'),
+      removeHeaders: names('Headers to show after all.'),
+    }),
+  ),
 };
 
 export const authorinoSchema = object(

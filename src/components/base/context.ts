@@ -3,7 +3,7 @@ import type { StackOptions } from '../../../imports/options';
 import type { Schema } from '../../apis/schema';
 import type { HelmTraits, Rendering } from '../../tree/definition';
 import type { StringMap } from '../../core/manifest';
-import { DEFAULT_VERSION, type ImageTags } from '../../core/releases';
+import { DEFAULT_VERSION, type ImageTags, lineOf, patchesOf, type PerLine } from '../../core/releases';
 import {
   type Condition,
   each,
@@ -89,14 +89,29 @@ export function enabledWithKuadrant(stack: Stack, key: 'authorino' | 'limitador'
   return named(`${key}.enabled`, orElse(stack.section(key).value('enabled'), kuadrantEnabled(stack)));
 }
 
+/** The built-in release that the stack is synthesized for. A chart takes its other patches too, and no other line. */
+export function releaseOf(stack: Stack): string {
+  return stack.atSynthesis('version') ?? DEFAULT_VERSION;
+}
+
+/** The entry for the stack's line. */
+export function inLine<T>(stack: Stack, table: PerLine<T>): T {
+  return table[lineOf(releaseOf(stack)) as keyof PerLine<T>];
+}
+
+/** The chosen patch release, which a chart leaves open. */
+export function patchOf(stack: Stack): Val<string> {
+  return orElse(stack.value('version'), patchesOf(releaseOf(stack)).at(-1) as string);
+}
+
 /** A program's tag in the chosen release. */
 export function tagOf<Program extends string>(stack: Stack, all: ImageTags<Program>, program: Program): Val<string> {
-  const version = orElse(stack.value('version'), DEFAULT_VERSION);
-  const tags: string | StringMap = all[program];
-  if (typeof tags === 'string') return tags;
-  if (typeof version === 'string') return tags[version] as string;
-  if (new Set(Object.values(tags)).size === 1) return tags[DEFAULT_VERSION] as string;
-  return named(`${program}.tag`, get(tags, version) as Val<string>);
+  const version = patchOf(stack);
+  const known: string | StringMap = all[program];
+  if (typeof known === 'string') return known;
+  const tags = Object.fromEntries(patchesOf(releaseOf(stack)).map((patch) => [patch, known[patch] as string]));
+  const [first, ...others] = new Set(Object.values(tags));
+  return others.length === 0 ? (first as string) : named(`${program}.tag`, get(tags, version) as Val<string>);
 }
 
 /** An image by its last path segment, from upstream's registry unless the stack names another. */

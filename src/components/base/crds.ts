@@ -1,15 +1,42 @@
+import { isDeepStrictEqual } from 'node:util';
 import { loadCrd } from '../../../imports/crds';
 import type { CrdOptions } from '../../../imports/options';
 import type { Part } from '../../tree/definition';
 import { KEEP_ANNOTATIONS } from '../../core/keep';
 import { type Identity, standardLabels } from '../../values/labels';
 import { Phase } from '../../core/phase';
-import { merge, named, orElse, unlessEmpty, when } from '../../values';
-import type { Context } from './context';
+import { isPlain, type Manifest } from '../../core/manifest';
+import { patchesOf } from '../../core/releases';
+import { type Condition, includes, merge, named, orElse, unlessEmpty, when } from '../../values';
+import { type Context, patchOf, releaseOf } from './context';
 import { crdsAt } from './files';
 
 /** Helm would refuse to adopt, and `kubectl get` output would carry, what these say. */
 const FOREIGN_ANNOTATION = /^(meta\.helm\.sh\/|kubectl\.kubernetes\.io\/last-applied-configuration$)/;
+
+/** One of two trees, with the choice made only at the places where they differ, so that a chart holds the rest once. */
+function either(condition: Condition, first: unknown, second: unknown): unknown {
+  if (isDeepStrictEqual(first, second)) return second;
+  if (Array.isArray(first) && Array.isArray(second) && first.length === second.length) {
+    return second.map((item, index) => either(condition, first[index], item));
+  }
+  if (!isPlain(first) || !isPlain(second)) return when(condition, first, second);
+  const keys = Object.keys({ ...second, ...first });
+  return Object.fromEntries(keys.map((key) => [key, either(condition, first[key], second[key])]));
+}
+
+/** Our CRD as the chosen release has it. A few changed between the patches of a line. */
+function builtInCrd({ stack }: Pick<Context<unknown>, 'stack'>, name: string): Manifest {
+  const [version, patches] = [patchOf(stack), patchesOf(releaseOf(stack))];
+  if (typeof version === 'string' && patches.includes(version)) return loadCrd(name, version);
+  const [newest, ...older] = new Set(patches.map((patch) => loadCrd(name, patch)).reverse());
+  const holds = (crd: Manifest): Condition =>
+    includes(
+      patches.filter((patch) => loadCrd(name, patch) === crd),
+      version,
+    );
+  return older.reduce<unknown>((rest, crd) => either(holds(crd), crd, rest), newest) as Manifest;
+}
 
 /** A component's CRDs by name, each only if no other component of the cluster has brought it. */
 export function crdParts(
@@ -38,7 +65,7 @@ export function crdParts(
   return names
     .filter((name) => !missing.includes(name) && claim(name))
     .map((name) => {
-      const { apiVersion, kind, metadata, spec } = official?.get(name) ?? loadCrd(name);
+      const { apiVersion, kind, metadata, spec } = official?.get(name) ?? builtInCrd(context, name);
       const given = Object.entries(metadata.annotations ?? {}).filter(([key]) => !FOREIGN_ANNOTATION.test(key));
       const marks = when(keep, KEEP_ANNOTATIONS);
       const annotations = given.length > 0 ? unlessEmpty(merge(Object.fromEntries(given), marks)) : marks;

@@ -1,9 +1,17 @@
 import { CRDS } from '../../../imports/crds';
 import type { ComponentTraits, HealthCondition, HealthRule, Requirement } from '../../core/plan';
+import { atLeast } from '../../core/releases';
 
 /** The names of our CRDs for these kinds. */
 export function crdsOf(...kinds: string[]): string[] {
   return CRDS.filter(({ kind }) => kinds.includes(kind)).map(({ name }) => name);
+}
+
+/** Those of our CRDs, by name, that a release of Kuadrant has. */
+export function crdsIn(release: string, names: readonly string[]): string[] {
+  return CRDS.filter(({ name, addedIn = release }) => names.includes(name) && atLeast(release, addedIn)).map(
+    ({ name }) => name,
+  );
 }
 
 /** Health rules for some of our kinds. */

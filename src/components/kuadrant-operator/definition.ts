@@ -7,6 +7,7 @@ import {
   type SectionDefinition,
   enabledWithKuadrant,
   imageOf,
+  inLine,
   namespaceOf,
   resourceNamespaceOf,
   tagOf,
@@ -17,9 +18,10 @@ import { Objects } from '../base/objects';
 import { MANAGER, MANAGER_RESOURCES, operatorIdentity, operatorParts } from '../base/operator';
 import { account, managerGrants } from '../base/rbac';
 import { requirementsOf } from '../base/workload';
-import { environment, PORTS } from './env';
-import { OPERATOR_RULES, PORTAL_RULES } from './rbac';
-import { CRDS, TRAITS } from './traits';
+import { environment } from './env';
+import { OPERATOR_LINES } from './lines';
+import { operatorRules } from './rbac';
+import { traitsOf } from './traits';
 import { TAGS } from './versions';
 
 const NAME = 'kuadrant-operator';
@@ -49,6 +51,10 @@ export const kuadrantOperator: SectionDefinition<KuadrantOperatorOptions> = {
 
     const tag = tagOf(stack, TAGS, 'kuadrantOperator');
     const objects = new Objects(operatorIdentity(NAME, tag), namespaceOf(stack), options);
+    const line = inLine(stack, OPERATOR_LINES);
+    const traits = traitsOf(stack);
+    const ports = { metrics: 8080, ...line.gatewayPorts };
+    const gateways = Object.values(line.gatewayPorts).sort((a, b) => a - b);
     const { env, images } = environment(context);
     const operator = operatorParts(objects, options, stack, {
       name: `${NAME}-controller-manager`,
@@ -57,11 +63,11 @@ export const kuadrantOperator: SectionDefinition<KuadrantOperatorOptions> = {
       labels: SELECTOR,
       image: imageOf(stack, NAME, tag),
       resources: MANAGER_RESOURCES,
-      ports: PORTS,
-      grants: managerGrants(NAME, OPERATOR_RULES),
+      ports,
+      grants: managerGrants(NAME, operatorRules(line)),
       // The operator tells gateways these names.
-      services: Object.keys(PORTS).map((port) => ({ id: port, name: `${NAME}-${port}`, ports: [port] })),
-      flows: { gateways: [PORTS.wasm, PORTS.grpc], monitoring: [PORTS.metrics] },
+      services: Object.keys(ports).map((port) => ({ id: port, name: `${NAME}-${port}`, ports: [port] })),
+      flows: { ...(gateways.length > 0 && { gateways }), monitoring: [ports.metrics] },
       container: { ...MANAGER, volumeMounts: [{ name: SOCKETS, mountPath: '/tmp/kuadrant' }] },
       env,
       securityContext: { readOnlyRootFilesystem: true },
@@ -85,14 +91,14 @@ export const kuadrantOperator: SectionDefinition<KuadrantOperatorOptions> = {
     const portalEnabled = get(get(options.value('components'), 'developerPortal'), 'enabled');
     const portalPolicy = networkPolicy('portal-network-policy', objects, stack, PORTAL, {}, PORTAL_PODS);
     const parts = [
-      ...crdParts(context, objects.identity, CRDS),
+      ...crdParts(context, objects.identity, traits.crds),
       ...operator.parts,
       // Also with the portal off, since the Kuadrant resource alone can turn it on.
       ...account(
         objects,
         'portal',
         'developer-portal-controller-manager',
-        managerGrants('developer-portal', PORTAL_RULES),
+        managerGrants('developer-portal', line.portalRules),
         undefined,
         accountPullSecretsOf(stack),
       ),
@@ -112,12 +118,12 @@ export const kuadrantOperator: SectionDefinition<KuadrantOperatorOptions> = {
           restricted: true,
         };
         return {
-          ...TRAITS,
+          ...traits,
           version: tag as string,
           namespace,
           images: [operator.image, ...images] as string[],
           operands: portalEnabled === true ? [portal] : [],
-          requires: [...TRAITS.requires, ...requirementsOf(parts)],
+          requires: [...traits.requires, ...requirementsOf(parts)],
         };
       },
     };

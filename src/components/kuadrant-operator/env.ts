@@ -2,12 +2,11 @@ import type { KuadrantOperatorOptions } from '../../../imports/options';
 import { GATEWAY_PROVIDERS, OPENSHIFT_GATEWAY_CONTROLLER } from '../../apis/gateway-controllers';
 import type { Safeguard } from '../../core/plan';
 import { and, concat, includes, isSet, join, not, type Opt, orElse, unlessEmpty, type Val, when } from '../../values';
-import { type Context, imageOf, tagOf } from '../base/context';
+import { type Context, imageOf, inLine, tagOf } from '../base/context';
 import { relatedImage } from '../base/operator';
 import { OWN_NAMESPACE, variable } from '../base/workload';
+import { OPERATOR_LINES } from './lines';
 import { TAGS } from './versions';
-
-export const PORTS = { metrics: 8080, grpc: 50051, wasm: 8082 };
 
 const RELATED = [
   ['wasmShim', 'WASMSHIM', 'wasm-shim'],
@@ -78,7 +77,7 @@ export function environment({ options, stack }: Context<KuadrantOperatorOptions>
   ]);
   const env = [
     { name: 'EXTENSIONS_DIR', value: '/extensions' },
-    { name: 'EXTENSIONS_DESCRIPTOR_SERVICE_PORT', value: String(PORTS.grpc) },
+    ...inLine(stack, OPERATOR_LINES).env,
     ...RELATED.map(([, suffix], index) => relatedImage(suffix, images[index])),
     { name: 'OPERATOR_NAMESPACE', valueFrom: OWN_NAMESPACE },
     variable('LOG_LEVEL', options.value('logLevel')),

@@ -24,7 +24,9 @@ export const kuadrantOperatorSchema = object(
     ...kuadrantSpec.properties,
     components: { ...kuadrantSpec.properties?.components, 'x-lifecycle': { beta: true } },
     relatedImages: object('Whole references for the images that the operator deploys or hands to gateways.', {
-      wasmShim: image('The wasm module that Envoy Gateway pulls. Istio fetches it from the operator instead.'),
+      wasmShim: image(
+        'The wasm module that gateways pull. From Kuadrant 1.5 on, Istio fetches it from the operator instead.',
+      ),
       developerPortal: image("The developer portal's controller."),
       consolePlugin: image('The console plugin for OpenShift 4.20 and later.'),
       consolePluginPf5: image('The console plugin for earlier OpenShift.'),

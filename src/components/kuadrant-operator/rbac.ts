@@ -1,11 +1,19 @@
 import { allow, EDIT, EVENTS, MANAGE, type PolicyRule, READ, reconcile, STATUS } from '../base/rbac';
 
 const GATEWAY = 'gateway.networking.k8s.io';
-const PORTAL = 'devportal.kuadrant.io';
-const EXTENSION_POLICIES = 'oidcpolicies planpolicies telemetrypolicies threatpolicies';
+
+/** What kuadrant-operator's permissions depend on. */
+export interface Reach {
+  /** The kinds of route that policies can target, as resources. */
+  readonly routes: readonly string[];
+  /** The resources of `extensions.kuadrant.io`, with spaces. */
+  readonly extensionPolicies: string;
+  /** Its verbs on Istio's WasmPlugins, with spaces. */
+  readonly wasmPlugins: string;
+}
 
 /** Exactly what upstream grants kuadrant-operator. */
-export const OPERATOR_RULES: readonly PolicyRule[] = [
+export const operatorRules = ({ routes, extensionPolicies, wasmPlugins }: Reach): PolicyRule[] => [
   allow('', 'configmaps leases serviceaccounts services', MANAGE),
   allow('', 'namespaces', READ),
   EVENTS,
@@ -20,21 +28,21 @@ export const OPERATOR_RULES: readonly PolicyRule[] = [
     'kuadrant.io',
     'authpolicies dnspolicies kuadrants ratelimitpolicies tlspolicies tokenratelimitpolicies',
   ),
-  allow('extensions.kuadrant.io', EXTENSION_POLICIES, EDIT),
-  ...reconcile('extensions.kuadrant.io', EXTENSION_POLICIES),
+  allow('extensions.kuadrant.io', extensionPolicies, EDIT),
+  ...reconcile('extensions.kuadrant.io', extensionPolicies),
   allow('authorino.kuadrant.io', 'authconfigs', MANAGE),
   allow('operator.authorino.kuadrant.io', 'authorinos', MANAGE),
   allow('limitador.kuadrant.io', 'limitadors', MANAGE),
 
-  allow(GATEWAY, 'gatewayclasses grpcroutes', READ),
+  allow(GATEWAY, ['gatewayclasses', ...routes.filter((route) => route !== 'httproutes')].join(' '), READ),
   allow(GATEWAY, 'gateways', EDIT),
   allow(GATEWAY, 'httproutes', `${EDIT} create`),
-  allow(GATEWAY, 'grpcroutes/status httproutes/status', STATUS),
+  allow(GATEWAY, routes.map((route) => `${route}/status`).join(' '), STATUS),
   ...reconcile(GATEWAY, 'gateways'),
   allow('gateway.envoyproxy.io', 'envoyextensionpolicies envoypatchpolicies', MANAGE),
   allow('networking.istio.io', 'envoyfilters', MANAGE),
   allow('security.istio.io', 'peerauthentications', MANAGE),
-  allow('extensions.istio.io', 'wasmplugins', 'delete'),
+  allow('extensions.istio.io', 'wasmplugins', wasmPlugins),
 
   allow('cert-manager.io', 'certificates', MANAGE),
   allow('cert-manager.io', 'clusterissuers issuers', READ),
@@ -43,14 +51,8 @@ export const OPERATOR_RULES: readonly PolicyRule[] = [
   allow('console.openshift.io', 'consoleplugins', MANAGE),
 ];
 
-/** Exactly what upstream grants the developer portal's controller. */
-export const PORTAL_RULES: readonly PolicyRule[] = [
-  allow('', 'secrets', `${READ} create delete`),
-  allow(PORTAL, 'apikeys', READ),
-  allow(PORTAL, 'apikeyapprovals apikeyrequests apiproducts', MANAGE),
-  allow(PORTAL, 'apikeyapprovals/status apikeys/status apiproducts/status', STATUS),
-  ...reconcile(PORTAL, 'apikeyrequests'),
-  allow('kuadrant.io', 'authpolicies kuadrants', READ),
+/** What the developer portal's controller reads in every line. */
+export const PORTAL_READS: readonly PolicyRule[] = [
   allow('kuadrant.io', 'authpolicies/status', 'get'),
   allow('extensions.kuadrant.io', 'planpolicies', READ),
   allow('extensions.kuadrant.io', 'planpolicies/status', 'get'),

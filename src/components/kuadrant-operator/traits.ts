@@ -1,16 +1,19 @@
+import type { StackOptions } from '../../../imports/options';
 import type { ComponentTraits, Requirement } from '../../core/plan';
-import { crdsOf, gatewayApi, healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
+import type { Settings } from '../../values/settings';
+import { inLine, releaseOf } from '../base/context';
+import { crdsIn, crdsOf, gatewayApi, healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
 import { SAFEGUARDS } from './env';
+import { OPERATOR_LINES, UPGRADE_NOTES } from './lines';
 
 const POLICIES = [
   ...['AuthPolicy', 'RateLimitPolicy', 'TokenRateLimitPolicy', 'DNSPolicy', 'TLSPolicy'],
   ...['OIDCPolicy', 'PlanPolicy', 'TelemetryPolicy'],
 ];
 
-export const CRDS = crdsOf('Kuadrant', ...POLICIES, 'APIProduct', 'APIKey', 'APIKeyRequest', 'APIKeyApproval');
+const CRDS = crdsOf('Kuadrant', ...POLICIES, 'APIProduct', 'APIKey', 'APIKeyRequest', 'APIKeyApproval');
 
 const REQUIRES: readonly Requirement[] = [
-  gatewayApi('grpcroutes'),
   {
     name: 'a gateway provider',
     anyOf: [
@@ -38,15 +41,7 @@ const REQUIRES: readonly Requirement[] = [
   },
 ];
 
-/** What holds of kuadrant-operator whatever its options. */
-export const TRAITS = {
-  crds: CRDS,
-  requires: REQUIRES,
-  detectsAtStart: [
-    ...REQUIRES.flatMap(({ anyOf }) => anyOf.flat()),
-    'servicemonitors.monitoring.coreos.com',
-    'podmonitors.monitoring.coreos.com',
-  ],
+const IN_EVERY_LINE = {
   health: [
     // The operator looks for its dependencies only when it starts, so waiting does not help.
     ...healthOf(['Kuadrant'], [{ type: 'Ready', failed: ['MissingDependency'] }]),
@@ -61,4 +56,23 @@ export const TRAITS = {
   conflicts: SELF_MANAGED_KUADRANT,
   safeguards: SAFEGUARDS,
   singleton: { group: 'kuadrant.io', kind: 'Kuadrant', nameOption: 'kuadrantOperator.resource.name' },
+  upgradeNotes: UPGRADE_NOTES,
 } satisfies ComponentTraits;
+
+/** What holds of kuadrant-operator in the stack's line, whatever its other options. */
+export function traitsOf(
+  stack: Settings<StackOptions>,
+): ComponentTraits & Required<Pick<ComponentTraits, 'crds' | 'requires'>> {
+  const { routes } = inLine(stack, OPERATOR_LINES);
+  const requires = [gatewayApi(...routes.filter((route) => route !== 'httproutes')), ...REQUIRES];
+  return {
+    crds: crdsIn(releaseOf(stack), CRDS),
+    requires,
+    detectsAtStart: [
+      ...requires.flatMap(({ anyOf }) => anyOf.flat()),
+      'servicemonitors.monitoring.coreos.com',
+      'podmonitors.monitoring.coreos.com',
+    ],
+    ...IN_EVERY_LINE,
+  };
+}

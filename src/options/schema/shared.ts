@@ -25,7 +25,7 @@ const peers = (description: string, initial: string): Schema =>
 
 /** The settings that all components share. */
 export const shared = {
-  version: choice("The Kuadrant release, which selects each component's image tag.", VERSIONS, {
+  version: choice('The Kuadrant release, which selects the images, CRDs and permissions.', VERSIONS, {
     format: 'release',
     default: DEFAULT_VERSION,
   }),

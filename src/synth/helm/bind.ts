@@ -3,6 +3,7 @@ import type { Schema } from '../../apis/schema';
 import type { ComponentTemplate } from '../../tree/definition';
 import { dig } from '../../core/manifest';
 import type { PlanObject } from '../../core/plan';
+import { DEFAULT_VERSION } from '../../core/releases';
 import * as v from '../../values';
 import type { OptionRule } from '../../values/settings';
 import type { ChartObject, Values } from './model';
@@ -93,6 +94,11 @@ export function fixOptions(bindings: readonly Binding[], origin: Origin): { obje
   const tree = classify(schema, { bound, fixed, trees: [objects, rules], release });
   return {
     objects,
-    values: { schema, given: options, options: tree, rules: [...rules, ...closed(lifecycleRules(tree))] },
+    values: {
+      schema,
+      given: options,
+      options: tree,
+      rules: [...rules, ...closed(lifecycleRules(tree, String(options.version ?? DEFAULT_VERSION)))],
+    },
   };
 }

@@ -1,5 +1,5 @@
 import { dig } from '../../core/manifest';
-import { Expr, isDeferred } from '../../values';
+import { Expr } from '../../values';
 import type { ChartObject } from './model';
 import { isMap, keyOf } from './template/tree';
 
@@ -15,7 +15,7 @@ const STRUCTURE = new Set(['properties', 'items', 'additionalProperties']);
  */
 export function withSharedSchemas(objects: readonly ChartObject[]): ChartObject[] {
   const specOf = ({ kind, manifest }: ChartObject): unknown =>
-    kind === 'CustomResourceDefinition' && !isDeferred(dig(manifest, 'spec')) ? dig(manifest, 'spec') : undefined;
+    kind === 'CustomResourceDefinition' && isMap(dig(manifest, 'spec')) ? dig(manifest, 'spec') : undefined;
   const uses = new Map<string, number>();
   const count = (value: unknown): void => {
     if (typeof value !== 'object' || value === null) return;

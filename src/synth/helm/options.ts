@@ -5,7 +5,7 @@ import * as v from '../../values';
 import { Expr } from '../../values';
 import type { OptionRule } from '../../values/settings';
 import { CUSTOM } from '../../values/token';
-import { DEFAULT_VERSION, VERSIONS } from '../../core/releases';
+import { atLeast, patchesOf } from '../../core/releases';
 import { isOp, type Path, startsWith, walk } from './template/tree';
 
 /** One node of the options. */
@@ -92,28 +92,40 @@ export function flatten(option: Option): Option[] {
   return [option, ...option.children.flatMap(flatten)];
 }
 
-/** What `normalize` says of deprecated, removed and beta options, as rules for a chart. */
-export function lifecycleRules(root: Option): OptionRule[] {
+/** What `normalize` says of new, deprecated, removed and beta options, as rules for a chart of a release's line. */
+export function lifecycleRules(root: Option, release: string): OptionRule[] {
+  const patches = patchesOf(release);
   const visit = (schema: Schema, path: Path, value: unknown): OptionRule[] => [
-    ...rulesOf(schema, path, value),
+    ...rulesOf(schema, path, value, patches),
     ...Object.entries(schema.properties ?? {}).flatMap(([key, field]) =>
       visit(field, [...path, key], new Expr('get', [value, key])),
     ),
   ];
-  return flatten(root).flatMap(({ kind, schema, path, children }) =>
-    kind === 'open' && children.length === 0 ? visit(schema, path, new Expr('ref', path)) : [],
-  );
+  return flatten(root).flatMap(({ kind, schema, path, children }) => {
+    if (kind === 'open' && children.length === 0) return visit(schema, path, new Expr('ref', path));
+    // Templates read a section key by key, so each key is refused for it.
+    const { addedIn } = schema['x-lifecycle'] ?? {};
+    const keys = addedIn ? children.filter((child) => child.kind === 'open') : [];
+    return keys.flatMap((key) => rulesOf({ 'x-lifecycle': { addedIn } }, key.path, new Expr('ref', key.path), patches));
+  });
 }
 
-function rulesOf(schema: Schema, path: Path, value: unknown): OptionRule[] {
-  const { beta, replacedBy, removedIn } = schema['x-lifecycle'] ?? {};
+function rulesOf(schema: Schema, path: Path, value: unknown, patches: readonly string[]): OptionRule[] {
+  const { addedIn, beta, replacedBy, removedIn } = schema['x-lifecycle'] ?? {};
   const remedy = replacedBy ? `Use ${replacedBy} instead.` : 'Remove it.';
   const rules: OptionRule[] = [];
+  const refuseIn = (releases: readonly string[], message: string, remedy: string): void => {
+    const version = v.orElse(new Expr<string>('ref', ['version']), patches.at(-1) as string);
+    const condition = v.and(v.isSet(value), releases.length > 0 && v.includes(releases, version));
+    rules.push({ severity: 'error', condition, path, message, remedy });
+  };
+  if (addedIn) {
+    const early = patches.filter((patch) => !atLeast(patch, addedIn));
+    refuseIn(early, `was added in Kuadrant ${addedIn}`, `Set version to ${addedIn} or later, or remove it.`);
+  }
   if (removedIn) {
-    const gone = VERSIONS.filter((release) => release.localeCompare(removedIn, 'en', { numeric: true }) >= 0);
-    const version = v.orElse(new Expr<string>('ref', ['version']), DEFAULT_VERSION);
-    const condition = v.and(v.isSet(value), gone.length > 0 && v.includes(gone, version));
-    rules.push({ severity: 'error', condition, path, message: `was removed in Kuadrant ${removedIn}`, remedy });
+    const gone = patches.filter((patch) => atLeast(patch, removedIn));
+    refuseIn(gone, `was removed in Kuadrant ${removedIn}`, remedy);
   }
   if (replacedBy || removedIn) {
     rules.push({ severity: 'warning', condition: v.isSet(value), path, message: 'is deprecated', remedy });

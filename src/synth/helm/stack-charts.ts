@@ -3,6 +3,7 @@ import type { ComponentTemplate } from '../../tree/definition';
 import { dig, groupOf } from '../../core/manifest';
 import { Phase, phaseName, PHASES, phaseSlug } from '../../core/phase';
 import type { Plan, PlanObject } from '../../core/plan';
+import { lineOf, patchesOf } from '../../core/releases';
 import * as v from '../../values';
 import type { Exposure } from '../exposure';
 import { bind, type Binding, fixOptions } from './bind';
@@ -50,7 +51,7 @@ export function stackReleases(
     const { name, instance, component } = template;
     return bind(template, made(component), options, freeName(instance ? `${name}-${instance}` : name, folders));
   });
-  bindings.push(keepRoles(included));
+  bindings.push(keepRoles(included), keepLine(plan));
   const templated = new Set(included.flatMap(({ component }) => made(component) ?? []));
   bindings.push(bindRest(plan, new Set(objects.filter((object) => !templated.has(object))), exposure));
   if (bindings.some(({ covered }) => covered.some(([key]) => key === 'namespace'))) bindings.push(pin(namespace));
@@ -137,6 +138,16 @@ function pin(namespace: string): Binding {
   const message = `a patch in the app ties this chart to the namespace ${namespace}`;
   const remedy = 'Install it there, or change the namespace of the stack and run `umbrella synth --format helm` again.';
   const rules = [{ severity: 'error' as const, condition, path: ['namespace'], message, remedy }];
+  return { objects: [], bound: [], fixed: [], covered: [], rules };
+}
+
+/** Another line has other objects, which the chart does not hold. */
+function keepLine({ version }: Plan): Binding {
+  const [given, patches] = [new v.Expr<string>('ref', ['version']), patchesOf(version)];
+  const condition = v.and(v.isSet(given), v.not(v.includes(patches, given)));
+  const message = `this chart is made for Kuadrant ${lineOf(version)}, and takes only ${patches.join(', ')}`;
+  const remedy = 'Set the version in the stack, and run `umbrella synth --format helm` again.';
+  const rules = [{ severity: 'error' as const, condition, path: ['version'], message, remedy }];
   return { objects: [], bound: [], fixed: [], covered: [], rules };
 }
 

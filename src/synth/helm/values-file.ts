@@ -22,10 +22,11 @@ const yamlLines = (key: string, value: unknown): string[] =>
     .split('\n');
 
 function about(schema: Schema): string {
-  const { beta, replacedBy } = schema['x-lifecycle'] ?? {};
+  const { addedIn, beta, replacedBy } = schema['x-lifecycle'] ?? {};
   return [
     schema.description,
     schema.enum && `One of: ${schema.enum.join(', ')}.`,
+    addedIn && `Needs Kuadrant ${addedIn} or later.`,
     beta && 'Beta.',
     replacedBy && `Deprecated: use ${replacedBy}.`,
   ]

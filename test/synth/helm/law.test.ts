@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { parse } from 'yaml';
 import type { Schema } from '../../../src/apis/schema';
 import { dig } from '../../../src/core/manifest';
+import { DEFAULT_VERSION, patchesOf } from '../../../src/core/releases';
 import { sharedSchema } from '../../../src/options/schema/shared';
 import { stackSchema } from '../../../src/components/stack/schema';
 import { trusteeTenantSchema } from '../../../src/components/trustee/options';
@@ -31,6 +32,7 @@ const STACKS: Record<string, any> = {
     mcpGateway: { enabled: true },
     trustee: { operator: { enabled: true } },
   },
+  'a stack of an older line': { ...NO_CRDS, version: '1.4.6', networkPolicies: true },
   'direct servers': {
     ...NO_CRDS,
     kuadrantOperator: { enabled: false },
@@ -76,7 +78,13 @@ describeWith(HELMS, 'the law', () => {
         (key) => String(dig(mergeOver(stack, values), ...key.split('.'))) === String(dig(stack, ...key.split('.'))),
       );
     const skip = (path: string) => fixed.includes(path) || /^(namespace|installCRDs)$|(^|\.)crds$/.test(path);
-    const cases = sample(stackSchema, skip, 8 * RUNS, name).filter(keepsFixed);
+    const version = { ...stackSchema.properties!.version, enum: patchesOf(stack.version ?? DEFAULT_VERSION) };
+    const inLine = { ...stackSchema, properties: { ...stackSchema.properties, version } };
+    const older = !version.enum.includes(DEFAULT_VERSION);
+    // A chart with no version falls back on its own line, and synthesis on the default one.
+    const cases = sample(inLine, skip, (older ? 4 : 8) * RUNS, name)
+      .map((values) => (older ? { ...values, version: values.version ?? stack.version } : values))
+      .filter(keepsFixed);
 
     test.each([{}, ...cases].map((values, index) => [index, HELMS[index % 2]!, values] as const))(
       'case %i, with %s',

@@ -53,7 +53,13 @@ export const authConfigApi: Api = {
   kind: 'AuthConfig',
   plural: 'authconfigs',
   versions: [
-    { name: 'v1beta2', retired: true, columns, schema: authConfig({ cel: false, strict: true }) },
+    {
+      name: 'v1beta2',
+      retired: true,
+      before: { release: '1.4.5', was: { retired: false } },
+      columns,
+      schema: authConfig({ cel: false, strict: true }),
+    },
     { name: 'v1beta3', columns, schema: authConfig({ cel: true, strict: true }) },
   ],
 };

@@ -1,13 +1,17 @@
 import { type Api, resource } from '../../../apis/api';
 import { localObjectReference } from '../../../apis/kubernetes';
-import { boolean, describe, int32, integer, list, map, object, string } from '../../../apis/schema';
+import { before, boolean, describe, int32, integer, list, map, object, string } from '../../../apis/schema';
 import { keyedByType, looseCondition, status } from '../../../apis/status';
 
 const tls = object(
   "The server's TLS.",
   {
     enabled: boolean('Serve TLS. The operator takes a missing value as true.'),
-    certSecretRef: describe('The Secret with tls.crt and tls.key.', localObjectReference),
+    certSecretRef: describe(
+      'The Secret with tls.crt and tls.key.',
+      localObjectReference,
+      before('1.4.4', { properties: { name: string("The object's name.") } }),
+    ),
   },
   { title: 'AuthorinoTls' },
 );

@@ -1,4 +1,4 @@
-import { ageColumn, type Api, type Column, conditionColumn, resource } from '../../../apis/api';
+import { ageColumn, type Api, type ApiVersion, type Column, conditionColumn, resource } from '../../../apis/api';
 import { POLICY_DIALECT } from './auth-policy';
 import { apiKey, authenticationRule } from '../../../apis/auth/authentication';
 import { credentials } from '../../../apis/auth/dialect';
@@ -6,12 +6,24 @@ import { pipeline } from '../../../apis/auth/pipeline';
 import { planLimits, tier } from './extensions';
 import { localObjectReference } from '../../../apis/kubernetes';
 import { targetRef } from '../../../apis/policy';
-import { boolean, choice, describe, integer, list, map, object, type Schema, string } from '../../../apis/schema';
+import {
+  addedIn,
+  before,
+  boolean,
+  choice,
+  describe,
+  integer,
+  list,
+  map,
+  object,
+  type Schema,
+  string,
+} from '../../../apis/schema';
 import { conditions, observedGeneration, plainConditions, status, timestamp } from '../../../apis/status';
 
-function portalApi(kind: string, schema: Schema, columns?: readonly Column[]): Api {
+function portalApi(kind: string, schema: Schema, more?: Partial<ApiVersion>): Api {
   const plural = `${kind.toLowerCase()}s`;
-  return { group: 'devportal.kuadrant.io', kind, plural, versions: [{ name: 'v1alpha1', columns, schema }] };
+  return { group: 'devportal.kuadrant.io', kind, plural, versions: [{ name: 'v1alpha1', schema, ...more }] };
 }
 
 /** An object in which every field is required, but for the `optional` ones. */
@@ -87,7 +99,7 @@ export const apiProductApi = portalApi(
       ),
     }),
   }),
-  [conditionColumn('Ready', { priority: 2 }), ageColumn],
+  { columns: [conditionColumn('Ready', { priority: 2 }), ageColumn] },
 );
 
 const application = {
@@ -106,40 +118,65 @@ const application = {
 
 const column = (title: string, field: string): Column => ({ name: title, type: 'string', jsonPath: `.spec.${field}` });
 
+const keySpec = record(
+  'The key, and what it is for.',
+  {
+    apiProductRef: record(
+      'The APIProduct.',
+      { name, namespace: addedIn('1.5.0', string('Its namespace, if it is another.')) },
+      ['namespace'],
+    ),
+    secretRef: addedIn('1.5.0', describe('The Secret with the key, as api_key.', localObjectReference)),
+    ...application,
+  },
+  ['useCase'],
+  'APIKeySpec',
+);
+
+const keyStatus = {
+  conditions: plainConditions,
+  observedGeneration: addedIn('1.5.0', observedGeneration),
+  apiHostname: string('The host to send requests to.'),
+  limits: planLimits,
+  authScheme: object('How the key is checked.', {
+    authenticationSpec: apiKey(POLICY_DIALECT),
+    credentials: credentials(POLICY_DIALECT, 'Where to put the key in a request.'),
+  }),
+};
+
+/** In Kuadrant 1.4 the controller makes the key itself, and the approval is a part of the status. */
+const reviewStatus = {
+  phase: choice('Where the request stands.', ['Pending', 'Approved', 'Rejected']),
+  reviewedBy: string('Who decided.'),
+  reviewedAt: timestamp('When, in RFC 3339.'),
+  canReadSecret: boolean('Whether the portal may still show the key.', { default: true }),
+  secretRef: record('The Secret that the controller made.', { name, key: string('The entry with the key.') }),
+};
+
+const keyColumns = [
+  column('API', 'apiProductRef.name'),
+  column('Plan', 'planTier'),
+  column('User', 'requestedBy.userId'),
+  ageColumn,
+];
+
 export const apiKeyApi: Api = {
   ...portalApi(
     'APIKey',
     resource("A consumer's key for an APIProduct, which works once it is approved.", {
-      spec: record(
-        'The key, and what it is for.',
-        {
-          apiProductRef: record('The APIProduct.', { name, namespace: string('Its namespace, if it is another.') }, [
-            'namespace',
-          ]),
-          secretRef: describe('The Secret with the key, as api_key.', localObjectReference),
-          ...application,
-        },
-        ['useCase'],
-        'APIKeySpec',
-      ),
-      status: status('APIKeyStatus', {
-        conditions: plainConditions,
-        observedGeneration,
-        apiHostname: string('The host to send requests to.'),
-        limits: planLimits,
-        authScheme: object('How the key is checked.', {
-          authenticationSpec: apiKey(POLICY_DIALECT),
-          credentials: credentials(POLICY_DIALECT, 'Where to put the key in a request.'),
-        }),
-      }),
+      spec: { ...keySpec, ...before('1.5.0', { required: ['apiProductRef', ...Object.keys(application)] }) },
+      status: {
+        ...status('APIKeyStatus', keyStatus),
+        ...before('1.5.0', { properties: { ...keyStatus, ...reviewStatus } }),
+      },
     }),
-    [
-      conditionColumn('Approved'),
-      column('API', 'apiProductRef.name'),
-      column('Plan', 'planTier'),
-      column('User', 'requestedBy.userId'),
-      ageColumn,
-    ],
+    {
+      columns: [conditionColumn('Approved'), ...keyColumns],
+      before: {
+        release: '1.5.0',
+        was: { columns: [{ name: 'Phase', type: 'string', jsonPath: '.status.phase' }, ...keyColumns] },
+      },
+    },
   ),
   shortNames: ['apik'],
 };

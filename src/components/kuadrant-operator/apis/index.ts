@@ -13,6 +13,6 @@ export const APIS: readonly Api[] = [
   ...targeting('Gateway', oidcPolicyApi, planPolicyApi, telemetryPolicyApi),
   ...targeting('HTTPRoute', apiProductApi),
   apiKeyApi,
-  apiKeyRequestApi,
-  apiKeyApprovalApi,
+  { ...apiKeyRequestApi, addedIn: '1.5.0' },
+  { ...apiKeyApprovalApi, addedIn: '1.5.0' },
 ];
