@@ -43,4 +43,7 @@ link oldest 3 helm
 environment runtimes lua=5.1 redis-server=8 openssl=3
 link runtimes '' lua redis-server openssl
 
+environment prometheus prometheus=2.34.0
+link prometheus '' prometheus promtool
+
 echo "$root/bin"
