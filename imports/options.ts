@@ -92,7 +92,7 @@ export interface AttestationPolicyOptions {
   readonly configMapRef?: TenantKeyReference;
   /**
    * With `rego`: the policy for GPUs and switches.
-   * @default `rego`
+   * @default `rego`, or the policy of `nvidia.defaultPolicy`
    */
   readonly deviceRego?: string;
 }
@@ -335,8 +335,11 @@ export interface AutoscalingOptions {
 export interface BrokeredSecret {
   /** The Secret's name. */
   readonly name: string;
-  /** The keys to serve. */
-  readonly keys: readonly string[];
+  /**
+   * The keys to serve.
+   * @default all that it has
+   */
+  readonly keys?: readonly string[];
   /**
    * The first part of the resources' paths.
    * @default 'default'
@@ -695,6 +698,38 @@ export interface HelmOptions {
    * @default `version`
    */
   readonly chartVersion?: string;
+}
+
+/** With `keySecretRef`: the certificate chain, in a Secret. */
+export interface HttpsCertReference {
+  /** The Secret's name. */
+  readonly name: string;
+  /**
+   * The key.
+   * @default 'tls.crt'
+   */
+  readonly key?: string;
+  /**
+   * Its namespace, which must be the tenant's own.
+   * @default the tenant's
+   */
+  readonly namespace?: string;
+}
+
+/** With `certSecretRef`: the private key, in a Secret. */
+export interface HttpsKeyReference {
+  /** The Secret's name. */
+  readonly name: string;
+  /**
+   * The key.
+   * @default 'tls.key'
+   */
+  readonly key?: string;
+  /**
+   * Its namespace, which must be the tenant's own.
+   * @default the tenant's
+   */
+  readonly namespace?: string;
 }
 
 /** IBM Secure Execution. Its volume holds certs/, crls/, hkds/, hdr/ and rsa/. */
@@ -1246,6 +1281,22 @@ export interface NetworkPeersOptions {
   readonly limitadorHttp?: readonly NetworkPeer[];
 }
 
+/** NVIDIA GPUs and switches. On when `type` is set. */
+export interface NvidiaOptions {
+  /** Local verifies Hopper GPUs in the pod. Remote asks NVIDIA's service, which needs a licence. */
+  readonly type?: 'Local' | 'Remote';
+  /**
+   * With Remote: where evidence is sent, without /gpu at the end.
+   * @default NVIDIA's service
+   */
+  readonly verifierUrl?: string;
+  /**
+   * Judge the devices by the ready-made policy for that verifier.
+   * @default true when `attestationPolicy` is Restricted
+   */
+  readonly defaultPolicy?: boolean;
+}
+
 /** Settings of `--format olm`. */
 export interface OlmOptions {
   /**
@@ -1461,7 +1512,10 @@ export interface ServiceMonitorOptions {
   readonly labels?: Readonly<Record<string, string>>;
 }
 
-/** A store for sessions that the replicas share. Give each tenant a database of its own. */
+/**
+ * A store for sessions that the replicas share. Give each tenant a database of its own. Trustee reaches it with no
+ * TLS.
+ */
 export interface SessionStoreOptions {
   /** Its kind. Postgres needs the table kbs_protocol_session. */
   readonly type?: 'Redis' | 'Postgres';
@@ -1669,6 +1723,12 @@ export interface TenantAccessOptions {
    * @default false
    */
   readonly manageKeys?: boolean;
+  /**
+   * Emit a ValidatingAdmissionPolicy that keeps them from getting a key by way of a brokered Secret. It needs
+   * Kubernetes 1.30.
+   * @default false
+   */
+  readonly admissionPolicy?: boolean;
 }
 
 /** An existing issuer for the certificate. */
@@ -1725,6 +1785,11 @@ export interface TenantOperatorOptions {
    * @default false
    */
   readonly multiTenant?: boolean;
+  /**
+   * Emit the ServiceAccount `default`, which its pod runs as, to give it `imagePullSecrets`.
+   * @default true, but false on OpenShift
+   */
+  readonly defaultServiceAccount?: boolean;
 }
 
 /** The ResourceQuota. */
@@ -1836,7 +1901,7 @@ export interface TrusteeContainerOptions {
   readonly resources?: ResourceRequirements;
 }
 
-/** HTTPS on port 8080. With neither reference, cert-manager issues a certificate under a root of the tenant's own. */
+/** HTTPS on port 8080. With no reference, cert-manager issues a certificate under a root of the tenant's own. */
 export interface TrusteeHttpsOptions {
   /**
    * Serve HTTPS. Without it, anyone on the path can pose as the key broker.
@@ -1845,6 +1910,10 @@ export interface TrusteeHttpsOptions {
   readonly enabled?: boolean;
   /** An existing Secret with tls.crt and tls.key. */
   readonly secretRef?: TenantSecretReference;
+  /** With `certSecretRef`: the private key, in a Secret. */
+  readonly keySecretRef?: HttpsKeyReference;
+  /** With `keySecretRef`: the certificate chain, in a Secret. */
+  readonly certSecretRef?: HttpsCertReference;
   /** An existing issuer for the certificate. */
   readonly issuerRef?: TenantIssuerReference;
   /** More names for the certificate, besides the Service's. */
@@ -1876,10 +1945,15 @@ export interface TrusteeNetworkPolicyOptions {
    */
   readonly egress?: readonly EgressRule[];
   /**
-   * With `egress`: allow port 53 too.
+   * With `egress`: allow port 53 too, and on OpenShift its DNS pods.
    * @default true
    */
   readonly dns?: boolean;
+  /**
+   * With `egress` and NVIDIA's remote verifier: allow the ports that it needs, to any address.
+   * @default true without `proxy.httpsProxy`
+   */
+  readonly nvidia?: boolean;
 }
 
 /** trustee-operator. Only tenants in `mode: operator` need it. */
@@ -2014,8 +2088,13 @@ export interface TrusteeTenantDefaults {
   readonly resourcePolicy?: ResourcePolicyOptions;
   /** How evidence is appraised. */
   readonly attestationPolicy?: AttestationPolicyOptions;
-  /** What evidence must match, by the name that the attestation policy asks for. */
+  /**
+   * What evidence must match, by the name that the attestation policy asks for. The entry `configMapRef: { name }`
+   * adds the values in a ConfigMap that something else fills.
+   */
   readonly referenceValues?: Readonly<Record<string, unknown>>;
+  /** NVIDIA GPUs and switches. On when `type` is set. */
+  readonly nvidia?: NvidiaOptions;
   /** Intel TDX and SGX. */
   readonly tdx?: TdxOptions;
   /** Intel Trust Authority, in place of Trustee's attestation service. On when `apiKeySecretRef` is set. */
@@ -2024,7 +2103,7 @@ export interface TrusteeTenantDefaults {
   readonly snp?: SnpOptions;
   /** IBM Secure Execution. Its volume holds certs/, crls/, hkds/, hdr/ and rsa/. */
   readonly ibmSE?: IbmSeOptions;
-  /** HTTPS on port 8080. With neither reference, cert-manager issues a certificate under a root of the tenant's own. */
+  /** HTTPS on port 8080. With no reference, cert-manager issues a certificate under a root of the tenant's own. */
   readonly https?: TrusteeHttpsOptions;
   /** The TLS versions and ciphers to accept. */
   readonly tlsConfig?: TrusteeTlsOptions;
@@ -2043,7 +2122,10 @@ export interface TrusteeTenantDefaults {
   readonly networkPolicy?: TrusteeNetworkPolicyOptions;
   /** A proxy for reaching the hardware vendors' services. */
   readonly proxy?: ProxyOptions;
-  /** A store for sessions that the replicas share. Give each tenant a database of its own. */
+  /**
+   * A store for sessions that the replicas share. Give each tenant a database of its own. Trustee reaches it with
+   * no TLS.
+   */
   readonly sessionStore?: SessionStoreOptions;
   /**
    * Emit the namespace, marked to be kept. Turn this off for one that exists.
@@ -2134,8 +2216,13 @@ export interface TrusteeTenantOptions {
   readonly resourcePolicy?: ResourcePolicyOptions;
   /** How evidence is appraised. */
   readonly attestationPolicy?: AttestationPolicyOptions;
-  /** What evidence must match, by the name that the attestation policy asks for. */
+  /**
+   * What evidence must match, by the name that the attestation policy asks for. The entry `configMapRef: { name }`
+   * adds the values in a ConfigMap that something else fills.
+   */
   readonly referenceValues?: Readonly<Record<string, unknown>>;
+  /** NVIDIA GPUs and switches. On when `type` is set. */
+  readonly nvidia?: NvidiaOptions;
   /** Intel TDX and SGX. */
   readonly tdx?: TdxOptions;
   /** Intel Trust Authority, in place of Trustee's attestation service. On when `apiKeySecretRef` is set. */
@@ -2144,7 +2231,7 @@ export interface TrusteeTenantOptions {
   readonly snp?: SnpOptions;
   /** IBM Secure Execution. Its volume holds certs/, crls/, hkds/, hdr/ and rsa/. */
   readonly ibmSE?: IbmSeOptions;
-  /** HTTPS on port 8080. With neither reference, cert-manager issues a certificate under a root of the tenant's own. */
+  /** HTTPS on port 8080. With no reference, cert-manager issues a certificate under a root of the tenant's own. */
   readonly https?: TrusteeHttpsOptions;
   /** The TLS versions and ciphers to accept. */
   readonly tlsConfig?: TrusteeTlsOptions;
@@ -2163,7 +2250,10 @@ export interface TrusteeTenantOptions {
   readonly networkPolicy?: TrusteeNetworkPolicyOptions;
   /** A proxy for reaching the hardware vendors' services. */
   readonly proxy?: ProxyOptions;
-  /** A store for sessions that the replicas share. Give each tenant a database of its own. */
+  /**
+   * A store for sessions that the replicas share. Give each tenant a database of its own. Trustee reaches it with
+   * no TLS.
+   */
   readonly sessionStore?: SessionStoreOptions;
   /**
    * Emit the namespace, marked to be kept. Turn this off for one that exists.

@@ -140,6 +140,15 @@ export function matches(value: Opt<string | number>, pattern: string): Open<bool
   return apply('matches', value, pattern);
 }
 
+/** The first text that such a pattern matches, which is empty when there is none. */
+export function find(value: Opt<string>, pattern: string): Val<string> {
+  return apply('find', value, pattern);
+}
+
+export function contains(value: Opt<string>, part: Opt<string>): Open<boolean> {
+  return apply('contains', value, part);
+}
+
 /** Compact JSON with sorted keys. */
 export function json(value: unknown): Val<string> {
   return apply('json', value);

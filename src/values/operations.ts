@@ -72,6 +72,8 @@ export const OPERATIONS = {
   replace: (text: Maybe<string>, from: string, to: string): string => (text ?? '').split(from).join(to),
   lastSegment: (text: Maybe<string>): string => (text ?? '').slice((text ?? '').lastIndexOf('/') + 1),
   matches: (text: Maybe<string | number>, pattern: string): boolean => new RegExp(pattern).test(String(text ?? '')),
+  find: (text: Maybe<string>, pattern: string): string => new RegExp(pattern).exec(text ?? '')?.[0] ?? '',
+  contains: (text: Maybe<string>, part: Maybe<string>): boolean => (text ?? '').includes(part ?? ''),
   json: (value: unknown): string => goJson(prune(value)),
   checksum: (value: unknown): string =>
     createHash('sha256')

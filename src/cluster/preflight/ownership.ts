@@ -3,7 +3,7 @@ import { count } from '../../core/count';
 import { dig, displayName } from '../../core/manifest';
 import { groupBy, some } from '../collections';
 import { isWorkload } from '../rollout/health';
-import { CRD, DEPLOYMENT, is, label, type Live, NAMESPACE } from '../objects';
+import { CRD, DEPLOYMENT, is, label, type Live, NAMESPACE, SERVICE_ACCOUNT } from '../objects';
 import { isOlmOwner, ownerOf } from '../ownership/owners';
 import type { Session } from '../session';
 import type { Item, Survey } from '../rollout/survey';
@@ -40,11 +40,15 @@ export function selectorDiffers({ manifest, live }: Item): boolean {
   );
 }
 
+/** Kubernetes makes one in every namespace, so it is no sign of another install. */
+const isStockAccount = (live: Live, inventory: string): boolean =>
+  is(live, SERVICE_ACCOUNT) && live.metadata.name === 'default' && ownerOf(live, inventory).type === 'unknown';
+
 export const ownership: PreflightCheck = {
   id: 'ownership',
   run(session, { items, inventory, others }, mode) {
     const existing = items.flatMap((item) =>
-      item.live && !is(item.live, NAMESPACE)
+      item.live && !is(item.live, NAMESPACE) && !isStockAccount(item.live, inventory.name)
         ? { item, live: item.live, owner: ownerOf(item.live, inventory.name) }
         : [],
     );

@@ -1,6 +1,7 @@
 /** The files that the three programs read. The TOML is built as text, so that a chart can build it too. */
 import * as v from '../../values';
 import { AS_ADDRESS, CONFIG_DIR, KBS_PORT, KEYS_DIR, RVPS_ADDRESS, STORAGE_DIR } from './names';
+import { deviceRego } from './nvidia';
 import { attestationRego, resourceRego } from './policies';
 import { given, type Tenant } from './tenant';
 
@@ -10,6 +11,11 @@ const INTEL_PCS = 'https://api.trustedservices.intel.com/sgx/certification/v4/';
 const SIGNER = { key_path: `${KEYS_DIR}/signer/tls.key`, cert_path: `${KEYS_DIR}/signer/tls.crt` };
 const STORAGE = { storage_type: 'LocalFs', backends: { local_fs: { dir_path: STORAGE_DIR } } };
 const RVPS_CONFIG = JSON.stringify({ storage: STORAGE });
+/** For reference values in one file. */
+const JSON_DIR = `${STORAGE_DIR}/reference_value`;
+const RVPS_JSON_CONFIG = JSON.stringify({
+  storage: { storage_type: 'LocalJson', backends: { local_json: { file_dir_path: JSON_DIR } } },
+});
 
 /** JSON's strings, booleans and lists of them are TOML's too, but that TOML forbids a raw DEL. */
 function setting(key: string, value: unknown): Text {
@@ -64,7 +70,7 @@ function admin({ options, admin: open }: Tenant): Text {
 }
 
 /** The verifiers' settings, in upstream's words. */
-function verifiers({ options }: Tenant) {
+function verifiers({ options, nvidia }: Tenant) {
   const [tdx, snp] = [options.section('tdx'), options.section('snp')];
   const [service, secure, update] = [
     tdx.value('collateralService'),
@@ -79,6 +85,10 @@ function verifiers({ options }: Tenant) {
     cached,
     online: v.not(snp.value('offline')),
     kdsUrl,
+    gpu: {
+      type: options.section('nvidia').value('type'),
+      verifier_url: v.when(nvidia.remote, options.section('nvidia').value('verifierUrl')),
+    },
   };
 }
 
@@ -88,29 +98,38 @@ key_path = "${SIGNER.key_path}"
 cert_path = "${SIGNER.cert_path}"
 `;
 
+const RVPS_JSON_TABLE = '\n[attestation_service.rvps_config]\ntype = "BuiltIn"\nstorage_type = "LocalJson"\n';
+
+const table = (name: string, settings: object): Text =>
+  lines(`\n[attestation_service.verifier_config.${name}]\n`, ...Object.entries(settings).map(([key, value]) => setting(key, value)));
+
 function builtInService(tenant: Tenant): Text {
-  const { hasDcap, dcap, hasSnp, cached, online, kdsUrl } = verifiers(tenant);
-  const head = lines('type = "coco_as_builtin"\n', v.when(tenant.signer.used, SIGNER_TABLE));
+  const { hasDcap, dcap, hasSnp, cached, online, kdsUrl, gpu } = verifiers(tenant);
+  const head = lines(
+    'type = "coco_as_builtin"\n',
+    v.when(tenant.signer.used, SIGNER_TABLE),
+    v.when(v.isSet(tenant.referenceValues.key), RVPS_JSON_TABLE),
+    v.when(tenant.nvidia.used, table('nvidia_verifier', gpu)),
+  );
   if (v.isNever(v.or(hasDcap, hasSnp))) return head;
   const source = '\n[[attestation_service.verifier_config.snp_verifier.vcek_sources]]\n';
   return lines(
     head,
-    v.when(hasDcap, '\n[attestation_service.verifier_config.dcap_verifier]\n'),
-    v.when(hasDcap, lines(...Object.entries(dcap).map(([key, value]) => setting(key, value)))),
+    v.when(hasDcap, table('dcap_verifier', dcap)),
     v.when(cached, `${source}type = "OfflineStore"\n`),
     v.when(v.and(hasSnp, online), lines(`${source}type = "KDS"\n`, setting('base_url', kdsUrl))),
   );
 }
 
 function asConfig(tenant: Tenant): Text {
-  const { hasDcap, dcap, hasSnp, cached, online, kdsUrl } = verifiers(tenant);
+  const { hasDcap, dcap, hasSnp, cached, online, kdsUrl, gpu } = verifiers(tenant);
   const sources = [v.when(cached, { type: 'OfflineStore' }), v.when(online, { type: 'KDS', base_url: kdsUrl })];
-  const verifier = { dcap_verifier: v.when(hasDcap, dcap), snp_verifier: v.when(hasSnp, { vcek_sources: sources }) };
+  const verifier = { dcap_verifier: v.when(hasDcap, dcap), snp_verifier: v.when(hasSnp, { vcek_sources: sources }), nvidia_verifier: v.when(tenant.nvidia.used, gpu) };
   return v.json({
     storage_backend: STORAGE,
     rvps_config: { type: 'GrpcRemote', address: `http://${RVPS_ADDRESS}` },
     attestation_token_broker: v.when(tenant.signer.used, { signer: SIGNER }),
-    verifier_config: v.when(v.or(hasDcap, hasSnp), verifier),
+    verifier_config: v.when(v.or(hasDcap, hasSnp, tenant.nvidia.used), verifier),
   });
 }
 
@@ -146,6 +165,10 @@ function kbsConfig(tenant: Tenant): Text {
     RESOURCES,
     // The table must exist, though POSTGRES_URL replaces all of it.
     v.when(tenant.postgres, 'backends.postgres.port = 5432\n'),
+    v.when(
+      v.and(tenant.builtIn, v.isSet(tenant.referenceValues.key)),
+      `backends.local_json.file_dir_path = "${JSON_DIR}"\n`,
+    ),
     '\n[[plugins]]\nname = "resource"\nstorage_backend_type = "kvstorage"\n',
     // Last, since Trust Authority's API key is appended to this table at start.
     '\n[attestation_service]\n',
@@ -159,10 +182,10 @@ export function configFiles(tenant: Tenant): Record<string, Text> {
   return {
     'kbs-config.toml': kbsConfig(tenant),
     'as-config.json': microservices === false ? undefined : v.when(microservices, asConfig(tenant)),
-    'rvps-config.json': v.when(microservices, RVPS_CONFIG),
+    'rvps-config.json': v.when(microservices, v.when(v.isSet(tenant.referenceValues.key), RVPS_JSON_CONFIG, RVPS_CONFIG)),
     'resource-policy.rego': resourceRego(tenant),
     'attestation-policy.rego': attestationRego(tenant),
-    'device-policy.rego': v.unlessEmpty(options.section('attestationPolicy').value('deviceRego')),
+    'device-policy.rego': deviceRego(tenant),
     'admin.pub': v.unlessEmpty(options.section('admin').value('publicKey')),
   };
 }
@@ -171,9 +194,9 @@ export function configFiles(tenant: Tenant): Record<string, Text> {
 const NEVER = '9999-12-31T23:59:59Z';
 
 /** A file for each reference value, as the LocalFs store has them. */
-export function referenceFiles({ options }: Tenant): v.Val<Record<string, unknown>> {
+export function referenceFiles({ referenceValues }: Tenant): v.Val<Record<string, unknown>> {
   return v.fromEntries(
-    v.each(v.entries(options.value('referenceValues')), (entry) => ({
+    v.each(v.entries(referenceValues.inline), (entry) => ({
       key: v.get(entry, 'key'),
       value: v.json({ name: v.get(entry, 'key'), expiration: NEVER, value: v.get(entry, 'value') }),
     })),

@@ -3,6 +3,7 @@ import { RESTRICTED_CONTAINER, variable } from '../base/workload';
 import { trusteeImage } from './images';
 import { AS_ADDRESS, CONFIG_DIR, KBS_PORT, KEYS_DIR, RVPS_ADDRESS } from './names';
 import type { Sizes } from './resources';
+import { LINK_SECRETS, linksSecrets, wholeMounts } from './secrets';
 import { assembly, listening, startup } from './startup';
 import type { Tenant } from './tenant';
 import type { Role, Volume } from './volumes';
@@ -60,12 +61,17 @@ export function containersOf(tenant: Tenant, volumes: readonly Volume[], sizes: 
   const mounted = (container: Role, { role = container, when }: Volume): v.Val<boolean> =>
     role === container ? when : container === 'kbs' && v.and(when, builtIn);
   const watched = (container: Role): v.Val<boolean> => {
-    const keys = volumes.filter(({ mountPath }) => mountPath.startsWith(`${KEYS_DIR}/`));
+    const keys = volumes.filter(({ mountPath }) => typeof mountPath === 'string' && mountPath.startsWith(`${KEYS_DIR}/`));
     return v.named(
       `trustee.${container}.watched`,
       v.and(restarts, v.or(...keys.map((key) => mounted(container, key)))),
     );
   };
+  const mounts = (container: Role): v.Opt<object>[] =>
+    volumes.map((volume) => {
+      const { name, mountPath, subPath } = volume;
+      return v.when(mounted(container, volume), { name, mountPath, subPath });
+    });
   const container = (name: Role, variables: v.Opt<object>[], own: object): object => ({
     name,
     image: images[name],
@@ -73,9 +79,7 @@ export function containersOf(tenant: Tenant, volumes: readonly Volume[], sizes: 
     env: env(variables),
     resources: sizes[name].field,
     securityContext: SECURITY,
-    volumeMounts: volumes.map((volume) =>
-      v.when(mounted(name, volume), { name: volume.name, mountPath: volume.mountPath }),
-    ),
+    volumeMounts: name === 'kbs' ? v.concat<object>(mounts(name), wholeMounts(tenant)) : mounts(name),
     ...own,
   });
 
@@ -91,7 +95,7 @@ export function containersOf(tenant: Tenant, volumes: readonly Volume[], sizes: 
   const kbs = container('kbs', [database, v.when(builtIn, offlineSe)], {
     ...startup('kbs', '/usr/local/bin/kbs', ['--config-file', file], {
       watched: watched('kbs'),
-      prepare,
+      prepare: v.unlessEmpty(v.text`${v.when(linksSecrets(tenant), LINK_SECRETS)}${prepare}`),
       alive: healthz,
     }),
     ports: PORTS,

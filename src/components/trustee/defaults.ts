@@ -7,7 +7,12 @@ const POLICY = { rego: ['type', 'configMapRef'], configMapRef: ['type', 'rego', 
 
 /** By section: the defaults that give way when the tenant sets a key, since the two would be refused together. */
 const DISPLACES: Record<string, Record<string, readonly string[]>> = {
-  https: { secretRef: ['issuerRef'], issuerRef: ['secretRef'] },
+  https: {
+    secretRef: ['issuerRef', 'keySecretRef', 'certSecretRef'],
+    issuerRef: ['secretRef', 'keySecretRef', 'certSecretRef'],
+    keySecretRef: ['secretRef', 'issuerRef'],
+    certSecretRef: ['secretRef', 'issuerRef'],
+  },
   tokenSigner: {
     secretRef: ['issuerRef', 'insecure'],
     issuerRef: ['secretRef', 'rootKey', 'insecure'],
@@ -15,6 +20,8 @@ const DISPLACES: Record<string, Record<string, readonly string[]>> = {
   },
   admin: { publicKey: ['publicKeySecretRef'], publicKeySecretRef: ['publicKey'] },
   ibmSE: { claimName: ['pvName'], pvName: ['claimName'] },
+  referenceValues: { configMapRef: [] },
+  podDisruptionBudget: { minAvailable: ['maxUnavailable'], maxUnavailable: ['minAvailable'] },
   resourcePolicy: { ...POLICY, type: ['rego', 'configMapRef'] },
   attestationPolicy: { ...POLICY, type: ['rego', 'deviceRego', 'configMapRef'] },
 };

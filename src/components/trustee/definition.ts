@@ -5,7 +5,7 @@ import * as v from '../../values';
 import type { Definition, Varying } from '../base/context';
 import { requirementsOf } from '../base/workload';
 import { TRUSTEE_CONFIG, trusteeHealth } from '../trustee-operator/kinds';
-import { accessParts } from './access';
+import { accessParts, admissionParts } from './access';
 import { certificateParts } from './certificates';
 import { imagesOf } from './containers';
 import { directParts } from './direct';
@@ -89,6 +89,7 @@ export const trusteeTenant: Definition<TrusteeTenantOptions> = {
     const sizes = sizesOf(tenant);
     const parts = [
       ...spaceParts(tenant, sizes),
+      ...admissionParts(tenant),
       ...accessParts(tenant),
       ...certificateParts(tenant),
       ...directParts(tenant, sizes),

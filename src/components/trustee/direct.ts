@@ -9,9 +9,10 @@ import { budgetOf, budgetPart, fixedId, placementOf, RESTRICTED_POD } from '../b
 import { configFiles, referenceFiles } from './config';
 import { containersOf } from './containers';
 import { CONFIG_MAP, DEPLOYMENT, INSTANCE, KBS_PORT, POD_LABELS, REFERENCE_VALUES, SE_CLAIM, SERVICE } from './names';
+import { onSupportedNodes } from './nodes';
 import type { Sizes } from './resources';
 import { given, type Tenant } from './tenant';
-import { volumesOf } from './volumes';
+import { podVolumes, volumesOf } from './volumes';
 
 /** The images name no user, and need none in particular. */
 const USER = 65532;
@@ -33,8 +34,8 @@ function deploymentSpec(tenant: Tenant, sizes: Sizes, checksum: v.Val<string>): 
     securityContext: { ...RESTRICTED_POD, runAsUser: user, runAsGroup: user, fsGroup: user },
     imagePullSecrets: pullSecretsOf(stack),
     containers: containersOf(tenant, volumes, sizes),
-    volumes: volumes.map(({ name, when, source }) => v.when(when, { name, ...source })),
-    ...placementOf(objects, options, stack),
+    volumes: podVolumes(tenant, volumes),
+    ...onSupportedNodes(tenant, placementOf(objects, options, stack)),
   };
   const selector = { matchLabels: POD_LABELS };
   return { replicas: tenant.replicas, strategy: STRATEGY, selector, template: { metadata, spec } };

@@ -10,6 +10,8 @@ type Reference = { readonly name: string; readonly namespace?: string };
 
 const REFERENCES = [
   ['https', 'secretRef', 'Secret'],
+  ['https', 'keySecretRef', 'Secret'],
+  ['https', 'certSecretRef', 'Secret'],
   ['https', 'issuerRef', 'Issuer'],
   ['tokenSigner', 'secretRef', 'Secret'],
   ['tokenSigner', 'issuerRef', 'Issuer'],
@@ -75,6 +77,12 @@ function checkReferences(tenant: Tenant, referenced: v.Opt<Reference>[]): void {
     const [broken, message] = foreign(kind, referenced[index]);
     options.refuse(broken, `${section}.${key}`, message, remedy);
   }
+  const { configMap } = tenant.referenceValues;
+  if (configMap !== undefined) {
+    const ref = v.get(options.value('referenceValues'), 'configMapRef') as v.Opt<Reference>;
+    const [broken, message] = foreign('ConfigMap', ref);
+    options.refuse(v.and(v.isSet(configMap), broken), 'referenceValues.configMapRef', message, remedy);
+  }
   refuseEach(tenant, 'secrets', options.value('secrets'), (ref) => foreign('Secret', ref), remedy);
   refuseEach(tenant, 'snp.vceks', options.section('snp').value('vceks'), (ref) => foreign('Secret', ref), remedy);
 }
@@ -85,7 +93,7 @@ function checkKeyReuse({ options, https, signer }: Tenant, referenced: v.Opt<Ref
     if (kind !== 'Secret' || referenced[index] === undefined) continue;
     const name = v.get(referenced[index], 'name');
     const roots = [v.when(https.ownIssuer, HTTPS_ROOT), v.when(signer.ownIssuer, TOKEN_ROOT)];
-    const pairs = key === 'secretRef' ? [] : [v.when(https.used, https.secret), v.when(signer.used, signer.secret)];
+    const pairs = section === 'https' || section === 'tokenSigner' ? [] : [v.when(https.used, https.secret), v.when(signer.used, signer.secret)];
     options.refuse(
       v.and(v.isSet(name), v.includes([...roots, ...pairs], name)),
       `${section}.${key}`,

@@ -2,6 +2,7 @@
 import type { Part } from '../../tree/definition';
 import { Phase } from '../../core/phase';
 import * as v from '../../values';
+import { pullSecretsOf } from '../base/context';
 import { tlsProfile, tlsTuned } from './config';
 import { INSTANCE } from './names';
 import { given, shown, type Tenant } from './tenant';
@@ -20,7 +21,7 @@ const WHOLE = [
 /** What a TrusteeConfig cannot say, by the option that asks for it. */
 function beyondOperator(tenant: Tenant): Record<string, v.Condition> {
   const { options, resourcePolicy } = tenant;
-  const any = <K extends 'proxy' | 'tdx' | 'snp' | 'service' | 'ibmSE' | 'tokenSigner' | 'https'>(
+  const any = <K extends 'proxy' | 'tdx' | 'snp' | 'service' | 'ibmSE' | 'tokenSigner' | 'https' | 'nvidia'>(
     key: K,
     fields: string,
   ) => fields.split(' ').map((field) => [`${key}.${field}`, v.isSet(options.section(key).value(field as never))]);
@@ -31,6 +32,8 @@ function beyondOperator(tenant: Tenant): Record<string, v.Condition> {
       ...any('proxy', 'httpProxy httpsProxy'),
       ...any('tdx', 'collateralService useSecureCert tcbUpdateType'),
       ...any('snp', 'vceks kdsUrl'),
+      ...any('nvidia', 'type'),
+      ...any('https', 'keySecretRef certSecretRef'),
       ...any('service', 'sessionAffinity annotations'),
       ...any('ibmSE', 'claimName offline'),
       ...any('tokenSigner', 'issuerRef rootKey'),
@@ -88,6 +91,34 @@ function checkOperated(tenant: Tenant): void {
   );
 }
 
+/** The operator gives its pod no pull secrets and no account, so it has only those of the namespace's default one. */
+function defaultAccount({ options, stack, objects, operated }: Tenant): Part {
+  const imagePullSecrets = pullSecretsOf(stack);
+  const operator = options.section('operator');
+  const [chosen, openshift] = [operator.value('defaultServiceAccount'), stack.value('openshift')];
+  const needed = v.and(operated, v.isSet(imagePullSecrets));
+  const undecided = v.and(needed, v.not(v.isSet(chosen)));
+  operator.warn(
+    v.and(undecided, openshift),
+    'defaultServiceAccount',
+    "is off on OpenShift, which writes that account's pull secrets itself, so imagePullSecrets do not reach the pod",
+    "Run `oc secrets link default NAME --for=pull` in the tenant's namespace, and set this to false.",
+  );
+  operator.warn(
+    v.and(undecided, v.not(openshift)),
+    'defaultServiceAccount',
+    'is on, so imagePullSecrets replace those of the ServiceAccount default, for every pod that runs as it',
+    'Set this to true to agree, or to false to leave that account alone. Helm needs --take-ownership where it exists.',
+  );
+  return objects.part('default-account', Phase.POLICIES, {
+    apiVersion: 'v1',
+    kind: 'ServiceAccount',
+    name: 'default',
+    imagePullSecrets,
+    when: v.and(needed, v.orElse(chosen, v.not(openshift))),
+  });
+}
+
 export function operatedParts(tenant: Tenant): Part[] {
   const { options, objects, operated, https, signer } = tenant;
   if (operated === false) return [];
@@ -111,5 +142,5 @@ export function operatedParts(tenant: Tenant): Part[] {
   };
   const apiVersion = 'confidentialcontainers.org/v1alpha1';
   const sketch = { apiVersion, kind: 'TrusteeConfig', name: INSTANCE, spec, when: operated };
-  return [objects.part('trustee-config', Phase.POLICIES, sketch)];
+  return [defaultAccount(tenant), objects.part('trustee-config', Phase.POLICIES, sketch)];
 }

@@ -1,14 +1,8 @@
 /** Warnings about values that weaken or stop an instance, where the option's name gives no sign of it. */
 import * as v from '../../values';
-import { given, shown, type Tenant } from './tenant';
+import { given, type Tenant } from './tenant';
 
 const EVERYONE = '(^|\\n)system:(authenticated|unauthenticated|anonymous|serviceaccounts)(\\n|$)';
-
-/** Those that the default policies look in. Any other JSON there matches nothing, and Trustee does not say so. */
-const LISTS = [
-  ...['snp_launch_measurement', 'snp_bootloader', 'snp_microcode', 'snp_snp_svn', 'snp_tee_svn'],
-  ...['mr_td', 'rtmr_1', 'rtmr_2', 'xfam', 'se_tag', 'se_image_phkh', 'se_attestation_phkh'],
-];
 
 export function warnOfOpenings({ options, resourcePolicy, trustAuthority, operated }: Tenant): void {
   const { rego } = resourcePolicy;
@@ -62,7 +56,7 @@ export function warnOfOpenings({ options, resourcePolicy, trustAuthority, operat
   );
 }
 
-export function warnOfMistakes({ options, direct, guest, https, attestationPolicy }: Tenant): void {
+export function warnOfMistakes({ options, direct, guest, https }: Tenant): void {
   const existing = v.eq(options.value('createNamespace'), false);
   options.warn(
     v.and(v.isSet(options.value('podSecurity')), existing, v.not(guest)),
@@ -89,18 +83,4 @@ export function warnOfMistakes({ options, direct, guest, https, attestationPolic
     const only12 = v.eq(tls.value('maxVersion'), '1.2');
     lacks('1.3', only12, newer, 'Add one, such as TLS_AES_256_GCM_SHA384, or set maxVersion to 1.2.');
   }
-
-  const values = options.value('referenceValues');
-  if (values === undefined) return;
-  const single = v.each(v.entries(values), (entry) => {
-    const name = v.get(entry, 'key');
-    return v.when(v.and(v.includes(LISTS, name), v.not(v.matches(v.json(v.get(entry, 'value')), '^\\['))), name);
-  });
-  const names = v.join(single, ', ');
-  options.warn(
-    v.and(v.eq(attestationPolicy.type, 'Restricted'), given(names)),
-    'referenceValues',
-    `has a single value where the policy looks in a list, so no guest is affirmed${shown(v.text`: ${names}`, '')}`,
-    'Put it in brackets.',
-  );
 }

@@ -1,9 +1,11 @@
 /** Options that contradict each other, and the warnings about each choice that is weaker than the default. */
 import * as v from '../../values';
 import { refuseEach } from './isolation';
+import { checkNvidia } from './nvidia';
+import { checkReferenceValues } from './reference-values';
 import { warnOfMistakes, warnOfOpenings } from './risks';
-import { given, shown, type Tenant } from './tenant';
-import { resourceFile } from './volumes';
+import { checkSecrets } from './secrets';
+import { given, repeats, type Tenant } from './tenant';
 
 const ONE = 'Keep one of them.';
 const PACKAGE = '(^|\\n)[ \\t]*package[ \\t]+policy([ \\t\\r\\n#;]|$)';
@@ -40,47 +42,7 @@ function checkPolicies(tenant: Tenant): void {
   checkPackage('attestationPolicy.deviceRego', device);
 }
 
-const repeats = (items: v.Val<string[]>): v.Val<boolean> => v.gt(v.count(items), v.count(v.unique(items)));
-
-function checkFiles(tenant: Tenant): void {
-  const { options } = tenant;
-  const secrets = options.value('secrets');
-  const filesOf = (secret: Parameters<typeof resourceFile>[0]): v.Val<string[]> =>
-    v.each(v.get(secret, 'keys'), (key: v.Val<string>) => resourceFile(secret, key));
-  options.refuse(
-    secrets !== undefined && repeats(v.flatten<string>(v.each(secrets, filesOf))),
-    'secrets',
-    'gives two resources the same path',
-    'List each key once, or set repository or type to tell them apart.',
-  );
-  refuseEach(
-    tenant,
-    'secrets',
-    secrets,
-    (secret) => [v.matches(v.join(filesOf(secret), ' '), '[^ ]{256}'), 'has a resource path of over 249 characters'],
-    'Shorten its repository, type or key: the path becomes a file name.',
-  );
-
-  const values = options.value('referenceValues');
-  if (values !== undefined) {
-    const names = v.each(v.entries(values), (entry) => v.get(entry, 'key'));
-    const bad = v.each(names, (name) =>
-      v.when(v.not(v.matches(name, '^[A-Za-z0-9_-][A-Za-z0-9_.-]{0,252}$')), v.json(name)),
-    );
-    options.refuse(
-      given(v.join(bad, '')),
-      'referenceValues',
-      `has a name that Trustee cannot store${shown(v.text`: ${v.join(bad, ', ')}`, '')}`,
-      'Use letters, digits, dashes, underscores and dots, with no dot at the start.',
-    );
-    options.warn(
-      v.includes(names, 'launch_digest'),
-      'referenceValues.launch_digest',
-      'is for the sample attester, whose evidence anyone can make up with no hardware',
-      'Use it only for development.',
-    );
-  }
-
+function checkVceks({ options }: Tenant): void {
   const snp = options.section('snp');
   const vceks = snp.value('vceks');
   const ids = v.each(vceks, (vcek) => v.get(vcek, 'hardwareId'));
@@ -106,6 +68,14 @@ function checkExclusive(tenant: Tenant): void {
       ONE,
     );
   }
+  const [keyApart, certApart] = [v.isSet(https.value('keySecretRef')), v.isSet(https.value('certSecretRef'))];
+  options.refuse(v.not(v.eq(keyApart, certApart)), 'https', 'needs both keySecretRef and certSecretRef', 'Set both, or neither.');
+  options.refuse(
+    v.and(keyApart, v.or(v.isSet(https.value('secretRef')), v.isSet(https.value('issuerRef')))),
+    'https',
+    'has keySecretRef beside secretRef or issuerRef',
+    ONE,
+  );
   const ownSigner = v.or(v.isSet(signer.value('secretRef')), v.isSet(signer.value('issuerRef')));
   signer.refuse(v.and(signer.value('insecure'), ownSigner), 'insecure', 'would ignore the key beside it', ONE);
   signer.refuse(
@@ -201,6 +171,7 @@ function checkTrustAuthority(tenant: Tenant): void {
     tdx: v.isSet(options.section('tdx').value('collateralService')),
     snp: given(options.section('snp').value('vceks')),
     ibmSE: tenant.secureExecution,
+    nvidia: tenant.nvidia.used,
   };
   for (const [key, used] of Object.entries(replaced)) {
     const message = "is for Trustee's own attestation service, which intelTrustAuthority replaces";
@@ -289,7 +260,10 @@ function warnOfWeakness(tenant: Tenant): void {
 
 export function checkRules(tenant: Tenant): void {
   checkPolicies(tenant);
-  checkFiles(tenant);
+  checkSecrets(tenant);
+  checkReferenceValues(tenant);
+  checkVceks(tenant);
+  checkNvidia(tenant);
   checkExclusive(tenant);
   checkTrustAuthority(tenant);
   warnOfWeakness(tenant);

@@ -5,6 +5,7 @@ import { selectorLabels } from '../../values/labels';
 import { Phase } from '../../core/phase';
 import * as v from '../../values';
 import { INSTANCE, KBS_PORT, POD_LABELS } from './names';
+import { nvidiaEgress } from './nvidia';
 import { above, largestDefault, type Measure, MEASURES, podTotal, SIDES, type Sizes, UNIT } from './resources';
 import { shown, type Tenant } from './tenant';
 
@@ -103,12 +104,21 @@ function limitRange({ options, objects, guest }: Tenant, sizes: Sizes): Part {
   });
 }
 
-const DNS = { ports: ['UDP', 'TCP'].map((protocol) => ({ protocol, port: 53 })) };
+const dnsPorts = (port: number): object[] => ['UDP', 'TCP'].map((protocol) => ({ protocol, port }));
+const DNS = { ports: dnsPorts(53) };
+/** A NetworkPolicy sees the port of the pod behind a Service, and OpenShift's DNS pods do not listen on 53. */
+const OPENSHIFT_DNS = {
+  to: [{ namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'openshift-dns' } } }],
+  ports: dnsPorts(5353),
+};
 
-function networkPolicy({ options, objects, operated }: Tenant): Part {
+function networkPolicy(tenant: Tenant): Part {
+  const { options, stack, objects, operated } = tenant;
   const policy = options.section('networkPolicy');
   const egress = policy.value('egress');
-  const narrowed = v.concat<object>(egress, [v.when(v.orElse(policy.value('dns'), true), DNS)]);
+  const dns = v.orElse(policy.value('dns'), true);
+  const needed = [nvidiaEgress(tenant), v.when(dns, DNS), v.when(v.and(dns, stack.value('openshift')), OPENSHIFT_DNS)];
+  const narrowed = v.concat<object>(egress, needed);
   return objects.part('network-policy', Phase.POLICIES, {
     apiVersion: 'networking.k8s.io/v1',
     kind: 'NetworkPolicy',

@@ -27,6 +27,16 @@ export interface KeyChoice {
   readonly ownIssuer: Flag;
 }
 
+/** Where the reference values are. */
+export interface ReferenceChoice {
+  /** Those in the options themselves. */
+  readonly inline: v.Opt<Record<string, unknown>>;
+  /** The name of the user's ConfigMap. */
+  readonly configMap: v.Opt<string>;
+  /** Set when one key of it holds them all. */
+  readonly key: v.Opt<string>;
+}
+
 /** The decisions that several of a tenant's objects follow, each made once. */
 export class Tenant {
   readonly options: Settings<TrusteeTenantOptions>;
@@ -45,6 +55,10 @@ export class Tenant {
   readonly replicas: v.Val<number>;
   readonly resourcePolicy: PolicyChoice;
   readonly attestationPolicy: PolicyChoice;
+  readonly referenceValues: ReferenceChoice;
+  readonly nvidia: { readonly used: Flag; readonly remote: Flag; readonly defaultPolicy: Flag };
+  /** Whether devices have a policy apart from the processor's. */
+  readonly devicePolicy: Flag;
   readonly https: KeyChoice;
   readonly signer: KeyChoice;
   readonly secureExecution: Flag;
@@ -77,6 +91,14 @@ export class Tenant {
     this.replicas = v.named('trustee.replicas', replicasOf(options, spread));
     this.resourcePolicy = this.#policy('resourcePolicy');
     this.attestationPolicy = this.#policy('attestationPolicy');
+    this.referenceValues = this.#referenceValues();
+
+    const nvidia = options.section('nvidia');
+    const used = v.isSet(nvidia.value('type'));
+    const readyMade = v.orElse(nvidia.value('defaultPolicy'), v.eq(this.attestationPolicy.type, 'Restricted'));
+    const defaultPolicy = v.named('trustee.nvidia.defaultPolicy', v.and(used, readyMade));
+    this.nvidia = { used, remote: v.eq(nvidia.value('type'), 'Remote'), defaultPolicy };
+    this.devicePolicy = v.or(defaultPolicy, given(options.section('attestationPolicy').value('deviceRego')));
 
     // The operator's Permissive profile uses neither key.
     const keyless = v.and(this.operated, this.resourcePolicy.permissive);
@@ -103,9 +125,24 @@ export class Tenant {
     return { type, permissive: v.eq(type, 'Permissive'), rego, ref };
   }
 
+  /** `configMapRef` is a reference only when it has a name. Otherwise it is a value like any other. */
+  #referenceValues(): ReferenceChoice {
+    const values = this.options.value('referenceValues');
+    const ref = v.get(values, 'configMapRef') as v.Opt<TenantKeyReference>;
+    const used = v.isSet(v.get(ref, 'name'));
+    if (v.isNever(used)) return { inline: values, configMap: undefined, key: undefined };
+    const part = (key: 'name' | 'key'): v.Opt<string> =>
+      v.named(`trustee.referenceValues.${key}`, v.when(v.and(used, v.isSet(v.get(ref, key))), v.text`${v.get(ref, key)}`));
+    const others = v.each(v.entries(values), (entry) =>
+      v.when(v.not(v.and(used, v.eq(v.get(entry, 'key'), 'configMapRef'))), entry),
+    );
+    return { inline: v.named('trustee.inlineValues', v.fromEntries(others)), configMap: part('name'), key: part('key') };
+  }
+
   #key(key: 'https' | 'tokenSigner', wanted: Flag, ownSecret: string): KeyChoice {
     const section = this.options.section(key);
-    const given = v.get(section.value('secretRef'), 'name');
+    const apart = key === 'https' ? this.options.section(key).value('keySecretRef') : undefined;
+    const given = v.orElse(v.get(section.value('secretRef'), 'name'), v.get(apart, 'name'));
     const used = v.named(`trustee.${key}.used`, wanted);
     const issued = v.named(`trustee.${key}.issued`, v.and(used, v.not(v.isSet(given))));
     const ownIssuer = v.and(issued, v.not(v.isSet(section.value('issuerRef'))));
@@ -115,6 +152,8 @@ export class Tenant {
 
 /** Whether an option holds anything. */
 export const given = (value: unknown): Flag => v.isSet(v.unlessEmpty(value));
+
+export const repeats = (items: v.Val<string[]>): Flag => v.gt(v.count(items), v.count(v.unique(items)));
 
 /** A value for a message, which in a chart is fixed text. */
 export const shown = (value: v.Opt<string | number>, otherwise: string): string =>

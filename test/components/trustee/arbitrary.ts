@@ -59,6 +59,7 @@ export const tenantOptions: fc.Arbitrary<any> = fc.oneof(
         { name: 'a', keys: ['x', 'y'] },
         { name: 'a', keys: ['x'], type: 't', repository: 'r', optional: false },
         { name: 'b', keys: ['x'] },
+        { name: 'c.d', repository: 'r' },
       ]),
       resourcePolicy: policy,
       attestationPolicy: fc.oneof(policy, pick({ rego, deviceRego: rego })),
@@ -66,12 +67,30 @@ export const tenantOptions: fc.Arbitrary<any> = fc.oneof(
         {},
         { mr_td: [AWKWARD], snp_smt_enabled: false, snp_bootloader: [0, 3] },
         { launch_digest: [] },
+        { configMapRef: { name: 'measured' } },
+        { configMapRef: ref('measured') },
+        { configMapRef: { name: 'measured' }, tcb_snp: [25], nvidia_measurements: [{ 5: 'aa' }] },
       ),
+      nvidia: pick<object>(
+        { defaultPolicy: true },
+        { type: 'Local' },
+        { type: 'Remote' },
+        { type: 'Remote', verifierUrl: 'https://nras.example:8443/v4/attest', defaultPolicy: false },
+      ),
+      nodeSelector: pick<object>({ pool: 'keys' }, { 'kubernetes.io/arch': 'arm64' }),
+      affinity: pick({
+        nodeAffinity: {
+          requiredDuringSchedulingIgnoredDuringExecution: {
+            nodeSelectorTerms: [{ matchExpressions: [{ key: 'pool', operator: 'Exists' }] }],
+          },
+        },
+      }),
       https: pick<object>(
         { enabled: false },
         { secretRef: { name: 'tls' } },
         { issuerRef: { name: 'corp', kind: 'ClusterIssuer' }, dnsNames: ['kbs.example.com'], serviceNames: false },
         { ipAddresses: ['192.0.2.1'] },
+        { keySecretRef: ref('https-key'), certSecretRef: { name: 'https-cert' } },
       ),
       tlsConfig: sparse(1, {
         profile: pick('modern', 'custom'),
@@ -130,6 +149,7 @@ export const tenantOptions: fc.Arbitrary<any> = fc.oneof(
         groups: pick(['team']),
         serviceAccounts: pick([{ name: 'ci' }, { name: 'ci', namespace: 'tools' }]),
         manageKeys: fc.boolean(),
+        admissionPolicy: fc.boolean(),
       }),
       image: pick('example.com/kbs:1'),
       logLevel: pick('debug', 'warn'),

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { parse } from 'yaml';
 import { toYaml } from '../../../src/synth/yaml/emit';
 import { scratch, umbrella } from '../../support/cli';
 import {
@@ -14,7 +13,7 @@ import {
 import { describeWith, ROOT } from '../../support/needs';
 import { errorsOf, find, manifestsOf } from '../../support/stack';
 import { tenantOptions } from './arbitrary';
-import { AWKWARD, MICROSERVICES, only, tenant } from './support';
+import { AWKWARD, exampleTenants, MICROSERVICES, only, tenant } from './support';
 
 const secrets = [{ name: 'model', keys: ['key'] }];
 const TENANTS = [
@@ -196,25 +195,6 @@ describeWith([...CONTROL_PLANE, 'upstream'], 'five tenants on a control plane', 
       ).toBe(false);
     });
 
-    test("cannot pass its Secret off as cert-manager's next key or as a token, under the guide's policy", async () => {
-      const guide = readFileSync(join(ROOT, 'docs/trustee-keys.md'), 'utf8');
-      const input = /```yaml\n(apiVersion: admissionregistration[^`]*)```/.exec(guide)![1]!;
-      await cluster.kubectl(['apply', '-f', '-'], { input });
-      const plain = secret('alpha', 'model');
-      const labels = { 'cert-manager.io/next-private-key': 'true' };
-      const annotations = { 'kubernetes.io/service-account.name': 'default' };
-      const nextKey = { ...plain, metadata: { ...plain.metadata, labels } };
-      const token = {
-        ...plain,
-        type: 'kubernetes.io/service-account-token',
-        metadata: { ...plain.metadata, annotations },
-      };
-      const answer = async (object: object, headers?: Record<string, string>) =>
-        (await apply(object, headers, '&dryRun=All')).status;
-      await eventually('the policy', async () => (await answer(nextKey, ann)) === 422);
-      expect([await answer(token, ann), await answer(plain, ann), await answer(nextKey)]).toEqual([422, 201, 201]);
-    });
-
     test("is forbidden everything in another's namespace", async () => {
       const answers = [];
       for (const object of [
@@ -233,9 +213,7 @@ describeWith([...CONTROL_PLANE, 'upstream'], 'five tenants on a control plane', 
 
   test('the API server accepts the examples, and tenants of any options', async () => {
     await applyAll([find(tenant({ name: 'dry', podSecurity: 'restricted' }), 'Namespace')]);
-    const examples = ['tenants', 'development', 'hardware'].flatMap(
-      (name) => parse(readFileSync(join(ROOT, `examples/trustee-${name}/umbrella.yaml`), 'utf8')).trustee.tenants,
-    );
+    const examples = ['tenants', 'development', 'hardware', 'validated-pattern'].flatMap(exampleTenants);
     const entries = [...examples, ...fc.sample(tenantOptions, { seed: 4, numRuns: 30 })].map((entry) => ({
       ...entry,
       name: 'dry',

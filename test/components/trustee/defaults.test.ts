@@ -18,6 +18,11 @@ const CASES: [string, object, object, object?][] = [
   ['tokenSigner', { secretRef: ref, rootKey: 'tls.crt' }, { issuerRef: ref }],
   ['tokenSigner', { secretRef: ref }, { insecure: false }, { secretRef: ref, insecure: false }],
   ['admin', { publicKeySecretRef: keyRef }, { publicKey: PUBLIC_KEY }],
+  ['https', { issuerRef: corporate }, { keySecretRef: ref, certSecretRef: ref }],
+  ['https', { keySecretRef: ref, certSecretRef: ref }, { secretRef: ref }],
+  ['referenceValues', { configMapRef: keyRef }, { configMapRef: { name: 'theirs' } }],
+  ['podDisruptionBudget', { minAvailable: 1 }, { maxUnavailable: 0 }],
+  ['podDisruptionBudget', { maxUnavailable: 1 }, { minAvailable: '50%' }],
   ['ibmSE', { pvName: 'a' }, { claimName: 'b' }],
   ['resourcePolicy', { type: 'Restricted' }, { rego }],
   ['resourcePolicy', { configMapRef: keyRef }, { rego }],
@@ -44,8 +49,8 @@ describeWith(HELMS, 'in a chart', () => {
   test.each(HELMS)(
     'it does so too, with %s',
     async (helm) => {
-      const defaults = { https: { issuerRef: corporate }, resourcePolicy: { configMapRef: keyRef } };
-      const entry = { name: 'alpha', https: { issuerRef: ref }, resourcePolicy: { rego } };
+      const defaults = { https: { issuerRef: corporate }, resourcePolicy: { configMapRef: keyRef }, podDisruptionBudget: { minAvailable: 1 } };
+      const entry = { name: 'alpha', https: { issuerRef: ref }, resourcePolicy: { rego }, podDisruptionBudget: { maxUnavailable: 1 } };
       const stack = only({ defaults, tenants: [entry] });
       const folder = chartsOf(stack);
       const values = parse(readFileSync(join(folder, 'tenants/alpha.yaml'), 'utf8'));

@@ -15,12 +15,12 @@ import {
   PUBLIC_KEY,
   tenant,
   tomlOf,
+  volumeOf,
 } from './support';
 
 const ITA = { apiKeySecretRef: { name: 'ita', key: 'key' }, policyIds: ['p'] };
 const REDIS = { type: 'Redis', urlSecretRef: { name: 'redis', key: 'url' } } as const;
 const mountsOf = (objects: any[], name: string) => containerOf(objects, name).volumeMounts.map(({ name }: any) => name);
-const volumeOf = (objects: any[], name: string) => podOf(objects).volumes.find((volume: any) => volume.name === name);
 
 test('the default configuration is closed, and listens beyond loopback', () => {
   expect(kbsConfigOf(tenant())).toEqual({
@@ -159,6 +159,60 @@ test('narrowed egress keeps DNS unless told otherwise', () => {
     egressOf({ egress: [{ ports: [{ port: 443 }] }] }).flatMap(({ ports }: any) => ports.map(({ port }: any) => port)),
   ).toEqual([443, 53, 53]);
   expect(egressOf({ egress: [], dns: false })).toBeUndefined();
+});
+
+test("on OpenShift, narrowed egress also reaches the port that the cluster's DNS pods listen on", () => {
+  const egressOf = (networkPolicy: object) =>
+    find(tenant({ networkPolicy }, { openshift: true }), 'NetworkPolicy').spec.egress;
+  expect(egressOf({ egress: [] })[1]).toEqual({
+    to: [{ namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'openshift-dns' } } }],
+    ports: ['UDP', 'TCP'].map((protocol) => ({ protocol, port: 5353 })),
+  });
+  expect(egressOf({ egress: [], dns: false })).toBeUndefined();
+});
+
+test('an HTTPS key and certificate in separate Secrets land in the folder that is watched for renewals', () => {
+  const https = { keySecretRef: { name: 'key', key: 'privateKey' }, certSecretRef: { name: 'cert' } };
+  const objects = tenant({ https, access: { manageKeys: true } });
+  expect(volumeOf(objects, 'https').projected.sources).toEqual([
+    { secret: { name: 'cert', items: [{ key: 'tls.crt', path: 'tls.crt' }] } },
+    { secret: { name: 'key', items: [{ key: 'privateKey', path: 'tls.key' }] } },
+  ]);
+  expect(containerOf(objects).volumeMounts).toContainEqual({ name: 'https', mountPath: '/etc/trustee/https' });
+  expect(objects.filter(({ metadata }) => metadata.name.startsWith('trustee-https'))).toEqual([]);
+  expect(find(objects, 'Role').rules.at(-1).resourceNames).toEqual(['key', 'cert', 'trustee-token-signer']);
+});
+
+describe('the nodes of a pod', () => {
+  const arch = (...values: string[]) => ({ key: 'kubernetes.io/arch', operator: 'In', values });
+  const affinityOf = (...nodeSelectorTerms: object[]) => ({
+    nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } },
+  });
+  const placed = (options: object) => podOf(tenant(options)).affinity;
+
+  test('are those that its images are built for', () => {
+    expect(placed({})).toEqual(affinityOf({ matchExpressions: [arch('amd64', 's390x')] }));
+    expect(placed({ intelTrustAuthority: ITA })).toEqual(affinityOf({ matchExpressions: [arch('amd64')] }));
+    expect(placed({ image: 'kbs:1', ...MICROSERVICES })).toEqual(placed({}));
+  });
+
+  test("are narrowed in each of the user's terms, and the rest of the affinity stays", () => {
+    const pool = { key: 'pool', operator: 'Exists' };
+    const named = { matchFields: [{ key: 'metadata.name', operator: 'In', values: ['a'] }] };
+    const podAntiAffinity = { requiredDuringSchedulingIgnoredDuringExecution: [{ topologyKey: 'zone' }] };
+    const both = arch('amd64', 's390x');
+    expect(placed({ affinity: { ...affinityOf({ matchExpressions: [pool] }, named), podAntiAffinity } })).toEqual({
+      ...affinityOf({ matchExpressions: [pool, both] }, { ...named, matchExpressions: [both] }),
+      podAntiAffinity,
+    });
+  });
+
+  test('are left to whoever names an architecture or brings every image', () => {
+    const affinity = affinityOf({ matchExpressions: [arch('arm64')] });
+    expect(placed({ affinity })).toEqual(affinity);
+    expect(placed({ nodeSelector: { 'kubernetes.io/arch': 'arm64' } })).toBeUndefined();
+    expect(placed({ image: 'kbs:1' })).toBeUndefined();
+  });
 });
 
 test("Postgres's URL comes from the Secret, and stays out of the log", () => {

@@ -8,11 +8,12 @@ import {
   TrusteeTenant,
 } from '../../../src';
 import { errorsOf, find, manifestsOf, planOf } from '../../support/stack';
-import { containerOf, MICROSERVICES, only, podOf, PUBLIC_KEY, refusals, refused, tenant, warned } from './support';
+import { containerOf, MICROSERVICES, only, podOf, PUBLIC_KEY, refusals, refused, SNP, tenant, warned } from './support';
 
 const ITA = { apiKeySecretRef: { name: 'ita', key: 'key' }, policyIds: ['p'] };
 const ELSEWHERE = { name: 'theirs', namespace: 'beta' };
 const KEY_ELSEWHERE = { ...ELSEWHERE, key: 'key' };
+const APART = { keySecretRef: { name: 'key' }, certSecretRef: { name: 'cert' } };
 const HARDWARE_ID = '0123456789abcdef';
 
 describe('a default tenant', () => {
@@ -85,6 +86,9 @@ describe('isolation', () => {
     ],
     ['snp.vceks[0]', 'Secret', { snp: { vceks: [{ ...ELSEWHERE, hardwareId: HARDWARE_ID }] } }],
     ['https.secretRef', 'Secret', { https: { secretRef: ELSEWHERE } }],
+    ['https.keySecretRef', 'Secret', { https: { keySecretRef: ELSEWHERE, certSecretRef: { name: 'cert' } } }],
+    ['https.certSecretRef', 'Secret', { https: { keySecretRef: { name: 'key' }, certSecretRef: ELSEWHERE } }],
+    ['referenceValues.configMapRef', 'ConfigMap', { referenceValues: { configMapRef: ELSEWHERE } }],
     ['https.issuerRef', 'Issuer', { https: { issuerRef: ELSEWHERE } }],
     ['tokenSigner.secretRef', 'Secret', { tokenSigner: { secretRef: ELSEWHERE } }],
     ['tokenSigner.issuerRef', 'Issuer', { tokenSigner: { issuerRef: ELSEWHERE } }],
@@ -256,6 +260,23 @@ test.each<[string, object]>([
   ['secrets[0].keys[0]', { secrets: [{ name: 'a', keys: ['../kbs'] }] }],
   ['referenceValues', { referenceValues: { 'a/b': 1 } }],
   ['https', { https: { secretRef: { name: 'a' }, issuerRef: { name: 'b' } } }],
+  ['https', { https: { keySecretRef: { name: 'a' } } }],
+  ['https', { https: { ...APART, secretRef: { name: 'a' } } }],
+  ['https.keySecretRef', { https: { ...APART, keySecretRef: { name: 'trustee-token-root' } } }],
+  ['tokenSigner', { https: APART, tokenSigner: { secretRef: APART.keySecretRef } }],
+  ['secrets[0]', { https: APART, secrets: [APART.keySecretRef] }],
+  ['secrets[0]', { https: APART, secrets: [APART.certSecretRef] }],
+  ['secrets', { secrets: [{ name: 'a' }, { name: 'b', type: 'a', keys: ['k'] }] }],
+  ['secrets', { secrets: [{ name: 'a.b' }, { name: 'a--b' }] }],
+  ['secrets[0]', { secrets: [{ name: 'a'.repeat(60) }] }],
+  ['secrets[0].keys', { secrets: [{ name: 'a', keys: [] }] }],
+  ['nvidia.type', { nvidia: { verifierUrl: 'https://nras.example' } }],
+  ['nvidia', { nvidia: { type: 'Remote' }, intelTrustAuthority: ITA }],
+  ['nvidia.type', { name: 'trustee-operator-system', mode: 'operator', nvidia: { type: 'Remote' } }],
+  [
+    'nvidia.defaultPolicy',
+    { nvidia: { type: 'Remote', defaultPolicy: true }, attestationPolicy: { rego: 'package policy', deviceRego: 'package policy' } },
+  ],
   ['https.serviceNames', { https: { serviceNames: false } }],
   ['tokenSigner.issuerRef.kind', { tokenSigner: { issuerRef: { name: 'shared', kind: 'ClusterIssuer' } } }],
   ['tokenSigner', { tokenSigner: { issuerRef: { name: 'ca' } }, https: { issuerRef: { name: 'ca' } } }],
@@ -301,6 +322,9 @@ test.each<[string, object]>([
   ['tdx.useSecureCert', { tdx: { useSecureCert: false } }],
   ['logLevel', { logLevel: 'debug' }],
   ['proxy', { proxy: { httpsProxy: 'http://me:secret@proxy.example' } }],
+  ['nodeSelector', { nodeSelector: { 'kubernetes.io/arch': 'arm64' } }],
+  ['nvidia.verifierUrl', { nvidia: { type: 'Remote', verifierUrl: 'http://nras.example' } }],
+  ['nvidia.type', { nvidia: { type: 'Remote' }, attestationPolicy: { rego: 'package policy' } }],
   ['rvps', { rvps: { image: 'rvps:1' } }],
   ['resourcePolicy.rego', { resourcePolicy: { rego: 'package policy\nallow if data["resource-path"][0] == "a"' } }],
   ['access.groups', { access: { groups: ['team', 'system:authenticated'] } }],
@@ -311,7 +335,7 @@ test.each<[string, object]>([
   ['tlsConfig.ciphers', { tlsConfig: { ciphers: ['TLS_AES_128_GCM_SHA256'] } }],
   ['tlsConfig.ciphers', { tlsConfig: { ciphers: ['ECDHE-ECDSA-AES256-GCM-SHA384'] } }],
   ['podSecurity', { createNamespace: false, podSecurity: 'restricted' }],
-  ['referenceValues', { referenceValues: { snp_launch_measurement: 'abc' } }],
+  ['referenceValues', { referenceValues: { ...SNP, snp_launch_measurement: 'abc' } }],
 ])('%s warns: %j', (field, options) => expect(warned(options)).toEqual([field]));
 
 test('TLS settings that the operator would drop are refused', () => {
@@ -319,6 +343,28 @@ test('TLS settings that the operator would drop are refused', () => {
   const tlsConfig = { minVersion: '1.3' };
   expect(refused({ ...operated, tlsConfig })).toEqual([]);
   expect(refused({ ...operated, tlsConfig: { ...tlsConfig, profile: 'intermediate' } })).toEqual(['tlsConfig.profile']);
+});
+
+describe("pull secrets for the operator's pod", () => {
+  const operated = { name: 'trustee-operator-system', mode: 'operator' } as const;
+  const pull = { imagePullSecrets: ['pull'] };
+  const accounts = (...args: Parameters<typeof tenant>) =>
+    tenant(...args)
+      .filter(({ kind }) => kind === 'ServiceAccount')
+      .map(({ metadata, imagePullSecrets }) => [metadata.name, imagePullSecrets]);
+  const chosen = (defaultServiceAccount: boolean) => ({ ...operated, operator: { defaultServiceAccount } });
+
+  test('go on the account that it runs as, with a warning until the user has chosen', () => {
+    expect(accounts(operated, pull)).toEqual([['default', [{ name: 'pull' }]]]);
+    expect([accounts(operated), accounts(chosen(false), pull)]).toEqual([[], []]);
+    expect(warned(operated, pull)).toEqual(['mode', 'operator.defaultServiceAccount']);
+    expect(warned(chosen(true), pull)).toEqual(['mode']);
+  });
+
+  test('are left to the user on OpenShift, who is told so', () => {
+    expect(accounts(operated, { ...pull, openshift: true })).toEqual([]);
+    expect(warned(operated, { ...pull, openshift: true })).toEqual(['mode', 'operator.defaultServiceAccount']);
+  });
 });
 
 test('access to a TrusteeConfig warns', () => {
@@ -332,7 +378,7 @@ test.each<object>([
   { tlsConfig: { profile: 'modern', ciphers: ['TLS_AES_128_GCM_SHA256'] } },
   { tlsConfig: { maxVersion: '1.2', ciphers: ['ECDHE-ECDSA-AES256-GCM-SHA384'] } },
   { tlsConfig: { ciphers: ['ECDHE-ECDSA-AES256-GCM-SHA384:TLS_AES_128_GCM_SHA256'] } },
-  { referenceValues: { snp_launch_measurement: ['abc'], snp_smt_enabled: true } },
+  { referenceValues: { ...SNP, snp_smt_enabled: true } },
   { intelTrustAuthority: ITA, resourcePolicy: { rego: 'package policy' } },
   { https: { secretRef: { name: 'trustee-https' } }, tokenSigner: { secretRef: { name: 'trustee-token-signer' } } },
 ])('nothing warns: %j', (options) => expect(warned(options)).toEqual([]));

@@ -45,6 +45,7 @@ const examples = readdirSync(join(ROOT, 'examples')).filter((name) => name.start
 const WARNED: Record<string, string[]> = {
   'trustee-development': ['resourcePolicy.type', 'https.enabled', 'tokenSigner.insecure'],
   'trustee-operator': ['mode'],
+  'trustee-validated-pattern': ['admin'],
 };
 
 test.each(examples)('the example %s synthesizes, with only the warnings that it is about', async (name) => {

@@ -1,29 +1,8 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { describeWith } from '../../support/needs';
-import { run } from '../../support/processes';
-import { AWKWARD, filesOf, tenant } from './support';
+import { affirms, decide } from './opa';
+import { AWKWARD, exampleTenants, filesOf, tenant } from './support';
 
 type Options = Parameters<typeof tenant>[0];
-
-/** A rule's value for each input, or null where it has none. */
-async function decide(rego: string, rule: string, inputs: readonly object[], data: object): Promise<unknown[]> {
-  const dir = mkdtempSync(join(tmpdir(), 'umbrella-opa-'));
-  // Trustee adds this function.
-  const builtIn = rego.includes('query_reference_value')
-    ? '\nquery_reference_value(name) := object.get(data.values, name, null)\n'
-    : '';
-  writeFileSync(join(dir, 'policy.rego'), rego + builtIn);
-  writeFileSync(join(dir, 'data.json'), JSON.stringify({ ...data, inputs }));
-  const query = `[found | some one in data.inputs; found := [value | value := data.policy.${rule} with input as one]]`;
-  try {
-    const { stdout } = await run('opa', ['eval', '--strict', '--format=raw', '--data', dir, query]);
-    return JSON.parse(stdout).map(([value = null]) => value);
-  } finally {
-    rmSync(dir, { recursive: true });
-  }
-}
 
 const allows = (options: Options, tokens: readonly object[], plugin = 'resource') =>
   decide(filesOf(tenant(options))['resource-policy.rego']!, 'allow', tokens, { plugin });
@@ -33,8 +12,6 @@ const appraises = (options: Options, evidence: readonly object[], values = {}) =
 const token = (statuses: Record<string, string | undefined>) => ({
   submods: Object.fromEntries(Object.entries(statuses).map(([name, status]) => [name, { 'ear.status': status }])),
 });
-/** AR4SI's affirming range. */
-const affirms = (claims: any) => Object.values<number>(claims).every((claim) => claim >= 2 && claim < 32);
 
 describeWith(['opa'], "a tenant's policies", () => {
   const good = [token({ cpu0: 'affirming' }), token({ cpu0: 'affirming', gpu0: 'affirming' })];
@@ -70,6 +47,30 @@ describeWith(['opa'], "a tenant's policies", () => {
       { nvidia: {} },
     ]);
     expect(claims.map(affirms)).toEqual([true, true, true]);
+  });
+
+  test("the validated pattern's example affirms known guests on its four platforms, unless they allow debugging", async () => {
+    const tpm = { pcr03: '03', pcr08: '08', pcr09: '09', pcr11: '11', pcr12: '12' };
+    const registers = Object.entries(tpm).flatMap(([pcr, value]) => ['snp', 'tdx'].map((kind) => [`${kind}_${pcr}`, [value]]));
+    const values = { ...Object.fromEntries(registers), init_data: ['known'] };
+    const guests = (debug: boolean, init_data: string, changed = {}) => [
+      { snp: { policy_debug_allowed: debug }, init_data },
+      { tdx: { td_attributes: { debug } }, init_data },
+      { 'az-snp-vtpm': { policy_debug_allowed: `${debug}`, tpm: { ...tpm, ...changed } }, init_data: 'known' },
+      { 'az-tdx-vtpm': { td_attributes: { debug }, tpm: { ...tpm, ...changed } }, init_data: 'known' },
+    ];
+    const known = guests(false, 'known');
+    const others = [
+      ...guests(true, 'known'),
+      ...Object.keys(tpm).flatMap((pcr) => guests(false, 'other', { [pcr]: 'other' })),
+      { sample: {}, init_data: 'known' },
+    ];
+    const [options] = exampleTenants('validated-pattern');
+    expect((await appraises(options, [...known, ...others], values)).map(affirms)).toEqual([
+      ...known.map(() => true),
+      ...others.map(() => false),
+    ]);
+    expect((await appraises(options, known)).map(affirms)).not.toContain(true);
   });
 
   test('with Secure Execution, Restricted affirms only a known image on a known host', async () => {

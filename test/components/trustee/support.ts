@@ -1,5 +1,9 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { parse } from 'smol-toml';
+import { parse as parseYaml } from 'yaml';
 import type { KuadrantStackProps, TrusteeTenantDefaults } from '../../../src';
+import { ROOT } from '../../support/needs';
 import { errorsOf, find, manifestsOf, planOf } from '../../support/stack';
 
 /** A stack with nothing but Trustee. */
@@ -16,12 +20,17 @@ const one = (options: object, shared?: KuadrantStackProps) =>
 export const tenant = (options: TrusteeTenantDefaults & { name?: string } = {}, shared?: KuadrantStackProps) =>
   manifestsOf(one(options, shared));
 
+/** The entries of `examples/trustee-NAME`. */
+export const exampleTenants = (name: string): any[] =>
+  parseYaml(readFileSync(join(ROOT, `examples/trustee-${name}/umbrella.yaml`), 'utf8')).trustee.tenants;
+
 const within = (findings: readonly { field?: string }[]) =>
   findings.map(({ field }) => field?.replace('trustee.tenants[0].', ''));
 
 export const refusals = (options: object, shared?: KuadrantStackProps) => errorsOf(one(options, shared));
 export const refused = (options: object, shared?: KuadrantStackProps) => within(refusals(options, shared));
-export const warned = (options: object) => within(planOf(one(options)).warnings);
+export const warnings = (options: object, shared?: KuadrantStackProps) => planOf(one(options, shared)).warnings;
+export const warned = (options: object, shared?: KuadrantStackProps) => within(warnings(options, shared));
 
 export const filesOf = (objects: readonly any[]): Record<string, string> =>
   find(objects, 'ConfigMap', 'trustee-config').data;
@@ -32,6 +41,17 @@ export const podOf = (objects: readonly any[]) => find(objects, 'Deployment', 't
 export const containerOf = (objects: readonly any[], name = 'kbs') =>
   podOf(objects).containers.find((container: any) => container.name === name);
 
+export const volumeOf = (objects: readonly any[], name: string) =>
+  podOf(objects).volumes.find((volume: any) => volume.name === name);
+
+/** A whole set of reference values for AMD SEV-SNP. */
+export const SNP = {
+  snp_launch_measurement: ['abc'],
+  snp_bootloader: [10],
+  snp_microcode: [84],
+  snp_snp_svn: [25],
+  snp_tee_svn: [0],
+};
 export const MICROSERVICES = { deploymentType: 'MicroservicesDeployment' } as const;
 export const PUBLIC_KEY =
   '-----BEGIN PUBLIC KEY-----\nMCowBQYDK2VwAyEAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=\n-----END PUBLIC KEY-----\n';

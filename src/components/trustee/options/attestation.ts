@@ -32,13 +32,13 @@ const secret = object(
   'A Secret to hand to attested clients, each key as the resource `<repository>/<type>/<key>`.',
   {
     name: objectName("The Secret's name."),
-    keys: list('The keys to serve.', dataKey('A key.'), { minItems: 1 }),
+    keys: list('The keys to serve.', dataKey('A key.'), { minItems: 1, 'x-default': 'all that it has' }),
     repository: dataKey("The first part of the resources' paths.", { default: 'default' }),
     type: dataKey("The second part of the resources' paths.", { 'x-default': '`name`' }),
     optional: boolean('Start without it, so that the tenant can supply it later.', { default: true }),
     namespace: ownNamespace,
   },
-  { title: 'BrokeredSecret', required: ['name', 'keys'] },
+  { title: 'BrokeredSecret', required: ['name'] },
 );
 
 const vcek = object(
@@ -69,11 +69,30 @@ export const attestation = {
       ...policy(
         "Restricted is Trustee's own, which asks for `referenceValues`. Permissive affirms any verified evidence.",
       ),
-      deviceRego: string('With `rego`: the policy for GPUs and switches.', { 'x-default': '`rego`' }),
+      deviceRego: string('With `rego`: the policy for GPUs and switches.', { 'x-default': '`rego`, or the policy of `nvidia.defaultPolicy`' }),
     },
     { title: 'AttestationPolicyOptions' },
   ),
-  referenceValues: map('What evidence must match, by the name that the attestation policy asks for.', anyJson()),
+  referenceValues: map(
+    'What evidence must match, by the name that the attestation policy asks for. The entry `configMapRef: { name }` adds the values in a ConfigMap that something else fills.',
+    anyJson(),
+  ),
+  nvidia: object(
+    'NVIDIA GPUs and switches. On when `type` is set.',
+    {
+      type: choice("Local verifies Hopper GPUs in the pod. Remote asks NVIDIA's service, which needs a licence.", [
+        'Local',
+        'Remote',
+      ]),
+      verifierUrl: url('With Remote: where evidence is sent, without /gpu at the end.', 'https|http', {
+        'x-default': "NVIDIA's service",
+      }),
+      defaultPolicy: boolean('Judge the devices by the ready-made policy for that verifier.', {
+        'x-default': 'true when `attestationPolicy` is Restricted',
+      }),
+    },
+    { title: 'NvidiaOptions' },
+  ),
   tdx: object(
     'Intel TDX and SGX.',
     {

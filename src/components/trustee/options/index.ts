@@ -3,7 +3,7 @@ import { boolean, choice, describe, integer, list, map, object, type Schema, str
 import { annotations, dnsLabel, objectName } from '../../../options/schema/names';
 import { networkPeer } from '../../../options/schema/shared';
 import { attestation } from './attestation';
-import { dataKey, issuerRef, keyRef, secretRef } from './references';
+import { dataKey, issuerRef, keyRef, pemRef, secretRef } from './references';
 import { workload } from '../../../options/schema/workload';
 
 export const MAX_TENANTS = 20_000;
@@ -20,10 +20,12 @@ export const multiTenant = boolean(
 
 const keys = {
   https: object(
-    "HTTPS on port 8080. With neither reference, cert-manager issues a certificate under a root of the tenant's own.",
+    "HTTPS on port 8080. With no reference, cert-manager issues a certificate under a root of the tenant's own.",
     {
       enabled: boolean('Serve HTTPS. Without it, anyone on the path can pose as the key broker.', { default: true }),
       secretRef: describe('An existing Secret with tls.crt and tls.key.', secretRef),
+      keySecretRef: pemRef('With `certSecretRef`: the private key, in a Secret.', 'tls.key', 'HttpsKeyReference'),
+      certSecretRef: pemRef('With `keySecretRef`: the certificate chain, in a Secret.', 'tls.crt', 'HttpsCertReference'),
       issuerRef: describe('An existing issuer for the certificate.', issuerRef),
       dnsNames: words("More names for the certificate, besides the Service's."),
       ipAddresses: words('Addresses for the certificate.'),
@@ -122,7 +124,10 @@ const network = {
       enabled: boolean('Emit it.', { default: true }),
       from: list('Who may reach that port.', networkPeer, { minItems: 1, 'x-default': 'anyone' }),
       egress: list('All that may leave the pods, besides DNS.', egressRule, { 'x-default': 'everything' }),
-      dns: boolean('With `egress`: allow port 53 too.', { default: true }),
+      dns: boolean('With `egress`: allow port 53 too, and on OpenShift its DNS pods.', { default: true }),
+      nvidia: boolean("With `egress` and NVIDIA's remote verifier: allow the ports that it needs, to any address.", {
+        'x-default': 'true without `proxy.httpsProxy`',
+      }),
     },
     { title: 'TrusteeNetworkPolicyOptions' },
   ),
@@ -136,7 +141,7 @@ const network = {
     { title: 'ProxyOptions' },
   ),
   sessionStore: object(
-    'A store for sessions that the replicas share. Give each tenant a database of its own.',
+    'A store for sessions that the replicas share. Give each tenant a database of its own. Trustee reaches it with no TLS.',
     {
       type: choice('Its kind. Postgres needs the table kbs_protocol_session.', ['Redis', 'Postgres']),
       urlSecretRef: describe('Its URL, with any password.', keyRef),
@@ -187,6 +192,10 @@ export const space = {
         ),
       ),
       manageKeys: boolean('Let them read and replace the HTTPS and signing keys too.', { default: false }),
+      admissionPolicy: boolean(
+        'Emit a ValidatingAdmissionPolicy that keeps them from getting a key by way of a brokered Secret. It needs Kubernetes 1.30.',
+        { default: false },
+      ),
     },
     { title: 'TenantAccessOptions' },
   ),
@@ -207,7 +216,13 @@ const tenant = {
   }),
   operator: object(
     'With `mode: operator`: the operator that serves this tenant, where `trustee.operator` does not describe it.',
-    { namespace: dnsLabel('Its namespace.', { 'x-default': '`trustee.operator.namespace`' }), multiTenant },
+    {
+      namespace: dnsLabel('Its namespace.', { 'x-default': '`trustee.operator.namespace`' }),
+      multiTenant,
+      defaultServiceAccount: boolean('Emit the ServiceAccount `default`, which its pod runs as, to give it `imagePullSecrets`.', {
+        'x-default': 'true, but false on OpenShift',
+      }),
+    },
     { title: 'TenantOperatorOptions' },
   ),
   deploymentType: choice(

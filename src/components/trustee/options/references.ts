@@ -24,6 +24,14 @@ export const keyRef = object(
   { title: 'TenantKeyReference', required: ['name', 'key'] },
 );
 
+/** A reference whose key has a default. */
+export const pemRef = (description: string, key: string, title: string): Schema =>
+  object(
+    description,
+    { name: objectName("The Secret's name."), key: dataKey('The key.', { default: key }), namespace: ownNamespace },
+    { title, required: ['name'] },
+  );
+
 export const issuerRef = object(
   'A cert-manager issuer.',
   {

@@ -284,6 +284,8 @@ const COMPILERS: Record<Operation | 'ref' | 'each' | 'item', Compile> = {
     (mayHold(scope, value, from as string) ? ` | replace ${constant(from)} ${constant(to)}` : ''),
   lastSegment: (scope, [value]) => `${asText(scope, value)} | splitList "/" | last`,
   matches: (scope, [value, pattern]) => call('regexMatch', constant(pattern), asText(scope, value)),
+  find: (scope, [value, pattern]) => call('regexFind', constant(pattern), asText(scope, value)),
+  contains: (scope, [value, part]) => call('contains', asText(scope, part), asText(scope, value)),
   json: (scope, [value]) =>
     call('toRawJson', scope.facts.presence(value) === true ? asRange(scope, value) : pipeline(scope, value)),
   checksum: (scope, [value]) =>
