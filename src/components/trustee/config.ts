@@ -101,7 +101,10 @@ cert_path = "${SIGNER.cert_path}"
 const RVPS_JSON_TABLE = '\n[attestation_service.rvps_config]\ntype = "BuiltIn"\nstorage_type = "LocalJson"\n';
 
 const table = (name: string, settings: object): Text =>
-  lines(`\n[attestation_service.verifier_config.${name}]\n`, ...Object.entries(settings).map(([key, value]) => setting(key, value)));
+  lines(
+    `\n[attestation_service.verifier_config.${name}]\n`,
+    ...Object.entries(settings).map(([key, value]) => setting(key, value)),
+  );
 
 function builtInService(tenant: Tenant): Text {
   const { hasDcap, dcap, hasSnp, cached, online, kdsUrl, gpu } = verifiers(tenant);
@@ -124,7 +127,11 @@ function builtInService(tenant: Tenant): Text {
 function asConfig(tenant: Tenant): Text {
   const { hasDcap, dcap, hasSnp, cached, online, kdsUrl, gpu } = verifiers(tenant);
   const sources = [v.when(cached, { type: 'OfflineStore' }), v.when(online, { type: 'KDS', base_url: kdsUrl })];
-  const verifier = { dcap_verifier: v.when(hasDcap, dcap), snp_verifier: v.when(hasSnp, { vcek_sources: sources }), nvidia_verifier: v.when(tenant.nvidia.used, gpu) };
+  const verifier = {
+    dcap_verifier: v.when(hasDcap, dcap),
+    snp_verifier: v.when(hasSnp, { vcek_sources: sources }),
+    nvidia_verifier: v.when(tenant.nvidia.used, gpu),
+  };
   return v.json({
     storage_backend: STORAGE,
     rvps_config: { type: 'GrpcRemote', address: `http://${RVPS_ADDRESS}` },
@@ -182,7 +189,10 @@ export function configFiles(tenant: Tenant): Record<string, Text> {
   return {
     'kbs-config.toml': kbsConfig(tenant),
     'as-config.json': microservices === false ? undefined : v.when(microservices, asConfig(tenant)),
-    'rvps-config.json': v.when(microservices, v.when(v.isSet(tenant.referenceValues.key), RVPS_JSON_CONFIG, RVPS_CONFIG)),
+    'rvps-config.json': v.when(
+      microservices,
+      v.when(v.isSet(tenant.referenceValues.key), RVPS_JSON_CONFIG, RVPS_CONFIG),
+    ),
     'resource-policy.rego': resourceRego(tenant),
     'attestation-policy.rego': attestationRego(tenant),
     'device-policy.rego': deviceRego(tenant),

@@ -61,7 +61,9 @@ export function containersOf(tenant: Tenant, volumes: readonly Volume[], sizes: 
   const mounted = (container: Role, { role = container, when }: Volume): v.Val<boolean> =>
     role === container ? when : container === 'kbs' && v.and(when, builtIn);
   const watched = (container: Role): v.Val<boolean> => {
-    const keys = volumes.filter(({ mountPath }) => typeof mountPath === 'string' && mountPath.startsWith(`${KEYS_DIR}/`));
+    const keys = volumes.filter(
+      ({ mountPath }) => typeof mountPath === 'string' && mountPath.startsWith(`${KEYS_DIR}/`),
+    );
     return v.named(
       `trustee.${container}.watched`,
       v.and(restarts, v.or(...keys.map((key) => mounted(container, key)))),

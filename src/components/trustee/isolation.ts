@@ -93,7 +93,10 @@ function checkKeyReuse({ options, https, signer }: Tenant, referenced: v.Opt<Ref
     if (kind !== 'Secret' || referenced[index] === undefined) continue;
     const name = v.get(referenced[index], 'name');
     const roots = [v.when(https.ownIssuer, HTTPS_ROOT), v.when(signer.ownIssuer, TOKEN_ROOT)];
-    const pairs = section === 'https' || section === 'tokenSigner' ? [] : [v.when(https.used, https.secret), v.when(signer.used, signer.secret)];
+    const pairs =
+      section === 'https' || section === 'tokenSigner'
+        ? []
+        : [v.when(https.used, https.secret), v.when(signer.used, signer.secret)];
     options.refuse(
       v.and(v.isSet(name), v.includes([...roots, ...pairs], name)),
       `${section}.${key}`,

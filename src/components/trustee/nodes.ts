@@ -12,7 +12,10 @@ interface Placement {
 }
 
 /** Whoever names an architecture, or replaces every image, may have a build of their own, and is left to it. */
-export function onSupportedNodes({ options, stack, microservices, trustAuthority }: Tenant, placement: Placement): object {
+export function onSupportedNodes(
+  { options, stack, microservices, trustAuthority }: Tenant,
+  placement: Placement,
+): object {
   const values = v.when(trustAuthority, ['amd64'], ['amd64', 's390x']);
   const supported = { key: ARCH, operator: 'In', values };
   const sidecars = (['attestationService', 'rvps'] as const).map((key) => v.isSet(options.section(key).value('image')));
@@ -34,7 +37,9 @@ export function onSupportedNodes({ options, stack, microservices, trustAuthority
   const terms = v.each(v.get(v.get(nodeAffinity, REQUIRED), 'nodeSelectorTerms'), (term) => {
     const expressions = v.get(term, 'matchExpressions');
     const keys = v.each(expressions, (expression) => v.get(expression, 'key'));
-    return v.merge(term, { matchExpressions: v.concat<object>(expressions, [v.when(v.not(v.includes(keys, ARCH)), supported)]) });
+    return v.merge(term, {
+      matchExpressions: v.concat<object>(expressions, [v.when(v.not(v.includes(keys, ARCH)), supported)]),
+    });
   });
   const required = { nodeSelectorTerms: v.orElse(v.unlessEmpty(terms), [{ matchExpressions: [supported] }]) };
   const narrowed = v.merge(placement.affinity, { nodeAffinity: v.merge(nodeAffinity, { [REQUIRED]: required }) });

@@ -25,7 +25,10 @@ const FIELD = 'referenceValues';
 const STORABLE = '^[A-Za-z0-9_-][A-Za-z0-9_.-]{0,252}$';
 /** A call whose argument is more than one quoted name. What such a policy reads cannot be told from its text. */
 const COMPUTED_NAME = 'query_reference_value\\(\\s*([^"\\s]|"[^"]*"\\s*[^)\\s])';
-const LISTS = [...[...BUILT_IN, SECURE_EXECUTION, NVIDIA_LOCAL].flatMap(({ required }) => required), ...namesOf(NVIDIA_REMOTE)];
+const LISTS = [
+  ...[...BUILT_IN, SECURE_EXECUTION, NVIDIA_LOCAL].flatMap(({ required }) => required),
+  ...namesOf(NVIDIA_REMOTE),
+];
 
 const namesWhere = (
   { referenceValues }: Tenant,

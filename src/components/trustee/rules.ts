@@ -69,7 +69,12 @@ function checkExclusive(tenant: Tenant): void {
     );
   }
   const [keyApart, certApart] = [v.isSet(https.value('keySecretRef')), v.isSet(https.value('certSecretRef'))];
-  options.refuse(v.not(v.eq(keyApart, certApart)), 'https', 'needs both keySecretRef and certSecretRef', 'Set both, or neither.');
+  options.refuse(
+    v.not(v.eq(keyApart, certApart)),
+    'https',
+    'needs both keySecretRef and certSecretRef',
+    'Set both, or neither.',
+  );
   options.refuse(
     v.and(keyApart, v.or(v.isSet(https.value('secretRef')), v.isSet(https.value('issuerRef')))),
     'https',

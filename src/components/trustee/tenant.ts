@@ -132,11 +132,18 @@ export class Tenant {
     const used = v.isSet(v.get(ref, 'name'));
     if (v.isNever(used)) return { inline: values, configMap: undefined, key: undefined };
     const part = (key: 'name' | 'key'): v.Opt<string> =>
-      v.named(`trustee.referenceValues.${key}`, v.when(v.and(used, v.isSet(v.get(ref, key))), v.text`${v.get(ref, key)}`));
+      v.named(
+        `trustee.referenceValues.${key}`,
+        v.when(v.and(used, v.isSet(v.get(ref, key))), v.text`${v.get(ref, key)}`),
+      );
     const others = v.each(v.entries(values), (entry) =>
       v.when(v.not(v.and(used, v.eq(v.get(entry, 'key'), 'configMapRef'))), entry),
     );
-    return { inline: v.named('trustee.inlineValues', v.fromEntries(others)), configMap: part('name'), key: part('key') };
+    return {
+      inline: v.named('trustee.inlineValues', v.fromEntries(others)),
+      configMap: part('name'),
+      key: part('key'),
+    };
   }
 
   #key(key: 'https' | 'tokenSigner', wanted: Flag, ownSecret: string): KeyChoice {

@@ -38,12 +38,20 @@ function keyVolumes({ options, https, signer, trustAuthority, redis }: Tenant): 
   const adminKey = options.section('admin').value('publicKeySecretRef');
   const apiKey = options.section('intelTrustAuthority').value('apiKeySecretRef');
   const server = options.section('https');
-  const sources = Object.entries({ 'tls.crt': server.value('certSecretRef'), 'tls.key': server.value('keySecretRef') }).map(
-    ([path, ref]) => ({ secret: { name: v.get(ref, 'name'), items: [{ key: v.orElse(v.get(ref, 'key'), path), path }] } }),
-  );
+  const sources = Object.entries({
+    'tls.crt': server.value('certSecretRef'),
+    'tls.key': server.value('keySecretRef'),
+  }).map(([path, ref]) => ({
+    secret: { name: v.get(ref, 'name'), items: [{ key: v.orElse(v.get(ref, 'key'), path), path }] },
+  }));
   const together = { secret: { secretName: https.secret, items: KEY_PAIR } };
   return [
-    volume('https', 'kbs', https.used, v.when(v.isSet(server.value('keySecretRef')), { projected: { sources } }, together)),
+    volume(
+      'https',
+      'kbs',
+      https.used,
+      v.when(v.isSet(server.value('keySecretRef')), { projected: { sources } }, together),
+    ),
     volume('signer', 'as', signer.used, { secret: { secretName: signer.secret, items: KEY_PAIR } }),
     volume('token-root', 'kbs', signer.used, { secret: { secretName: signer.secret, items: [root] } }),
     volume('admin', 'kbs', v.isSet(adminKey), oneKey(adminKey, 'admin.pub')),
@@ -77,7 +85,10 @@ function policyVolumes({ attestationPolicy: { type, ref }, secureExecution, devi
   const cpu = { key: v.orElse(v.get(ref, 'key'), 'attestation-policy.rego'), path: 'default_cpu.rego' };
   const key = v.when(devicePolicy, DEVICE_POLICY, cpu.key);
   const devices = DEVICE_CLASSES.map((device) => ({ key, path: `default_${device}.rego` }));
-  const sources = [{ configMap: { name: mapOf(ref), items: [cpu] } }, { configMap: { name: CONFIG_MAP, items: devices } }];
+  const sources = [
+    { configMap: { name: mapOf(ref), items: [cpu] } },
+    { configMap: { name: CONFIG_MAP, items: devices } },
+  ];
   const all = v.when(
     v.and(devicePolicy, v.isSet(ref)),
     { projected: { sources } },
@@ -133,7 +144,14 @@ const COMMON: readonly Volume[] = [
 
 /** The pod's volumes, but for those already known to be unused. */
 export function volumesOf(tenant: Tenant): Volume[] {
-  const all = [...COMMON, ...keyVolumes(tenant), ...brokerVolumes(tenant), ...policyVolumes(tenant), referenceVolume(tenant), ...platformVolumes(tenant)];
+  const all = [
+    ...COMMON,
+    ...keyVolumes(tenant),
+    ...brokerVolumes(tenant),
+    ...policyVolumes(tenant),
+    referenceVolume(tenant),
+    ...platformVolumes(tenant),
+  ];
   return all.filter(({ when }) => when !== false);
 }
 
@@ -141,6 +159,8 @@ export function volumesOf(tenant: Tenant): Volume[] {
 export function podVolumes(tenant: Tenant, volumes: readonly Volume[]): v.Val<object[]> {
   const declared = volumes
     .filter(({ source }) => source !== undefined)
-    .map(({ name, when, source }) => v.when(when, source instanceof v.Expr ? v.merge({ name }, source) : { name, ...source }));
+    .map(({ name, when, source }) =>
+      v.when(when, source instanceof v.Expr ? v.merge({ name }, source) : { name, ...source }),
+    );
   return v.concat<object>(declared, wholeVolumes(tenant));
 }

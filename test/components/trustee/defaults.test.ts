@@ -49,8 +49,17 @@ describeWith(HELMS, 'in a chart', () => {
   test.each(HELMS)(
     'it does so too, with %s',
     async (helm) => {
-      const defaults = { https: { issuerRef: corporate }, resourcePolicy: { configMapRef: keyRef }, podDisruptionBudget: { minAvailable: 1 } };
-      const entry = { name: 'alpha', https: { issuerRef: ref }, resourcePolicy: { rego }, podDisruptionBudget: { maxUnavailable: 1 } };
+      const defaults = {
+        https: { issuerRef: corporate },
+        resourcePolicy: { configMapRef: keyRef },
+        podDisruptionBudget: { minAvailable: 1 },
+      };
+      const entry = {
+        name: 'alpha',
+        https: { issuerRef: ref },
+        resourcePolicy: { rego },
+        podDisruptionBudget: { maxUnavailable: 1 },
+      };
       const stack = only({ defaults, tenants: [entry] });
       const folder = chartsOf(stack);
       const values = parse(readFileSync(join(folder, 'tenants/alpha.yaml'), 'utf8'));

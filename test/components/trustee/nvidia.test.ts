@@ -14,7 +14,9 @@ test('the verifier reaches the program that appraises, in both shapes', () => {
   const split = tenant({ nvidia, ...MICROSERVICES });
   expect(JSON.parse(filesOf(split)['as-config.json']!).verifier_config).toEqual(expected);
   expect(kbsConfigOf(split).attestation_service.verifier_config).toBeUndefined();
-  expect(kbsConfigOf(tenant(LOCAL)).attestation_service.verifier_config).toEqual({ nvidia_verifier: { type: 'Local' } });
+  expect(kbsConfigOf(tenant(LOCAL)).attestation_service.verifier_config).toEqual({
+    nvidia_verifier: { type: 'Local' },
+  });
   expect(warned(REMOTE)).toEqual([]);
 });
 
@@ -37,7 +39,9 @@ describe('the policy for devices', () => {
     const attestationPolicy = { configMapRef: { name: 'mine', key: 'policy' } };
     const theirs = tenant({ ...REMOTE, attestationPolicy });
     expect(filesOf(theirs)['device-policy.rego']).toBeUndefined();
-    expect(volumeOf(theirs, 'attestation-policy')).toEqual(volumeOf(tenant({ attestationPolicy }), 'attestation-policy'));
+    expect(volumeOf(theirs, 'attestation-policy')).toEqual(
+      volumeOf(tenant({ attestationPolicy }), 'attestation-policy'),
+    );
 
     const asked = tenant({ nvidia: { type: 'Remote', defaultPolicy: true }, attestationPolicy });
     const sources = volumeOf(asked, 'attestation-policy').projected.sources;
@@ -64,7 +68,9 @@ test.each<[object, object, number[]]>([
 describeWith(['opa'], 'the default policy', () => {
   async function affirmed(options: Parameters<typeof tenant>[0], devices: readonly object[], values = {}) {
     const inputs = devices.map((nvidia) => ({ nvidia }));
-    return (await decide(filesOf(tenant(options))['device-policy.rego']!, 'trust_claims', inputs, { values })).map(affirms);
+    return (await decide(filesOf(tenant(options))['device-policy.rego']!, 'trust_claims', inputs, { values })).map(
+      affirms,
+    );
   }
 
   test('of the remote verifier affirms a sound GPU, switch and board, and no other evidence', async () => {
@@ -74,7 +80,10 @@ describeWith(['opa'], 'the default policy', () => {
 
   test('of the remote verifier refuses a device that fails any one check', async () => {
     const failures = [REMOTE_GPU, REMOTE_SWITCH].flatMap(withEachFailure);
-    const verdicts = await affirmed(REMOTE, failures.map(([, claims]) => claims));
+    const verdicts = await affirmed(
+      REMOTE,
+      failures.map(([, claims]) => claims),
+    );
     expect(verdicts.length).toBeGreaterThan(60);
     expect(failures.filter((_, index) => verdicts[index]).map(([name]) => name)).toEqual([]);
   });
@@ -100,6 +109,8 @@ describeWith(['opa'], 'the default policy', () => {
     ];
     expect(await affirmed(LOCAL, devices, { nvidia_measurements })).toEqual([true, true, false, false, false, false]);
     expect(await affirmed(LOCAL, [LOCAL_GPU])).toEqual([false]);
-    expect(await affirmed(LOCAL, [LOCAL_GPU], { nvidia_measurements, allowed_driver_versions: ['1'] })).toEqual([false]);
+    expect(await affirmed(LOCAL, [LOCAL_GPU], { nvidia_measurements, allowed_driver_versions: ['1'] })).toEqual([
+      false,
+    ]);
   });
 });

@@ -275,7 +275,10 @@ test.each<[string, object]>([
   ['nvidia.type', { name: 'trustee-operator-system', mode: 'operator', nvidia: { type: 'Remote' } }],
   [
     'nvidia.defaultPolicy',
-    { nvidia: { type: 'Remote', defaultPolicy: true }, attestationPolicy: { rego: 'package policy', deviceRego: 'package policy' } },
+    {
+      nvidia: { type: 'Remote', defaultPolicy: true },
+      attestationPolicy: { rego: 'package policy', deviceRego: 'package policy' },
+    },
   ],
   ['https.serviceNames', { https: { serviceNames: false } }],
   ['tokenSigner.issuerRef.kind', { tokenSigner: { issuerRef: { name: 'shared', kind: 'ClusterIssuer' } } }],

@@ -51,7 +51,9 @@ describeWith(['opa'], "a tenant's policies", () => {
 
   test("the validated pattern's example affirms known guests on its four platforms, unless they allow debugging", async () => {
     const tpm = { pcr03: '03', pcr08: '08', pcr09: '09', pcr11: '11', pcr12: '12' };
-    const registers = Object.entries(tpm).flatMap(([pcr, value]) => ['snp', 'tdx'].map((kind) => [`${kind}_${pcr}`, [value]]));
+    const registers = Object.entries(tpm).flatMap(([pcr, value]) =>
+      ['snp', 'tdx'].map((kind) => [`${kind}_${pcr}`, [value]]),
+    );
     const values = { ...Object.fromEntries(registers), init_data: ['known'] };
     const guests = (debug: boolean, init_data: string, changed = {}) => [
       { snp: { policy_debug_allowed: debug }, init_data },

@@ -90,4 +90,6 @@ test.each<[object, object?]>([
   [lists('kernel'), policy('1 in query_reference_value("kernel")')],
   [lists('pcr_3'), policy('1 in query_reference_value(sprintf("pcr_%d", [3]))')],
   [lists('anything'), { attestationPolicy: { configMapRef: { name: 'mine', key: 'policy' } } }],
-])('nothing warns of %j with %j', (...[referenceValues, more]) => expect(said({ referenceValues, ...more })).toEqual([]));
+])('nothing warns of %j with %j', (...[referenceValues, more]) =>
+  expect(said({ referenceValues, ...more })).toEqual([]),
+);

@@ -9,7 +9,11 @@ import { eventually } from '../../support/processes';
 import { find } from '../../support/stack';
 import { containerOf, podOf, tenant } from './support';
 
-const secrets = [{ name: 'listed', keys: ['one'] }, { name: 'a.b', repository: 'team', type: 'keys' }, { name: 'later' }];
+const secrets = [
+  { name: 'listed', keys: ['one'] },
+  { name: 'a.b', repository: 'team', type: 'keys' },
+  { name: 'later' },
+];
 const objects = tenant({ secrets, certificates: { restartOnRenewal: false } });
 
 test('a Secret with no keys is mounted whole, and its people may supply it', () => {
@@ -27,9 +31,17 @@ describeWith(['sh', 'ln', 'sleep'], "the container's script", () => {
     const moved = (text: string) => text.replaceAll(/\/etc\/|\/opt\//g, (folder) => root + folder);
     const { command, volumeMounts } = containerOf(objects);
     const supply = (data: Record<string, object>) => {
-      const world = Object.entries(data).map(([name, stringData]) => ({ kind: 'Secret', metadata: { name }, stringData }));
+      const world = Object.entries(data).map(([name, stringData]) => ({
+        kind: 'Secret',
+        metadata: { name },
+        stringData,
+      }));
       for (const { name, mountPath } of volumeMounts.filter(({ mountPath }: any) => mountPath.includes('brokered'))) {
-        writeVolume(moved(mountPath), podOf(objects).volumes.find((volume: any) => volume.name === name), world);
+        writeVolume(
+          moved(mountPath),
+          podOf(objects).volumes.find((volume: any) => volume.name === name),
+          world,
+        );
       }
     };
     const store = moved('/opt/confidential-containers/storage/repository');

@@ -69,7 +69,9 @@ export const attestation = {
       ...policy(
         "Restricted is Trustee's own, which asks for `referenceValues`. Permissive affirms any verified evidence.",
       ),
-      deviceRego: string('With `rego`: the policy for GPUs and switches.', { 'x-default': '`rego`, or the policy of `nvidia.defaultPolicy`' }),
+      deviceRego: string('With `rego`: the policy for GPUs and switches.', {
+        'x-default': '`rego`, or the policy of `nvidia.defaultPolicy`',
+      }),
     },
     { title: 'AttestationPolicyOptions' },
   ),

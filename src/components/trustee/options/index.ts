@@ -25,7 +25,11 @@ const keys = {
       enabled: boolean('Serve HTTPS. Without it, anyone on the path can pose as the key broker.', { default: true }),
       secretRef: describe('An existing Secret with tls.crt and tls.key.', secretRef),
       keySecretRef: pemRef('With `certSecretRef`: the private key, in a Secret.', 'tls.key', 'HttpsKeyReference'),
-      certSecretRef: pemRef('With `keySecretRef`: the certificate chain, in a Secret.', 'tls.crt', 'HttpsCertReference'),
+      certSecretRef: pemRef(
+        'With `keySecretRef`: the certificate chain, in a Secret.',
+        'tls.crt',
+        'HttpsCertReference',
+      ),
       issuerRef: describe('An existing issuer for the certificate.', issuerRef),
       dnsNames: words("More names for the certificate, besides the Service's."),
       ipAddresses: words('Addresses for the certificate.'),
@@ -219,9 +223,12 @@ const tenant = {
     {
       namespace: dnsLabel('Its namespace.', { 'x-default': '`trustee.operator.namespace`' }),
       multiTenant,
-      defaultServiceAccount: boolean('Emit the ServiceAccount `default`, which its pod runs as, to give it `imagePullSecrets`.', {
-        'x-default': 'true, but false on OpenShift',
-      }),
+      defaultServiceAccount: boolean(
+        'Emit the ServiceAccount `default`, which its pod runs as, to give it `imagePullSecrets`.',
+        {
+          'x-default': 'true, but false on OpenShift',
+        },
+      ),
     },
     { title: 'TenantOperatorOptions' },
   ),
