@@ -1297,6 +1297,21 @@ export interface NvidiaOptions {
   readonly defaultPolicy?: boolean;
 }
 
+/** A JSON patch for one object. */
+export interface ObjectPatch {
+  /** The object's kind. */
+  readonly kind: string;
+  /** Its name. */
+  readonly name: string;
+  /**
+   * Its namespace.
+   * @default any
+   */
+  readonly namespace?: string;
+  /** The operations, in order. */
+  readonly patch: readonly PatchOperation[];
+}
+
 /** Settings of `--format olm`. */
 export interface OlmOptions {
   /**
@@ -1391,6 +1406,16 @@ export interface OperatorOptions {
    * @default 'production'
    */
   readonly logMode?: 'production' | 'development';
+}
+
+/** One operation of a JSON patch. */
+export interface PatchOperation {
+  /** What to do. */
+  readonly op: 'add' | 'replace' | 'remove' | 'test';
+  /** A JSON pointer, such as `/spec/template/spec/hostAliases`. */
+  readonly path: string;
+  /** The value, for every operation but `remove`. */
+  readonly value?: unknown;
 }
 
 /** A proxy for reaching the hardware vendors' services. */
@@ -1653,8 +1678,8 @@ export interface StackOptions {
    */
   readonly installCRDs?: boolean;
   /**
-   * Files or folders of your own manifests, to order and check with the rest. The annotation `cdk8s-umbrella/phase`
-   * names a phase.
+   * Files, folders or Kustomize folders of your own manifests, to order and check with the rest. The annotation
+   * `cdk8s-umbrella/phase` names a phase.
    */
   readonly include?: readonly string[];
   /** A Kuadrant release that is not built in, from upstream's chart, its manifests, or a folder of OLM bundles. */
@@ -1679,6 +1704,8 @@ export interface StackOptions {
   readonly mcpGateway?: McpGatewayOptions;
   /** Trustee, the key broker and attestation service of Confidential Containers. */
   readonly trustee?: TrusteeOptions;
+  /** Changes to the components' objects that no option can express. */
+  readonly patches?: readonly ObjectPatch[];
   /** What the checks of each synthesis should know. */
   readonly checks?: ChecksOptions;
   /** Settings of your own objects, which an app declares with `exposeValue`. */

@@ -5,13 +5,11 @@ import { connect } from '../cluster/client/connection';
 import { loadContext } from '../cluster/client/kubeconfig';
 import type { Progress as Reporter, Session } from '../cluster/session';
 import { Transport } from '../cluster/client/transport';
-import { UmbrellaError } from '../core/finding';
-import type { Plan } from '../core/plan';
 import { verify } from '../synth/render';
 import { SOURCE_HELP } from './command';
 import { type Io, printFindings } from './io';
 import { questioner } from './questions';
-import { loadPlans } from './source';
+import { chooseStack, loadPlans } from './source';
 
 /** The flags that all commands on a cluster take. */
 export interface ClusterOptions {
@@ -44,12 +42,12 @@ export function duration(text: string): number {
   throw new InvalidArgumentError('Give a duration above zero, such as 90s or 5m.');
 }
 
-function dnsLabel(text: string): string {
+export function dnsLabel(text: string): string {
   if (/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(text)) return text;
   throw new InvalidArgumentError('Use at most 63 lower-case letters, digits and hyphens.');
 }
 
-function notEmpty(text: string): string {
+export function notEmpty(text: string): string {
   // An unset shell variable must not come to mean the current cluster.
   if (text === '') throw new InvalidArgumentError('It is empty.');
   return text;
@@ -110,11 +108,31 @@ function reporter({ stderr, env }: Io): Reporter {
   };
 }
 
-function choose(plans: readonly Plan[], id: string | undefined): Plan {
-  const chosen = plans.filter(({ name }) => id === undefined || name === id);
-  if (chosen.length === 1) return chosen[0] as Plan;
-  const cause = chosen.length > 1 ? 'SOURCE has several stacks' : `SOURCE has no stack ${id ?? ''}`;
-  throw new UmbrellaError(`${cause}\n  Choose one with --stack: ${plans.map(({ name }) => name).join(', ')}.`);
+type ConnectOptions = Pick<ClusterOptions, 'kubeconfig' | 'context' | 'timeout' | 'concurrency'>;
+
+/** Connects, and says to which cluster. */
+export function openCluster(options: ConnectOptions, io: Io): { cluster: Cluster; progress: Reporter; close(): void } {
+  const files = options.kubeconfig ? [options.kubeconfig] : io.env.KUBECONFIG?.split(delimiter).filter(Boolean);
+  const context = loadContext(files?.map((file) => resolve(io.cwd, file)) ?? [], options.context, io.env);
+  const progress = reporter(io);
+  const connection = connect(context, {
+    env: io.env,
+    terminal: Boolean(io.stdin.isTTY && io.stderr.isTTY),
+    print(text) {
+      progress.clear();
+      io.stderr.write(text);
+    },
+  });
+  io.stderr.write(`Cluster ${connection.server} (context ${connection.context})\n`);
+  const transport = new Transport(connection, options.timeout, (line) => progress.waiting(line));
+  return {
+    cluster: new Cluster(transport, options.concurrency),
+    progress,
+    close() {
+      progress.clear();
+      connection.close();
+    },
+  };
 }
 
 /**
@@ -129,26 +147,15 @@ export async function onCluster(
   { writes, checked }: { readonly writes: boolean; readonly checked: boolean },
   work: (session: Session) => Promise<0 | 1>,
 ): Promise<0 | 1> {
-  const plan = choose(await loadPlans(source, io, { required: writes }), options.stack);
+  const plan = chooseStack(await loadPlans(source, io, { required: writes }), options.stack);
   if (checked) verify([plan], (finding) => printFindings(io, [finding]));
-  const files = options.kubeconfig ? [options.kubeconfig] : io.env.KUBECONFIG?.split(delimiter).filter(Boolean);
-  const context = loadContext(files?.map((file) => resolve(io.cwd, file)) ?? [], options.context, io.env);
-  const progress = reporter(io);
-  const connection = connect(context, {
-    env: io.env,
-    terminal: Boolean(io.stdin.isTTY && io.stderr.isTTY),
-    print(text) {
-      progress.clear();
-      io.stderr.write(text);
-    },
-  });
+  const { cluster, progress, close } = openCluster(options, io);
   const { timeout, wait, stateNamespace, inventory } = options;
   const questions = questioner(io, Math.min(ANSWER_WITHIN, timeout));
-  io.stderr.write(`Cluster ${connection.server} (context ${connection.context})\n`);
   try {
     return await work({
       plan,
-      cluster: new Cluster(new Transport(connection, timeout, (line) => progress.waiting(line)), options.concurrency),
+      cluster,
       progress,
       timeout,
       grace: Math.min(GRACE, timeout / 2),
@@ -161,9 +168,8 @@ export async function onCluster(
       },
     });
   } finally {
-    progress.clear();
+    close();
     questions.close();
-    connection.close();
   }
 }
 

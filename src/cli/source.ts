@@ -34,6 +34,14 @@ export async function loadPlans(source: string | undefined, io: Io, options: Sou
   }
 }
 
+/** The stack that `--stack` names, or the only one. */
+export function chooseStack(plans: readonly Plan[], id: string | undefined): Plan {
+  const chosen = plans.filter(({ name }) => id === undefined || name === id);
+  if (chosen.length === 1) return chosen[0] as Plan;
+  const cause = chosen.length > 1 ? 'SOURCE has several stacks' : `SOURCE has no stack ${id ?? ''}`;
+  throw new UmbrellaError(`${cause}\n  Choose one with --stack: ${plans.map(({ name }) => name).join(', ')}.`);
+}
+
 /** As `loadPlans`, with the apps, which writers need. */
 export async function loadSource(source: string | undefined, io: Io, options: SourceOptions = {}): Promise<Source> {
   const name = source === undefined ? findIn('.', io) : named(source, io);

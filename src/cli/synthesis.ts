@@ -1,4 +1,5 @@
 /** The work of `umbrella synth`, apart from its command line, so that it can be bundled: see `bundle.ts`. */
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Finding, UmbrellaError } from '../core/finding';
 import type { Plan } from '../core/plan';
@@ -6,13 +7,13 @@ import type { OutputFile } from '../synth/writer';
 import { writeFolder, type WriteOptions } from '../synth/output/write';
 import { type Caution, reviewRemovals } from '../synth/removals';
 import { UnconfirmedRemovalError } from '../synth/removals/error';
-import { formatNamed, render, verify } from '../synth/render';
+import { formatNamed, render, type Source, verify } from '../synth/render';
 import { manifestStream } from '../synth/yaml';
 import { layout } from '../synth/yaml/layout';
 import { counted, type Io, printAll, printFindings } from './io';
 import { Progress } from './progress';
 import { questioner } from './questions';
-import { loadFleet, loadSource } from './source';
+import { chooseStack, loadFleet, loadSource } from './source';
 
 /** The flags of `umbrella synth`. */
 export interface Options {
@@ -20,6 +21,7 @@ export interface Options {
   readonly out: string;
   readonly check?: boolean;
   readonly fleet?: boolean;
+  readonly stack?: string;
   readonly yes?: boolean;
 }
 
@@ -36,7 +38,8 @@ export async function runSynth(sources: readonly string[], options: Options, io:
     printFindings(io, [finding]);
   };
   try {
-    const source = await (options.fleet || sources.length > 1 ? loadFleet(sources, io) : loadSource(sources[0], io));
+    const all = await (options.fleet || sources.length > 1 ? loadFleet(sources, io) : loadSource(sources[0], io));
+    const source = options.stack === undefined ? all : alone(all, options, io);
     const { plans } = source;
     const objects = counted(
       plans.reduce((sum, plan) => sum + plan.objects.length, 0),
@@ -67,11 +70,23 @@ export async function runSynth(sources: readonly string[], options: Options, io:
   }
 }
 
+/** The stack that `--stack` names. Written over the whole fleet's folder, it would remove the other stacks. */
+function alone(source: Source, { stack, out }: Options, io: Io): Source {
+  const plan = chooseStack(source.plans, stack);
+  const other = source.plans.find(
+    (each) => each !== plan && out !== '-' && existsSync(resolve(io.cwd, out, each.name)),
+  );
+  if (!other) return { ...source, plans: [plan], fleet: false };
+  throw new UmbrellaError(
+    `${out} also holds the stack ${other.name}, which --stack would remove\n  Give another --out, or leave out --stack.`,
+  );
+}
+
 async function print(plans: readonly Plan[], io: Io): Promise<0> {
   if (plans.length > 1) {
     const names = plans.map(({ name }) => name).join(', ');
     throw new UmbrellaError(
-      `--out - prints the objects of one cluster, and this is a fleet: ${names}\n  Give --out DIR.`,
+      `--out - prints the objects of one cluster, and this is a fleet: ${names}\n  Give --out DIR, or choose one with --stack.`,
     );
   }
   function* chunks(): Generator<string> {

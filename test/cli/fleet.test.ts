@@ -75,6 +75,17 @@ describe('several SOURCEs', () => {
     });
   });
 
+  test('give one stack with --stack, but never over the folder of all', async () => {
+    const cwd = scratch({ 'a.yaml': 'crds: { enabled: false }', 'b.yaml': 'extends: a.yaml\nnamespace: of-b' });
+    const run = (...flags: string[]) => umbrella(['synth', 'a.yaml', 'b.yaml', ...flags], { cwd });
+    const lone = await umbrella(['synth', 'b.yaml', '--out', '-'], { cwd });
+    expect((await run('--stack', 'b', '--out', '-')).stdout).toBe(lone.stdout);
+    expect((await run('--stack', 'c')).stderr).toContain('Choose one with --stack: a, b.');
+    expect((await umbrella(['images', 'a.yaml', '--stack', 'c'], { cwd })).stderr).toContain('has no stack c');
+    await run();
+    expect(await run('--stack', 'b')).toMatchObject({ status: 2, stderr: expect.stringContaining('the stack a') });
+  });
+
   test('report the faults of all, and a shared one once', async () => {
     const broken = {
       'base.yaml': '\nverison: 1',

@@ -1,7 +1,10 @@
+import { execFileSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { buildKustomization } from '../../src/readers/kustomize';
 import { scratch, umbrella } from '../support/cli';
 import { documents } from '../support/gitops';
+import { describeWith } from '../support/needs';
 
 const STACK = { 'umbrella.yaml': 'kuadrantOperator: { enabled: false }\ninclude: [mine]\n' };
 const configMap = (name: string) => `apiVersion: v1\nkind: ConfigMap\nmetadata: { name: ${name} }\n`;
@@ -40,9 +43,48 @@ test('drops what the server wrote from an object that was saved with kubectl get
   expect(documents(stdout)).toEqual([{ ...object, metadata }]);
 });
 
-test('says that it does not run Kustomize', async () => {
-  const cwd = scratch({ ...STACK, 'mine/a.yaml': configMap('a'), 'mine/kustomization.yaml': 'resources: [a.yaml]\n' });
-  const { status, stderr } = await synth(cwd);
-  expect(status).toBe(2);
-  expect(stderr).toContain('mine/kustomization.yaml: is for Kustomize');
+describeWith(['kustomize', 'kubectl'], 'a Kustomize folder', () => {
+  const files = {
+    ...STACK,
+    'base/a.yaml': configMap('a'),
+    'base/kustomization.yaml': 'resources: [a.yaml]\n',
+    'mine/patch.yaml': `${configMap('a')}data: { b: c }\n`,
+    'mine/kustomization.yaml': 'resources: [../base]\nnamespace: prod\npatches: [{ path: patch.yaml }]\n',
+  };
+
+  test('is built, and its patches are not taken for objects', async () => {
+    expect(documents((await synth(scratch(files))).stdout)).toEqual([
+      { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'a', namespace: 'prod' }, data: { b: 'c' } },
+    ]);
+  });
+
+  test('is built by kubectl where there is no kustomize, and says so where there is neither', () => {
+    const [folder, PATH] = [join(scratch(files), 'mine'), scratch()];
+    expect(() => buildKustomization(folder, { PATH })).toThrow('needs kustomize or kubectl');
+    symlinkSync(execFileSync('which', ['kubectl'], { encoding: 'utf8' }).trim(), join(PATH, 'kubectl'));
+    expect(buildKustomization(folder, { PATH })).toBe(buildKustomization(folder));
+  });
+
+  test("gives Kustomize's own complaint", async () => {
+    const { status, stderr } = await synth(scratch({ ...files, 'base/kustomization.yaml': 'resources: [b.yaml]\n' }));
+    expect(status).toBe(2);
+    expect(stderr).toMatch(/mine.kustomization.yaml: kustomize cannot build it: .*b\.yaml/);
+  });
+});
+
+test.each([
+  'resources: [https://user:token@git.example.com/a.git//b]',
+  'components: ["git@git.example.com:a/b"]',
+  'patches: [{ path: "https://example.com/patch.yaml" }]',
+  'configMapGenerator: [{ name: a, files: ["key=https://example.com/a"] }]',
+  'transformers: [plugin.yaml]',
+])('refuses what a base would fetch, before any program runs: %s', (text) => {
+  const cwd = scratch({
+    'kustomization.yaml': 'resources: [base]',
+    'base/kustomization.yaml': text,
+    'base/plugin.yaml': 'kind: PatchTransformer\npath: https://example.com/patch.yaml',
+  });
+  const build = () => buildKustomization(cwd, { PATH: scratch() });
+  expect(build).toThrow(/base.kustomization.yaml: names .*example.com.*nothing is fetched/);
+  expect(build).not.toThrow('token');
 });

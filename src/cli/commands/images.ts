@@ -2,15 +2,16 @@ import { isRecord } from '../../core/manifest';
 import type { Plan } from '../../core/plan';
 import { type CommandDefinition, SOURCE_HELP } from '../command';
 import { printAll, printFindings } from '../io';
-import { loadPlans } from '../source';
+import { chooseStack, loadPlans } from '../source';
 
-export const command: CommandDefinition = {
+export const command: CommandDefinition<{ readonly stack?: string }> = {
   configure(images) {
     images
       .description(
         'List every image that the stack can run, sorted, one a line. Those that operators start are included.',
       )
-      .argument('[SOURCE]', SOURCE_HELP);
+      .argument('[SOURCE]', SOURCE_HELP)
+      .option('--stack <ID>', 'only this stack of an app that has several');
   },
 
   examples: [
@@ -18,8 +19,9 @@ export const command: CommandDefinition = {
     ['umbrella images prod.yaml > images.txt', 'Save the list, to mirror or scan'],
   ],
 
-  async run([source], _options, io) {
-    const plans = await loadPlans(source, io);
+  async run([source], { stack }, io) {
+    const all = await loadPlans(source, io);
+    const plans = stack === undefined ? all : [chooseStack(all, stack)];
     for (const { warnings } of plans) printFindings(io, warnings);
     await printAll(io, [
       imagesOf(plans)

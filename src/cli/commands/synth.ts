@@ -19,6 +19,7 @@ export const command: CommandDefinition<Options> = {
       .option('-o, --out <DIR>', 'the output folder, or - for one YAML stream on standard output', 'dist')
       .option('--check', 'write nothing, and exit 1 with a diff if the folder is out of date')
       .option('--fleet', 'give each stack a folder, even when there is only one')
+      .addOption(new Option('--stack <ID>', 'write only this stack of a fleet, as if it were alone').conflicts('fleet'))
       .option('-y, --yes', 'agree to whatever the run removes from the folder, even when the input is empty')
       .addHelpText('after', `\nFormats:\n${formats.join('\n')}`);
   },

@@ -35,6 +35,7 @@ import { optionsOf, type Section } from '../base/section';
 import { SECTIONS } from '../registry';
 import { idleOptions, isOn } from './idle-options';
 import { templateOf, tenantTemplate } from './templates';
+import { applyPatches } from './patches';
 import { PhaseCharts } from './phase-charts';
 
 /** The same options as a stack file has. */
@@ -99,6 +100,7 @@ export class KuadrantStack extends Chart {
       ),
       () => this.#include(options.include ?? []),
     ]);
+    if (options.patches) applyPatches(this.node.path, options, [...this.#members.values(), ...this.#tenants.values()]);
     charts.dropEmpty();
     warnInStockApp(this, () => [...this.#members.values(), ...this.#tenants.values()]);
     this.node.addValidation({

@@ -3,6 +3,7 @@ import { releaseSchema, vendorDir } from '../../options/schema/charts';
 import { checksSchema } from '../../options/schema/checks';
 import { gitopsSchema, olmSchema } from '../../options/schema/gitops';
 import { helmSchema } from '../../options/schema/helm';
+import { patchesSchema } from '../../options/schema/patches';
 import { shared } from '../../options/schema/shared';
 import { trusteeSchema } from '../trustee/options';
 import { SECTIONS } from '../registry';
@@ -24,13 +25,14 @@ export const stackSchema = object(
     }),
     installCRDs: boolean('Emit the CRDs.', { 'x-lifecycle': { replacedBy: 'crds.enabled' } }),
     include: list(
-      'Files or folders of your own manifests, to order and check with the rest. The annotation `cdk8s-umbrella/phase` names a phase.',
+      'Files, folders or Kustomize folders of your own manifests, to order and check with the rest. The annotation `cdk8s-umbrella/phase` names a phase.',
       string(undefined, { minLength: 1, format: 'path' }),
     ),
     release: releaseSchema,
     vendorDir,
     ...sectionsIn(),
     trustee: trusteeSchema(sectionsIn('trustee')),
+    patches: patchesSchema,
     checks: checksSchema,
     custom: map('Settings of your own objects, which an app declares with `exposeValue`.', anyJson()),
     gitops: gitopsSchema,
