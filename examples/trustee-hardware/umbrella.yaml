@@ -17,6 +17,18 @@ trustee:
         vceks: [{ hardwareId: '0a1b2c3d4e5f6a7b', name: vcek-host-1 }]
       networkPolicy: { egress: [], dns: false }
 
+    - name: azure-tdx
+      tdx: { collateralService: 'https://global.acccache.azure.net/sgx/certification/v4/' }
+      referenceValues:
+        tdx_pcr11: [REPLACE_WITH_YOUR_PCR_11]
+        mr_td: [REPLACE_WITH_YOUR_MEASUREMENT]
+        xfam: [REPLACE_WITH_YOUR_FEATURES]
+
+    - name: gpus
+      nvidia: { type: Remote }
+      networkPolicy: { egress: [] } # DNS and port 443 stay open
+      referenceValues: { configMapRef: { name: measured } }
+
     - name: secure-execution
       ibmSE: { claimName: ibmse-certificates }
       referenceValues:
