@@ -1,11 +1,20 @@
 import { toYaml } from '../../../src/synth/yaml/emit';
 import { scratch, umbrella } from '../../support/cli';
-import { CONTROL_PLANE, type ControlPlane, eventually, START_TIMEOUT, startControlPlane } from '../../support/control-plane';
+import {
+  CONTROL_PLANE,
+  type ControlPlane,
+  eventually,
+  START_TIMEOUT,
+  startControlPlane,
+} from '../../support/control-plane';
 import { describeWith } from '../../support/needs';
 import { only } from './support';
 
 const NEXT_KEY = { labels: { 'cert-manager.io/next-private-key': 'true' } };
-const TOKEN = [{ annotations: { 'kubernetes.io/service-account.name': 'default' } }, 'kubernetes.io/service-account-token'] as const;
+const TOKEN = [
+  { annotations: { 'kubernetes.io/service-account.name': 'default' } },
+  'kubernetes.io/service-account-token',
+] as const;
 
 describeWith(CONTROL_PLANE, 'on a real API server', () => {
   let cluster: ControlPlane;
@@ -18,11 +27,19 @@ describeWith(CONTROL_PLANE, 'on a real API server', () => {
   const open = { ...common, name: 'open', access: { users: ['ann'] } };
 
   /** The status of a server-side apply of the brokered Secret, by the user or else by an administrator. */
-  async function supply(user: string | undefined, namespace: string, metadata = {}, type?: string, query = '&dryRun=All') {
+  async function supply(
+    user: string | undefined,
+    namespace: string,
+    metadata = {},
+    type?: string,
+    query = '&dryRun=All',
+  ) {
     const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'model', ...metadata }, type };
     const path = `/api/v1/namespaces/${namespace}/secrets/model?fieldManager=test${query}`;
     const headers = user ? { 'impersonate-user': user } : undefined;
-    return (await cluster.request('PATCH', path, toYaml(secret), { contentType: 'application/apply-patch+yaml', headers })).status;
+    return (
+      await cluster.request('PATCH', path, toYaml(secret), { contentType: 'application/apply-patch+yaml', headers })
+    ).status;
   }
 
   beforeAll(async () => {
@@ -33,27 +50,47 @@ describeWith(CONTROL_PLANE, 'on a real API server', () => {
   }, START_TIMEOUT);
   afterAll(() => cluster?.stop());
 
-  test("the admission policy refuses a tenant's people a next key and a token, and only them, and only there", async () => {
-    const existing = { ...guarded, name: 'existing', createNamespace: false };
-    expect(await apply(only({ tenants: [{ ...guarded, name: 'alpha' }, existing, open] }))).toMatchObject({ status: 0 });
-    for (const name of ['alpha', 'existing']) {
-      await eventually('the policy', async () => (await supply('ann', name, NEXT_KEY)) === 422);
-      expect([await supply('ann', name, ...TOKEN), await supply(undefined, name, NEXT_KEY)]).toEqual([422, 201]);
-      expect([await supply('ann', name, {}, undefined, ''), await supply('ann', name, NEXT_KEY)]).toEqual([201, 422]);
-    }
-    expect([await supply('ann', 'open', NEXT_KEY), await supply('ann', 'open', ...TOKEN)]).toEqual([201, 201]);
+  test(
+    "the admission policy refuses a tenant's people a next key and a token, and only them, and only there",
+    async () => {
+      const existing = { ...guarded, name: 'existing', createNamespace: false };
+      expect(await apply(only({ tenants: [{ ...guarded, name: 'alpha' }, existing, open] }))).toMatchObject({
+        status: 0,
+      });
+      for (const name of ['alpha', 'existing']) {
+        await eventually('the policy', async () => (await supply('ann', name, NEXT_KEY)) === 422);
+        expect([await supply('ann', name, ...TOKEN), await supply(undefined, name, NEXT_KEY)]).toEqual([422, 201]);
+        expect([await supply('ann', name, {}, undefined, ''), await supply('ann', name, NEXT_KEY)]).toEqual([201, 422]);
+      }
+      expect([await supply('ann', 'open', NEXT_KEY), await supply('ann', 'open', ...TOKEN)]).toEqual([201, 201]);
 
-    expect(await apply(only({ tenants: [existing, open] }))).toMatchObject({ status: 0 });
-    const { stdout } = await cluster.kubectl(['get', 'validatingadmissionpolicies,validatingadmissionpolicybindings', '-o', 'name']);
-    expect(stdout.match(/[^/\n]+$/gm)).toEqual(Array(2).fill('trustee-plain-secrets-existing'));
-  }, START_TIMEOUT);
+      expect(await apply(only({ tenants: [existing, open] }))).toMatchObject({ status: 0 });
+      const { stdout } = await cluster.kubectl([
+        'get',
+        'validatingadmissionpolicies,validatingadmissionpolicybindings',
+        '-o',
+        'name',
+      ]);
+      expect(stdout.match(/[^/\n]+$/gm)).toEqual(Array(2).fill('trustee-plain-secrets-existing'));
+    },
+    START_TIMEOUT,
+  );
 
-  test("pull secrets reach a pod that is made as the operator's is, through the account that was there", async () => {
-    const operated = { name: 'existing', mode: 'operator', createNamespace: false, resourcePolicy: { type: 'Permissive' } };
-    const operator = { enabled: true, multiTenant: true };
-    const tenants = [operated, open];
-    expect(await apply(only({ operator, tenants }, { imagePullSecrets: ['pull'] }))).toMatchObject({ status: 0 });
-    const run = ['-n', 'existing', 'run', 'kbs', '--image=example.com/kbs:1', '--dry-run=server', '-o', 'json'];
-    expect(JSON.parse((await cluster.kubectl(run)).stdout).spec.imagePullSecrets).toEqual([{ name: 'pull' }]);
-  }, START_TIMEOUT);
+  test(
+    "pull secrets reach a pod that is made as the operator's is, through the account that was there",
+    async () => {
+      const operated = {
+        name: 'existing',
+        mode: 'operator',
+        createNamespace: false,
+        resourcePolicy: { type: 'Permissive' },
+      };
+      const operator = { enabled: true, multiTenant: true };
+      const tenants = [operated, open];
+      expect(await apply(only({ operator, tenants }, { imagePullSecrets: ['pull'] }))).toMatchObject({ status: 0 });
+      const run = ['-n', 'existing', 'run', 'kbs', '--image=example.com/kbs:1', '--dry-run=server', '-o', 'json'];
+      expect(JSON.parse((await cluster.kubectl(run)).stdout).spec.imagePullSecrets).toEqual([{ name: 'pull' }]);
+    },
+    START_TIMEOUT,
+  );
 });
