@@ -412,6 +412,11 @@ export interface CheckExemption {
 
 /** What the checks of each synthesis should know. */
 export interface ChecksOptions {
+  /**
+   * The cluster's version. A field or a kind that it lacks is then an error.
+   * @default any from 1.28 on
+   */
+  readonly kubernetesVersion?: string;
   /** Findings to let pass, each with a reason. */
   readonly exemptions?: readonly CheckExemption[];
   /** Objects that your manifests refer to, and that are not in the stack. */

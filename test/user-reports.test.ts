@@ -291,7 +291,7 @@ describe('retention, selectors and Argo CD', () => {
   });
 
   test("argocd-operator#750: a webhook Service that also reaches another operator's pod fails, naming both", () => {
-    const spec = { selector: { 'control-plane': 'controller-manager' } };
+    const spec = { selector: { 'control-plane': 'controller-manager' }, ports: [{ port: 443 }] };
     const plan = planOf({}, (stack) => new Resource(stack, 'webhook', { apiVersion: 'v1', kind: 'Service', spec }));
     expect(checkPlan(plan)).toMatchObject([
       { severity: 'error', check: 'selector-overlap', message: expect.stringContaining(OPERATOR) },

@@ -1,6 +1,8 @@
 import type { Check, CheckInput, Subject } from '../core/check';
 import { type GroupKind, groupOf, type Manifest } from '../core/manifest';
 import type { Plan } from '../core/plan';
+import type { BuiltInProblem } from './built-in-check';
+import type { KubernetesSchemas } from './kubernetes/types';
 import { append, namespaceOf, once } from './lib/fields';
 
 const NONE: readonly Subject[] = Object.freeze([]);
@@ -26,6 +28,10 @@ export interface Surroundings {
   readonly checks?: readonly Check[];
   /** CRDs that lend their schemas, and are not checked themselves. */
   readonly crds?: readonly Manifest[];
+  /** The schemas of Kubernetes' own kinds. @default the packaged ones, for the version that the stack names */
+  readonly kubernetes?: KubernetesSchemas;
+  /** Softens or drops the problems that may come of how the objects were read. */
+  readonly review?: (subject: Subject, check: string, problem: BuiltInProblem) => BuiltInProblem | undefined;
   /** The `dependencies.yaml` and `properties.yaml` of OLM bundles, each under `spec` of a stand-in object. */
   readonly bundleFiles?: readonly Subject[];
 }

@@ -2,11 +2,14 @@ import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type Finding, formatFinding } from '../core/finding';
 import type { CheckRun } from './run';
+import { summed } from './summary';
 
 /** A run, and what its report says besides. */
 export interface Outcome extends CheckRun {
   /** How many objects were checked. */
   readonly objects: number;
+  /** Whether the text lists every repeat of a finding. @default false */
+  readonly all?: boolean;
   readonly tool: { readonly name: string; readonly version: string };
 }
 
@@ -55,7 +58,8 @@ function sarif({ tool, checks, findings, exempted }: Outcome): string {
 
 /** The forms that `umbrella check` can print. */
 export const REPORTS = {
-  text: ({ findings }: Outcome): string => findings.map((finding) => `${formatFinding(finding)}\n`).join(''),
+  text: ({ findings, all }: Outcome): string =>
+    (all ? findings.map(formatFinding) : summed(findings)).map((entry) => `${entry}\n`).join(''),
   json,
   sarif,
 };

@@ -6,7 +6,8 @@ import { exemption } from './exemptions';
 import { Inventory, type Surroundings } from './inventory';
 import { append } from './lib/fields';
 import { LibraryError } from './lib/library';
-import type { BuiltInCheck } from './built-in-check';
+import { isPartial } from './lib/partial';
+import type { BuiltInCheck, BuiltInProblem } from './built-in-check';
 import { BUILT_IN_CHECKS } from './rules';
 
 /** What came of checking some objects. */
@@ -28,6 +29,17 @@ function toFinding(subject: Subject, check: BuiltInCheck, { field, message, reme
     ...(field?.length ? { field: fieldName(field) } : {}),
     message,
     remedy: remedy ?? check.remedy,
+  };
+}
+
+/** A problem as it stands for a manifest that may be only a part of its object. */
+function allowingForParts(subject: Subject, problem: BuiltInProblem): Problem | undefined {
+  const partial = problem.incomplete ? isPartial(subject) : 'no';
+  if (partial !== 'maybe') return partial === 'no' ? problem : undefined;
+  return {
+    ...problem,
+    severity: 'warning',
+    message: `${problem.message}, unless this only adds to an object that exists`,
   };
 }
 
@@ -58,7 +70,9 @@ export function runChecks(objects: readonly Subject[], surroundings: Surrounding
         if (problem.field !== undefined && !Array.isArray(problem.field)) {
           throw new Error("a field is a list of keys, such as ['spec', 'replicas']");
         }
-        append(problems, subject, [check, problem]);
+        const reviewed = surroundings.review ? surroundings.review(subject, check.id, problem) : problem;
+        const standing = reviewed && allowingForParts(subject, reviewed);
+        if (standing) append(problems, subject, [check, standing]);
       });
       if (result instanceof Promise) {
         result.catch(() => undefined);

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, isAbsolute, join, relative, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { fields } from '../checks/lib/fields';
 import { isBuiltIn } from '../checks/lib/kinds';
@@ -9,15 +9,16 @@ import { type Finding, UmbrellaError } from '../core/finding';
 import { dig, groupOf } from '../core/manifest';
 import { readManifests } from '../readers/manifests';
 import { decodeText, EncodingError, fileErrorText, readText } from '../readers/text';
+import { isTemplate, RENDER } from './check-templates';
 import type { Io } from './io';
-import { kustomizeInputs } from './kustomize-inputs';
+import { type KustomizeInputs, kustomizeInputs } from './kustomize-inputs';
 
 const STDIN = '<stdin>';
 const MOST_PER_FILE = 20;
 const NOT_MANIFESTS =
   'If this is a stack file, run `umbrella synth`, which checks it. A Kubernetes object has apiVersion, kind and metadata.name.';
 
-/** What the files, folders and standard input of `umbrella check` hold. */
+/** What the files, folders and standard input of `umbrella check` hold, as they are written. */
 export class CheckFiles {
   readonly objects: Subject[] = [];
   readonly bundleFiles: Subject[] = [];
@@ -25,9 +26,16 @@ export class CheckFiles {
   readonly findings: Finding[] = [];
   /** Files and folders that were passed over, since they hold something other than manifests. */
   readonly skipped = new Set<string>();
+  /** The commands that would render the templates that were passed over. */
+  readonly templates = new Set<string>();
+  /** The Kustomizations in the folders, by the absolute path of their own folder. */
+  readonly kustomizations = new Map<string, KustomizeInputs>();
+  /** The paths that the user gave, as findings spell them. */
+  readonly named = new Set<string>([STDIN]);
   /** Whether a List was seen, which may rightly be empty. */
   sawList = false;
-  readonly #seen = new Set<string>();
+  /** By real path, the objects of each file that has been read. A folder has none. */
+  readonly #seen = new Map<string, readonly Subject[]>();
   /** The patches and other inputs of the Kustomizations seen so far. */
   readonly #fragments = new Set<string>();
 
@@ -36,6 +44,7 @@ export class CheckFiles {
   async read(paths: readonly string[]): Promise<this> {
     for (const path of new Set(paths)) {
       if (path === '') throw new UmbrellaError('PATH is empty\n  Name a file or a folder, or - for standard input.');
+      this.named.add(path);
       if (path !== '-') this.#visit(path, true);
       else {
         const bytes = await buffer(this.io.stdin);
@@ -45,31 +54,55 @@ export class CheckFiles {
     return this;
   }
 
+  /** What findings call a path that a Kustomization leads to. */
+  nameOf(path: string): string {
+    return [...this.named].some(isAbsolute) ? path : relative(this.io.cwd, path) || '.';
+  }
+
+  /** The objects of a file that a Kustomization takes in, which may lie outside the folders that were read. */
+  objectsIn(path: string): readonly Subject[] {
+    this.#visit(this.nameOf(path), true);
+    return this.#seen.get(realpathSync(path)) ?? [];
+  }
+
   /** @param named whether the user named it, and it was not merely found in a folder */
   #visit(name: string, named: boolean): void {
     const path = resolve(this.io.cwd, name);
     if (!named && this.#fragments.has(path)) return void this.skipped.add(name);
     const wanted = named || /\.(ya?ml|json)$/i.test(name);
     let entries: string[] | undefined;
+    let real: string;
     try {
       const stats = statSync(path);
       if (!stats.isDirectory() && !(named || (wanted && stats.isFile()))) return;
       // Links can lead to one file twice, or in a circle.
-      const real = stats.isDirectory() || stats.isFile() ? realpathSync(path) : path;
+      real = stats.isDirectory() || stats.isFile() ? realpathSync(path) : path;
       if (this.#seen.has(real)) return;
-      this.#seen.add(real);
+      this.#seen.set(real, []);
       if (stats.isDirectory()) entries = readdirSync(path).sort();
     } catch (error) {
       if (!wanted && (error as NodeJS.ErrnoException).code === 'ENOENT') return;
       throw new UmbrellaError(`${name}: cannot be read: ${fileErrorText(error)}`);
     }
-    if (!entries) return this.#read(() => readText(path, { name }), name, named);
-    for (const fragment of kustomizeInputs(path, entries)) this.#fragments.add(fragment);
+    if (!entries) {
+      const before = this.objects.length;
+      this.#read(() => readText(path, { name }), name, named);
+      return void this.#seen.set(real, this.objects.slice(before));
+    }
+    const inputs = kustomizeInputs(path);
+    if (inputs) this.kustomizations.set(path, inputs);
+    for (const fragment of inputs?.fragments ?? []) this.#fragments.add(fragment);
     for (const entry of entries) {
       if (entry.startsWith('.') || entry === 'node_modules') continue;
-      if (entry === 'templates' && existsSync(join(path, 'Chart.yaml'))) this.skipped.add(join(name, entry));
+      if (entry === 'templates' && existsSync(join(path, 'Chart.yaml'))) this.templates.add(RENDER.chart(name));
       else this.#visit(join(name, entry), false);
     }
+  }
+
+  /** Notes that a file was passed over, unless it is a Kustomization, which is built. */
+  #skip(file: string): void {
+    if (this.kustomizations.get(resolve(this.io.cwd, file, '..'))?.file !== resolve(this.io.cwd, file))
+      this.skipped.add(file);
   }
 
   #read(text: () => string, file: string, named: boolean): void {
@@ -85,7 +118,7 @@ export class CheckFiles {
     const faults: Finding[] = [];
     const others: Finding[] = [];
     const onOther = (value: unknown, finding: Finding): void => {
-      const { apiVersion, kind, metadata, dependencies, properties } = fields(value);
+      const { apiVersion, dependencies, properties } = fields(value);
       if (
         !apiVersion &&
         Array.isArray(dependencies ?? properties) &&
@@ -93,27 +126,56 @@ export class CheckFiles {
       ) {
         const manifest = { apiVersion: '', kind: 'Bundle file', metadata: { name: basename(file) }, spec: value };
         this.bundleFiles.push({ manifest, location: finding.location });
-      } else if (isForKustomize(value)) this.skipped.add(file);
-      else if ([apiVersion, kind, metadata].filter(Boolean).length > 1 && (named || !isToolConfig(value)))
-        faults.push(finding);
+      } else if (isForKustomize(value)) this.#skip(file);
+      else if (looksLikeObject(value) && (named || !isToolConfig(value))) faults.push(withSpelling(finding, value));
       else others.push(finding);
     };
     const found = readManifests(text, file, { onOther, onUnreadable: (finding) => faults.push(finding) });
+    if (!named && isTemplate(text, faults)) return void this.templates.add(RENDER.other(file));
     this.sawList ||= /kind"?:\s*"?\w*List\b/.test(text);
     for (const object of found) {
-      if (isForKustomize(object.manifest)) this.skipped.add(file);
+      if (object.manifest.apiVersion === 'template.openshift.io/v1' && object.manifest.kind === 'Template')
+        this.templates.add(RENDER.openShift(file));
+      if (isForKustomize(object.manifest)) this.#skip(file);
       else this.objects.push(object);
     }
 
     // Such as a tsconfig.json with comments.
-    const foreign = !named && /\.json$/i.test(file) && !/apiVersion|"kind"/.test(text);
+    const foreign = !named && /\.json$/i.test(file) && !/apiVersion|"kind"/i.test(text);
     // Beside objects, anything else is a piece of one, as a stray `---` leaves it.
     const stray = found.length > 0 ? others : named ? others.map((other) => ({ ...other, remedy: NOT_MANIFESTS })) : [];
     const all = foreign ? [] : [...faults, ...stray];
-    if (all.length === 0 && faults.length + others.length > 0) this.skipped.add(file);
+    if (all.length === 0 && faults.length + others.length > 0) this.#skip(file);
     all.sort((a, b) => (a.location.line ?? 0) - (b.location.line ?? 0));
-    for (const finding of all.slice(0, MOST_PER_FILE)) this.findings.push({ ...finding, check: unreadableInput.id });
+    const severity = !named && isOtherYaml(text) ? 'warning' : 'error';
+    for (const finding of all.slice(0, MOST_PER_FILE))
+      this.findings.push({ ...finding, severity, check: unreadableInput.id });
   }
+}
+
+const fold = (key: string): string => key.toLowerCase().replace(/[-_]/g, '');
+const TOP_KEYS = ['apiVersion', 'kind', 'metadata', 'spec'];
+
+/** Whether a document was meant as an object: it has two of an object's keys, however they are spelt. */
+function looksLikeObject(value: unknown): boolean {
+  const given = new Map(Object.entries(fields(value)).map(([key, inner]) => [fold(key), inner]));
+  const has = (key: string): boolean => Boolean(given.get(fold(key)));
+  // A chart's values may have a spec too, but not beside a name.
+  const named = has('spec') && dig(given.get('metadata'), 'name') !== undefined;
+  return named || ['apiVersion', 'kind', 'metadata'].filter(has).length > 1;
+}
+
+/** Whether a text, even one that cannot be parsed, is plainly something else: it has several keys, and none of an object's. */
+function isOtherYaml(text: string): boolean {
+  return !/api.?version|\b(kind|metadata|spec)\b/i.test(text) && (text.match(/^[\w-]+:/gm)?.length ?? 0) > 1;
+}
+
+/** Says so, where a key is missing only because it is misspelt. */
+function withSpelling(finding: Finding, value: unknown): Finding {
+  const slips = Object.keys(fields(value)).flatMap((key) =>
+    TOP_KEYS.filter((right) => right !== key && fold(right) === fold(key)).map((right) => `${key} as ${right}`),
+  );
+  return slips.length > 0 ? { ...finding, remedy: `Write ${slips.join(', and ')}.` } : finding;
 }
 
 /** A Kustomization, or an object that is marked as never going to a cluster. */

@@ -11,6 +11,8 @@ export interface Subject {
   readonly location: Location;
   /** The `id` of the component that made it. Absent on the user's own objects, and on all that come from files. */
   readonly component?: string;
+  /** Set on a component's object that the user wrote or patched. */
+  readonly edited?: boolean;
   /** What it refers to that is declared to be made elsewhere. */
   readonly external?: readonly ExternalReference[];
   /** The line of a field, or of the nearest one above it that is written. */

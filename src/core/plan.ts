@@ -35,6 +35,8 @@ export interface PlanObject {
   readonly component?: string;
   /** Which of that component's parts it is, such as `operator-deployment`. */
   readonly part?: string;
+  /** Set on a component's object that the user wrote or patched. */
+  readonly edited?: boolean;
   /** The tenant whose namespace it is or lives in. */
   readonly tenant?: string;
   /** What it refers to that is declared to be made elsewhere. */

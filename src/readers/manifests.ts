@@ -1,7 +1,7 @@
 import { fieldName, type Finding, OptionsError } from '../core/finding';
 import { readSimpleJson } from './json-simple';
 import { isRecord, type Manifest } from '../core/manifest';
-import { readYaml, type YamlDocument } from './yaml-document';
+import { readYaml, RepeatedKeyError, type YamlDocument } from './yaml-document';
 import { documentParts, type Part, splitList } from './yaml-parts';
 import { readSimpleYaml } from './yaml-simple';
 import { UnclosedError } from './yaml-unclosed';
@@ -82,6 +82,8 @@ function parse(file: string, part: Part): YamlDocument[] {
       return [...readYaml(text, { file, firstLine: part.line, asKubectl: true })];
     } catch (error) {
       if (!(error instanceof OptionsError)) throw error;
+      // The text was parsed, so the indentation was no fault.
+      if (error instanceof RepeatedKeyError) throw error;
       first ??= error;
       if (!(error instanceof UnclosedError)) throw first;
       // An open quote is reported on its own last line, and an open bracket on the line after.

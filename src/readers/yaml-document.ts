@@ -27,6 +27,9 @@ export interface YamlOptions {
   readonly asKubectl?: boolean;
 }
 
+/** A document that parses, and gives one key twice. */
+export class RepeatedKeyError extends OptionsError {}
+
 /** The documents of a YAML or JSON text, one at a time. Throws an `OptionsError` at the first unreadable one. */
 export function* readYaml(text: string, options: YamlOptions): Generator<YamlDocument> {
   const input = new Input(text, options);
@@ -119,7 +122,7 @@ export class YamlDocument {
     }
     this.root = document.contents;
     this.value = this.convert(this.root, 0);
-    if (this.repeats.length > 0) throw new OptionsError(this.repeats);
+    if (this.repeats.length > 0) throw new RepeatedKeyError(this.repeats);
   }
 
   /** The line of the value at a path, or of as much of the path as exists. Keys match in any letter case. */
@@ -236,8 +239,10 @@ export class YamlDocument {
     const key = this.key(entry.key);
     const first = (map.items as Entry[]).find((each) => this.key(each.key) === key) ?? entry;
     const message = `duplicate key "${key}", first given on line ${this.input.line(first.key.range[0])}`;
-    this.repeats.push(this.input.finding(entry.key.range[0], message, 'Merge the two, or remove one.'));
-    if (this.repeats.length >= 100) throw new OptionsError(this.repeats);
+    const who = ' Kustomize refuses the file, and kubectl drops the first value in silence.';
+    const remedy = `Merge the two, or remove one.${this.input.options.asKubectl ? who : ''}`;
+    this.repeats.push(this.input.finding(entry.key.range[0], message, remedy));
+    if (this.repeats.length >= 100) throw new RepeatedKeyError(this.repeats);
   }
 
   private key(written: ParsedNode): string {

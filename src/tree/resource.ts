@@ -52,14 +52,19 @@ export class Resource extends ApiObject {
     }
   }
 
-  /** @internal What any object's `toJson` gives, for reading only: it may have parts in common with others. */
-  static manifestOf(object: ApiObject): Manifest {
-    const untouched =
+  /** @internal Whether an object is one of these, and comes out as it was constructed. */
+  static isUntouched(object: ApiObject): object is Resource {
+    return (
       #body in object &&
       !object.#patches &&
       object.toJson === Resource.prototype.toJson &&
-      userResolvers(object).length === 0;
-    return untouched ? object.#sharing() : (object.toJson() as Manifest);
+      userResolvers(object).length === 0
+    );
+  }
+
+  /** @internal What any object's `toJson` gives, for reading only: it may have parts in common with others. */
+  static manifestOf(object: ApiObject): Manifest {
+    return Resource.isUntouched(object) ? object.#sharing() : (object.toJson() as Manifest);
   }
 
   #sharing(): Manifest {

@@ -26,7 +26,7 @@ test.each(HOLDING)('holds: %s', (rule) => expect(faultsOf(withRule({ rule }), SE
 
 test.each(FAILING)('fails: %s', (rule) => {
   expect(faultsOf(withRule({ rule }), SELF)).toEqual([
-    { field: ['spec', 'field'], message: expect.stringContaining(rule) },
+    { field: ['spec', 'field'], message: expect.stringContaining(rule), incomplete: true },
   ]);
 });
 
@@ -38,7 +38,7 @@ test('the list functions that come after Kubernetes 1.34 are evaluated too', () 
 test("a rule's own message and field are used", () => {
   const validation = { rule: 'false', messageExpression: "'has ' + string(self.count)", fieldPath: ".labels['b.c']" };
   expect(faultsOf(withRule(validation), SELF)).toEqual([
-    { field: ['spec', 'field', 'labels', 'b.c'], message: 'has 3' },
+    { field: ['spec', 'field', 'labels', 'b.c'], message: 'has 3', incomplete: true },
   ]);
 });
 

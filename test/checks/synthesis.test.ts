@@ -22,8 +22,9 @@ const inChart = (build: (chart: Chart) => void, options = {}) =>
   planOf(options, (_stack, app) => build(new Chart(app, 'mine', { namespace: 'kuadrant-system' })));
 const summary = (...args: Parameters<typeof inChart>) =>
   checkPlan(inChart(...args)).map(({ severity, check }) => `${severity} ${check}`);
+const ports = [{ port: 80 }];
 const selecting = (chart: Chart, name: string, selector: object) =>
-  new Resource(chart, name, { apiVersion: 'v1', kind: 'Service', metadata: { name }, spec: { selector } });
+  new Resource(chart, name, { apiVersion: 'v1', kind: 'Service', metadata: { name }, spec: { selector, ports } });
 const SHARED = { 'control-plane': 'controller-manager' };
 
 const direct = { enabled: true, mode: 'direct', serviceMonitor: { enabled: true } } as const;
@@ -54,7 +55,7 @@ test('one run reports an overlap, an empty selection and a duplicate, each with 
     inChart((chart) => {
       selecting(chart, 'wide', SHARED);
       selecting(chart, 'lost', { app: 'nobody' });
-      new Resource(chart, 'twin', { apiVersion: 'v1', kind: 'Service', metadata: { name: 'wide' } });
+      new Resource(chart, 'twin', { apiVersion: 'v1', kind: 'Service', metadata: { name: 'wide' }, spec: { ports } });
     }),
   );
   expect(findings).toMatchObject([
@@ -135,12 +136,16 @@ describe('exemptions', () => {
 
   test('the stack file exempts, and declares what included manifests refer to', async () => {
     const synth = (checks: string) => {
-      const manifests = stream(deployment('a', 'app: a'), service('lost', 'selector: { app: b }'), limit(''));
+      const manifests = stream(
+        deployment('a', 'app: a'),
+        service('lost', 'selector: { app: b }, ports: [{ port: 80 }]'),
+        limit(''),
+      );
       const cwd = scratch({ 'mine.yaml': manifests, 'umbrella.yaml': `include: [mine.yaml]\nchecks: { ${checks} }` });
       return umbrella(['synth', join(cwd, 'umbrella.yaml'), '--out', '-']);
     };
     const exemption = (name: string) =>
-      `exemptions: [{ check: selector-matches-none, reason: Later, kind: Service, name: ${name} }]`;
+      `exemptions: [{ check: selector-matches-none, reason: Later, kind: Service, name: ${name} }, { check: pod-security, reason: Later }]`;
     const refused = await synth(exemption('other'));
     expect(refused).toMatchObject({ status: 1, stdout: '' });
     expect(refused.stderr).toMatch(/mine.yaml:\d+: .*\[selector-matches-none\][^]*\[missing-target\]/);
@@ -155,7 +160,7 @@ describe('exemptions', () => {
   });
 
   test('a selector in a namespace where the stack has no pods is only a warning', () => {
-    const spec = { selector: { app: 'theirs' } };
+    const spec = { selector: { app: 'theirs' }, ports };
     const metadata = { name: 'theirs', namespace: 'mesh' };
     expect(
       summary((chart) => new ApiObject(chart, 'theirs', { apiVersion: 'v1', kind: 'Service', metadata, spec })),

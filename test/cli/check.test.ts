@@ -53,7 +53,7 @@ test('a folder is read once, without what is not manifests', async () => {
   expect(await errorsOf(['.', 'a/policy.yml'], { cwd })).toMatchObject([
     { location: { file: 'a/policy.yml', line: 6 } },
   ]);
-  expect((await umbrella(['check', '.'], { cwd })).stderr).toContain('chart/templates');
+  expect((await umbrella(['check', '.'], { cwd })).stderr).toContain('helm template chart | umbrella check -');
 });
 
 test('a broken file does not hide the findings of the others', async () => {
@@ -79,12 +79,14 @@ test('a stray --- that cuts an object in two is an error in a folder too', async
   const cwd = scratch({ 'a.yaml': deployment('a', 'app: a').replace('spec:', '---\nspec:') });
   expect(await errorsOf(['.'], { cwd })).toMatchObject([
     { check: 'unreadable-input', location: { file: 'a.yaml', line: 5 } },
+    { check: 'schema-violation', field: 'spec', message: 'is required' },
   ]);
 });
 
 test("other tools' files in a folder are passed over, but not an object that lost its metadata", async () => {
-  const patch = 'apiVersion: apps/v1\nkind: Deployment\nmetadata: { name: a }\nspec: { replicas: 2, template: {} }\n';
+  const patch = 'apiVersion: apps/v1\nkind: Deployment\nmetadata: { name: a }\nspec: { replicas: 2 }\n';
   const cwd = scratch({
+    'base/kustomization.yaml': 'resources: [a.yaml]\n',
     'base/a.yaml': deployment('a', 'app: a'),
     'prod/kustomization.yaml':
       'resources: [../base]\npatches: [{ path: a/more.yaml }]\npatchesStrategicMerge: [b.yaml]\n',
@@ -124,7 +126,7 @@ test('--crds lends schemas', async () => {
 test('SARIF has a rule for each result, and exemptions as suppressions', async () => {
   const exempt = service(
     'a, annotations: { exempt.cdk8s-umbrella/selector-matches-none: Pods come later }',
-    'selector: { a: b }',
+    'selector: { a: b }, ports: [{ port: 80 }]',
   );
   const cwd = scratch({ 'my app.yaml': stream(BAD, exempt) });
   const { version, runs } = JSON.parse((await umbrella(['check', '.', '-o', 'sarif'], { cwd })).stdout);
@@ -148,10 +150,10 @@ test('--checks runs the checks of a TypeScript module, and refuses half a check'
       run: (input: any, report: any) => report(input.objects[0], { field: ['spec'], message: 'has no team' }),
     };`,
   });
-  const stdin = deployment('a', 'app: a');
+  const stdin = service('a', 'ports: [{ port: 80 }]');
   expect(spawnUmbrella(['check', '-', '--checks', 'own.ts'], { cwd, stdin })).toMatchObject({
     status: 1,
-    stdout: 'error: <stdin>:4: Deployment a: spec: has no team [no-team]\n  Add it.\n',
+    stdout: 'error: <stdin>:4: Service a: spec: has no team [no-team]\n  Add it.\n',
   });
   expect(spawnUmbrella(['check', '-', '--checks', 'half.js'], { cwd, stdin })).toMatchObject({
     status: 2,

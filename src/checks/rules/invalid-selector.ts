@@ -60,7 +60,7 @@ export const invalidSelector: BuiltInCheck = {
       look(subject, selectorField(pods), hasMapSelector(pods) ? mapFaults : selectorFaults);
       if (groupOf(subject.manifest.apiVersion) === 'apps' && fields(subject.manifest.spec).selector == null) {
         const remedy = "Add spec.selector.matchLabels, with labels of the pod's template.";
-        report(subject, { field: selectorField(pods), message: 'is required', remedy });
+        report(subject, { field: selectorField(pods), message: 'is required', remedy, incomplete: true });
       }
     }
   },

@@ -24,7 +24,7 @@ export const podSecurity: BuiltInCheck = {
       const breaches = podSecurityBreaches(template, level);
       if (breaches.length === 0) continue;
       const message = `is not ${level}${label ? ', as its namespace demands' : ''}: ${breaches.join('; ')}`;
-      report(subject, { field: [...path, 'spec'], message });
+      report(subject, { field: [...path, 'spec'], message, incomplete: true });
     }
     for (const { subject, operand, workload, namespace } of operandPods(input)) {
       if (!subject || operand?.restricted || enforced.get(namespace) !== 'restricted') continue;

@@ -11,6 +11,7 @@ export const resourceBeforeCrd: BuiltInCheck = {
   summary: 'A custom resource comes before its CRD.',
   reason: 'Applied in that order to a new cluster, it is refused as an unknown kind.',
   remedy: 'Put the CRD first, or in an earlier phase.',
+  repetitive: true,
   run(input, report) {
     const defined = input.ofKind(CRD).filter((crd) => !isLive(crd));
     const pending = new Set(defined);

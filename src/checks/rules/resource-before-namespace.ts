@@ -10,6 +10,7 @@ export const resourceBeforeNamespace: BuiltInCheck = {
   summary: 'An object comes before its Namespace.',
   reason: 'Applied in that order to a new cluster, it is refused because the namespace does not exist.',
   remedy: 'Put the Namespace first, or in an earlier phase.',
+  repetitive: true,
   run(input, report) {
     const namespaces = input.ofKind(NAMESPACE).filter((namespace) => !isLive(namespace));
     const pending = new Map(namespaces.map((namespace) => [namespace.manifest.metadata.name, namespace]));

@@ -1,13 +1,18 @@
+import { builtInVerdicts } from '../kubernetes';
 import { schemaVerdicts } from '../lib/definitions';
 import type { BuiltInCheck } from '../built-in-check';
 
 export const schemaViolation: BuiltInCheck = {
   id: 'schema-violation',
   severity: 'error',
-  summary: 'A custom resource breaks its CRD: a type, bound, pattern, list key or CEL rule, or an unknown field.',
+  severityNote:
+    'A warning for a field that a later Kubernetes may have, for a placeholder such as `${PORT}` in one of its own ' +
+    'kinds, and for a missing field in what may be a partial server-side apply.',
+  summary: "An object breaks its CRD or Kubernetes' own schema: a type, bound, pattern or rule, or an unknown field.",
   reason: 'The API server refuses it under strict field validation, and otherwise drops unknown fields in silence.',
-  remedy: 'Correct the field. `kubectl explain` describes it once the CRD is installed.',
+  remedy: 'Correct the field. `kubectl explain` describes it.',
   run(input, report) {
     for (const [subject, fault] of schemaVerdicts(input)) if (!fault.unevaluated) report(subject, fault);
+    for (const [subject, fault] of builtInVerdicts(input)) report(subject, fault);
   },
 };

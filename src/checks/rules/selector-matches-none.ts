@@ -1,5 +1,7 @@
+import type { Subject } from '../../core/check';
 import { externalsOf } from '../lib/external';
 import { namespaceOf, specOf } from '../lib/fields';
+import { GATEWAY } from '../lib/kinds';
 import { selections, serviceIndex } from '../lib/selections';
 import { formatSelector, matches } from '../lib/selector';
 import { podIndex } from '../lib/workloads';
@@ -12,12 +14,14 @@ const ADDED_LABELS =
   /^(statefulset\.kubernetes\.io\/pod-name|apps\.kubernetes\.io\/pod-index|(batch\.kubernetes\.io\/)?job-(name|completion-index)|(rollouts-)?pod-template-hash|controller-revision-hash)$/;
 const SELECTABLE = new Set(['Deployment', 'StatefulSet', 'DaemonSet', 'Pod', 'Service']);
 
+const isMonitor = ({ manifest }: Subject): boolean => manifest.kind.endsWith('Monitor');
+
 export const selectorMatchesNone: BuiltInCheck = {
   id: 'selector-matches-none',
   severity: 'error',
   severityNote:
     'A warning where the pods may lie outside the input: under `umbrella check`, in a namespace where the stack has no ' +
-    'pods, on a network policy, and on a monitor with a `namespaceSelector`. A workload that does not select its own template is always an error.',
+    'pods, on a network policy, and on a monitor that has a `namespaceSelector` or is beside a Gateway. A workload that does not select its own template is always an error.',
   summary: 'A Service, workload, disruption budget, network policy or monitor selects nothing.',
   reason: 'The cluster accepts it, and it then serves, protects or scrapes no pod.',
   remedy: 'Correct the labels or the namespace. If the pods are made elsewhere, exempt this object and say so.',
@@ -27,6 +31,7 @@ export const selectorMatchesNone: BuiltInCheck = {
         if (selector.length > 0 && matches(selector, own.labels)) continue;
         report(subject, {
           field,
+          incomplete: true,
           message: selector.length ? `${formatSelector(selector)} does not match its own pod template` : 'is empty',
           remedy: 'Select on labels of spec.template.metadata.labels, under matchLabels where the kind has it.',
         });
@@ -47,14 +52,18 @@ export const selectorMatchesNone: BuiltInCheck = {
       const written = selector.filter(({ key }) => !ADDED_LABELS.test(key));
       if (!services && written.length < selector.length && podIndex(input).select(written, namespace)[0]) continue;
 
+      // A selector that only excludes matches strangers everywhere, which does not show a wrong namespace.
+      const namesake = matches(selector, {}) ? undefined : elsewhere[0];
+      // A monitor beside a Gateway may be meant for the pods and the Service that its controller makes.
       // Where the stack has no pod at all, the selector can only be meant for something outside it.
       // Network policies are often written for others' pods, as cdk8s-plus does for the far end of a connection.
       const outside =
         shared ||
         specOf(subject).namespaceSelector != null ||
-        (!elsewhere[0] && namespace !== '' && !podIndex(input).select([], namespace)[0]);
+        (isMonitor(subject) && input.ofKind(GATEWAY).some((gateway) => namespaceOf(gateway) === namespace)) ||
+        (!namesake && namespace !== '' && !podIndex(input).select([], namespace)[0]);
       const sought = services === undefined ? 'pod' : 'Service';
-      const hint = elsewhere[0] ? `; ${elsewhere[0].workload} matches, but in another namespace` : '';
+      const hint = namesake ? `; ${namesake.workload} matches, but in another namespace` : '';
       report(subject, {
         field,
         severity: input.plan && !outside ? 'error' : 'warning',

@@ -1,6 +1,7 @@
 import { CRDS } from '../../../imports/crds';
-import type { Problem } from '../../core/check';
+import type { Problem, Subject } from '../../core/check';
 import type { GroupKind } from '../../core/manifest';
+import { builtInKinds } from '../kubernetes';
 import { hasDefinition } from '../lib/definitions';
 import { isBuiltIn } from '../lib/kinds';
 import { nearest } from '../lib/nearest';
@@ -47,13 +48,26 @@ function problemOf({ group, kind }: GroupKind, apiVersion: string): Problem | un
   return { field: ['kind'], message, remedy: meant && `Did you mean ${meant}?` };
 }
 
+const UNSERVED = 'Use a version that `kubectl api-resources` lists for the kind, or upgrade the cluster.';
+
+function notValidated({ manifest: { apiVersion, kind } }: Subject, source: string): Problem {
+  return {
+    severity: 'warning',
+    field: ['apiVersion'],
+    message: `${source} has no ${kind} in ${apiVersion}, so it was not validated`,
+    remedy: "If your cluster serves it, pass the cluster's schemas to `umbrella check --openapi`.",
+  };
+}
+
 export const unknownApi: BuiltInCheck = {
   id: 'unknown-api',
   severity: 'error',
+  severityNote: 'A warning for a kind or version that the schemas lack, and that another Kubernetes may have.',
   summary: "An object is in one of Kubernetes' own API groups, which has no such kind or version.",
   reason: 'The API server refuses it, and no other check would recognise it.',
   remedy: 'Correct the kind, or write apiVersion as GROUP/VERSION. `kubectl api-resources` lists both.',
   run(input, report) {
+    const reported = new Set<Subject>();
     for (const [kind, subjects] of input.kinds()) {
       if (!isBuiltIn(kind.group) || hasDefinition(input, kind)) continue;
       const verdicts = new Map<string, Problem | undefined>();
@@ -62,7 +76,21 @@ export const unknownApi: BuiltInCheck = {
         if (!verdicts.has(manifest.apiVersion))
           verdicts.set(manifest.apiVersion, isRemoved(manifest) ? undefined : problemOf(kind, manifest.apiVersion));
         const problem = verdicts.get(manifest.apiVersion);
-        if (problem) report(subject, problem);
+        if (!problem) continue;
+        report(subject, problem);
+        reported.add(subject);
+      }
+    }
+    for (const { subjects, schema, source } of builtInKinds(input)) {
+      if (schema && 'struct' in schema) continue;
+      for (const subject of subjects) {
+        if (reported.has(subject) || isRemoved(subject.manifest)) continue;
+        report(
+          subject,
+          schema
+            ? { field: ['apiVersion'], message: schema.unserved, remedy: UNSERVED }
+            : notValidated(subject, source),
+        );
       }
     }
   },

@@ -5,7 +5,7 @@ import { type Fields, fields } from '../lib/fields';
 import { runeCount } from '../lib/go';
 import { LibraryError } from '../lib/library';
 import { goRegex } from '../lib/regex';
-import { type Fault, fieldSchema, quote } from './fault';
+import { type Fault, fieldSchema, quote, typeRemedy } from './fault';
 import { hasFormat } from './formats';
 
 const TYPE_NAMES = {
@@ -66,16 +66,15 @@ export class Constraints {
     if (value === null && nullable) return true;
     if (either ? typeof value === 'string' || isInteger(value) : !type || hasType(value, type)) return true;
     const expected = either || !type ? 'an integer or a string' : TYPE_NAMES[type];
-    let remedy: string | undefined;
-    if (type === 'string' && typeof value !== 'object') remedy = 'Put the value in quotes.';
-    else if (typeof value === 'string' && /^(true|false|-?[\d.]+)$/.test(value)) remedy = 'Write it without quotes.';
+    const remedy = typeRemedy(value, type === 'string');
     this.#add(`must be ${expected}, not ${quote(value)}`, { blocking: true, remedy });
     return false;
   }
 
   #count(count: number, least: number | undefined, most: number | undefined, unit: string): void {
     const units = (limit: number): string => `${limit} ${unit}${limit === 1 ? '' : 's'}, not ${count}`;
-    if (least != null && count < least) this.#add(`must have at least ${units(least)}`);
+    if (least != null && count < least)
+      this.#add(`must have at least ${units(least)}`, { incomplete: unit !== 'character' });
     if (most != null && count > most) this.#add(`must have at most ${units(most)}`, { blocking: true });
   }
 
@@ -126,7 +125,8 @@ export class Constraints {
     const keys = Object.keys(value);
     this.#count(keys.length, schema.minProperties, schema.maxProperties, 'field');
     for (const key of schema.required ?? []) {
-      if (!Object.hasOwn(value, key)) this.#add('is required', { blocking: true, remedy: 'Add the field.' }, key);
+      if (!Object.hasOwn(value, key))
+        this.#add('is required', { blocking: true, incomplete: true, remedy: 'Add the field.' }, key);
     }
     for (const key of keys) {
       const field = fieldSchema(schema, key);
@@ -158,7 +158,8 @@ export class Constraints {
       if (!forms?.length) continue;
       const lacks = forms.map((form) => this.#lacks(value, form));
       const fitting = forms.filter((_form, index) => !lacks[index]);
-      if (fitting.length === 0) this.#add(`fits none of its forms: ${[...new Set(lacks)].join(', or ')}`);
+      if (fitting.length === 0)
+        this.#add(`fits none of its forms: ${[...new Set(lacks)].join(', or ')}`, { incomplete: isRecord(value) });
       else if (forms === oneOf && fitting.length > 1) {
         const names = fitting.flatMap((form) => form.required ?? []).join(', ');
         this.#add(`must take exactly one of its forms, and takes ${fitting.length}${names && `: ${names}`}`);

@@ -1,5 +1,6 @@
 import type { Schema } from '../../apis/schema';
 import type { FieldPath } from '../../core/check';
+import type { BuiltInProblem } from '../built-in-check';
 
 /** One entry of `x-kubernetes-validations`. */
 export interface Validation {
@@ -11,10 +12,8 @@ export interface Validation {
 }
 
 /** A reason for the API server to refuse an object. */
-export interface Fault {
+export interface Fault extends BuiltInProblem {
   readonly field: FieldPath;
-  readonly message: string;
-  readonly remedy?: string;
   /** Set where it is no refusal, but a part of the schema that could not be evaluated here. */
   readonly unevaluated?: boolean;
   /** Whether the API server would stop before its CEL rules, which count on the right types and required fields. */
@@ -25,6 +24,12 @@ export interface Fault {
 export function fieldSchema({ properties, additionalProperties }: Schema, key: string): Schema | undefined {
   if (properties && Object.hasOwn(properties, key)) return properties[key] ?? undefined;
   return typeof additionalProperties === 'object' ? (additionalProperties ?? undefined) : undefined;
+}
+
+/** What to do about a value of the wrong type, where only its quotes are at fault. */
+export function typeRemedy(value: unknown, wantsString: boolean): string | undefined {
+  if (wantsString && typeof value !== 'object') return 'Put the value in quotes.';
+  return typeof value === 'string' && /^(true|false|-?[\d.]+)$/.test(value) ? 'Write it without quotes.' : undefined;
 }
 
 /** A value as messages quote it. */

@@ -36,19 +36,25 @@ function messageOf({ rule, message, messageExpression }: Validation, self: Value
 
 function evaluate(validation: Validation, self: Value, path: FieldPath, faults: Fault[]): void {
   const { rule, optionalOldSelf, fieldPath = '' } = validation;
+  // A rule on a mapping or a list may be about what else is in it.
+  const incomplete = typeof self === 'object';
   try {
     const program = programOf(rule);
     // A transition rule compares with the stored object, and a new object has none.
     if (program.uses.has('oldSelf') && !optionalOldSelf) return;
     if (program.run([self, none]) === true) return;
     const below = [...fieldPath.matchAll(/\.([^.[]+)|\['([^']*)'\]/g)].map(([, name, quoted]) => name ?? quoted ?? '');
-    faults.push({ field: [...path, ...below], message: messageOf(validation, self) });
+    faults.push({ field: [...path, ...below], message: messageOf(validation, self), incomplete });
   } catch (error) {
     const field = [...path];
     if (error instanceof Unsupported) {
       faults.push({ field, message: `the rule ${rule.trim()} was not evaluated: ${error.message}`, unevaluated: true });
     } else if (error instanceof RuleError) {
-      faults.push({ field, message: `${messageOf(validation, self)} (the rule stops with: ${error.message})` });
+      faults.push({
+        field,
+        message: `${messageOf(validation, self)} (the rule stops with: ${error.message})`,
+        incomplete,
+      });
     } else throw error;
   }
 }

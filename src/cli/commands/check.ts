@@ -1,14 +1,21 @@
 import { resolve } from 'node:path';
-import { Option } from 'commander';
-import { runChecks } from '../../checks';
+import { InvalidArgumentError, Option } from 'commander';
 import { asCheck } from '../../checks/custom';
+import { openApiSchemas } from '../../checks/kubernetes/openapi';
+import { packagedSchemas } from '../../checks/kubernetes/packaged';
+import type { KubernetesSchemas } from '../../checks/kubernetes/types';
 import { CRD } from '../../checks/lib/kinds';
 import { count, REPORTS } from '../../checks/report';
 import type { Check } from '../../core/check';
 import { OptionsError, UmbrellaError } from '../../core/finding';
 import { isKind, type Manifest } from '../../core/manifest';
 import { DEFAULT_VERSION, VERSIONS } from '../../core/releases';
+import { KUBERNETES_VERSION } from '../../options/schema/checks';
+import { readText } from '../../readers/text';
 import { CheckFiles } from '../check-input';
+import { checkSets } from '../check-run';
+import { readSets } from '../check-sets';
+import { templateNote } from '../check-templates';
 import type { CommandDefinition } from '../command';
 import { counted, type Io, printAll } from '../io';
 import { packageInfo } from '../package-info';
@@ -18,6 +25,9 @@ interface Options {
   readonly kuadrant?: string;
   readonly crds?: readonly string[];
   readonly checks?: readonly string[];
+  readonly kubernetesVersion?: string;
+  readonly openapi?: string;
+  readonly all?: boolean;
 }
 
 const repeated = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
@@ -28,6 +38,25 @@ async function loadCrds(paths: readonly string[], io: Io): Promise<Manifest[]> {
   const crds = objects.map(({ manifest }) => manifest).filter((manifest) => isKind(manifest, CRD));
   if (paths.length > 0 && crds.length === 0) throw new UmbrellaError(`--crds: there is no CRD in ${paths.join(', ')}`);
   return crds;
+}
+
+function kubernetesVersion(text: string): string {
+  if (new RegExp(KUBERNETES_VERSION).test(text)) return text;
+  throw new InvalidArgumentError('Give a version from 1.28 on, such as 1.31.');
+}
+
+function loadSchemas({ openapi, kubernetesVersion }: Options, io: Io): KubernetesSchemas {
+  if (openapi === undefined) return packagedSchemas(kubernetesVersion);
+  const text = readText(resolve(io.cwd, openapi), { name: openapi });
+  try {
+    const schemas = openApiSchemas(JSON.parse(text));
+    if (schemas) return schemas;
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+  }
+  throw new UmbrellaError(
+    `--openapi: ${openapi} is not a cluster's OpenAPI document\n  Save the output of \`kubectl get --raw /openapi/v2\`.`,
+  );
 }
 
 function loadChecks(file: string, io: Io): Check[] {
@@ -55,6 +84,13 @@ export const command: CommandDefinition<Options> = {
           `the release to check for (default: the one in the input, or ${DEFAULT_VERSION})`,
         ).choices(VERSIONS),
       )
+      .option('--all', 'list every repeat of a finding in the text output')
+      .addOption(
+        new Option('--kubernetes-version <version>', "your cluster's version, such as 1.31 (default: any from 1.28 on)")
+          .argParser(kubernetesVersion)
+          .conflicts('openapi'),
+      )
+      .option('--openapi <file>', "your cluster's own schemas, from kubectl get --raw /openapi/v2")
       .option('--crds <path>', 'more CRDs to validate against, not checked themselves (repeatable)', repeated)
       .option(
         '--checks <file>',
@@ -64,6 +100,10 @@ export const command: CommandDefinition<Options> = {
   },
   examples: [
     ['umbrella check policies/', 'every manifest below a folder'],
+    [
+      'umbrella check . --kubernetes-version 1.31',
+      'a repository, with each Kustomize root built and checked by itself',
+    ],
     ['helm template kuadrant ./chart | umbrella check -', 'what a chart renders'],
     ['umbrella check dist --output sarif > umbrella.sarif', 'a report for code scanning'],
   ],
@@ -71,29 +111,34 @@ export const command: CommandDefinition<Options> = {
   async run(paths, options, io) {
     const checks = (options.checks ?? []).flatMap((file) => loadChecks(file, io));
     const crds = await loadCrds(options.crds ?? [], io);
-    const { objects, bundleFiles, findings: unreadable, skipped, sawList } = await new CheckFiles(io).read(paths);
+    const kubernetes = loadSchemas(options, io);
+    const input = await readSets(paths, io);
+    const { bundleFiles, skipped, templates, sawList } = input.files;
+    const objects = input.sets.reduce((sum, set) => sum + set.objects.length, 0);
+    const run = checkSets(input, { checks, crds, kubernetes, version: options.kuadrant });
+    const findings = [...input.findings, ...run.findings];
+    if (templates.size > 0) io.stderr.write(templateNote(templates));
     if (skipped.size > 0) {
       const names = [...skipped].slice(0, 5).join(', ') + (skipped.size > 5 ? ` and ${skipped.size - 5} more` : '');
       io.stderr.write(`note: passed over what is not manifests: ${names}\n`);
     }
     // A program that failed earlier in the pipe must not come out as a pass.
-    if (objects.length + bundleFiles.length + unreadable.length === 0 && !sawList) {
+    if (objects + bundleFiles.length + input.findings.length === 0 && !sawList) {
       const where = paths.map((path) => (path === '-' ? 'standard input' : path)).join(', ');
       throw new UmbrellaError(
-        `there is no Kubernetes object in ${where}\n  Render a Helm chart or a Kustomize tree first, and pass the result.`,
+        `there is no Kubernetes object in ${where}\n  Pass manifests, a Kustomize folder, or what a Helm chart renders.`,
       );
     }
 
-    const run = runChecks(objects, { checks, crds, bundleFiles, version: options.kuadrant });
-    const findings = [...unreadable, ...run.findings];
     const { name, version } = packageInfo();
     await printAll(io, [
-      REPORTS[options.output]({ ...run, findings, objects: objects.length, tool: { name, version } }),
+      REPORTS[options.output]({ ...run, findings, objects, all: options.all, tool: { name, version } }),
     ]);
     const errors = count(findings, 'error');
     const totals = [counted(errors, 'error'), counted(count(findings, 'warning'), 'warning')];
     if (run.exempted.length > 0) totals.push(`${run.exempted.length} exempted`);
-    io.stderr.write(`Checked ${counted(objects.length, 'object')}: ${totals.join(', ')}.\n`);
+    const apart = input.sets.length > 1 ? ` in ${input.sets.length} sets` : '';
+    io.stderr.write(`Checked ${counted(objects, 'object')}${apart}: ${totals.join(', ')}.\n`);
     return errors > 0 ? 1 : 0;
   },
 };

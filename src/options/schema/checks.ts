@@ -1,5 +1,8 @@
 import { list, object, string } from '../../apis/schema';
 
+/** A version of Kubernetes that is supported, with or without what `kubectl version` prints around it. */
+export const KUBERNETES_VERSION = '^v?1\\.(2[89]|[3-9][0-9])(\\.[0-9]+([-+].*)?)?$';
+
 const exemption = object(
   'An exemption from one check. It holds for the objects that match each of `kind`, `namespace` and `name` that is given.',
   {
@@ -25,6 +28,11 @@ const external = object(
 export const checksSchema = object(
   'What the checks of each synthesis should know.',
   {
+    kubernetesVersion: string("The cluster's version. A field or a kind that it lacks is then an error.", {
+      pattern: KUBERNETES_VERSION,
+      'x-expected': 'a version from 1.28 on, in quotes, such as "1.31"',
+      'x-default': 'any from 1.28 on',
+    }),
     exemptions: list('Findings to let pass, each with a reason.', exemption),
     external: list('Objects that your manifests refer to, and that are not in the stack.', external),
   },

@@ -1,8 +1,10 @@
+import type { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import type { Location } from '../../core/finding';
 import { isClusterScoped, phaseOfKind } from '../../core/kinds';
 import { dig, groupOf, type Manifest } from '../../core/manifest';
 import { marksOf } from '../../tree/marks';
+import { Resource } from '../../tree/resource';
 import { Phase } from '../../core/phase';
 import { annotatedPhase } from '../../core/phase-annotation';
 import type { Plan, PlanComponent, PlanObject } from '../../core/plan';
@@ -72,7 +74,8 @@ const locationOf = (construct: IConstruct): Location => marksOf(construct)?.loca
 
 function planObject({ construct, manifest, phase, component, part, tenant, external }: Placed): PlanObject {
   const location = locationOf(construct);
-  return { manifest, phase, location, component: component?.id, part, tenant, external };
+  const object = { manifest, phase, location, component: component?.id, part, tenant, external };
+  return component && !Resource.isUntouched(construct as ApiObject) ? { ...object, edited: true } : object;
 }
 
 /** cdk8s stamps a chart's namespace on cluster-scoped objects too, which would give one object two identities. */

@@ -20,7 +20,7 @@ export const deployment = (name: string, labels: string, selector = `matchLabels
     name,
     'spec:',
     `  selector: { ${selector} }`,
-    `  template: { metadata: { labels: { ${labels} } } }`,
+    `  template: { metadata: { labels: { ${labels} } }, spec: { containers: [{ name: a, image: 'a:1.0.0' }] } }`,
   );
 export const service = (name: string, spec: string): string => object('v1', 'Service', name, `spec: { ${spec} }`);
 export const pod = (spec: string): string => object('v1', 'Pod', 'api', `spec: { ${spec} }`);
