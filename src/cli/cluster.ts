@@ -21,6 +21,7 @@ export interface ClusterOptions {
   readonly yes?: boolean;
   readonly stack?: string;
   readonly inventory?: string;
+  readonly acceptLoss?: readonly string[];
   readonly stateNamespace: string;
   readonly concurrency: number;
 }
@@ -58,10 +59,12 @@ function positive(text: string): number {
   throw new InvalidArgumentError('Give a whole number from 1 to 999.');
 }
 
+export const ACCEPT_LOSS_HELP = 'replace this CRD although stored objects lose fields (repeatable)';
+
 /** Every one of these commands accepts the same flags, so that a script can pass one set. Help shows those that matter. */
 export function clusterFlags(
   command: Command,
-  help: Partial<Record<'noWait' | 'dryRun' | 'yes', string>> = {},
+  help: Partial<Record<'noWait' | 'dryRun' | 'yes' | 'acceptLoss', string>> = {},
 ): Command {
   const flag = (name: string, text: string | undefined) => new Option(name, text).hideHelp(!text);
   return command
@@ -76,6 +79,7 @@ export function clusterFlags(
     .addOption(flag('--no-wait', help.noWait))
     .addOption(flag('--dry-run', help.dryRun))
     .addOption(flag('-y, --yes', help.yes))
+    .addOption(flag('--accept-loss <CRD>', help.acceptLoss).argParser((name, all: string[] = []) => [...all, name]))
     .option('--stack <ID>', 'which stack of an app that has several')
     .option('--inventory <NAME>', "the stack's inventory (default: the one that its objects name)", dnsLabel)
     .option('--state-namespace <NAME>', 'where inventories and the lock are kept', dnsLabel, 'default')
@@ -162,6 +166,7 @@ export async function onCluster(
       wait,
       stateNamespace,
       inventory,
+      acceptedLosses: options.acceptLoss,
       async confirm(question) {
         progress.clear();
         if (!options.yes) await questions.ask(question);

@@ -26,6 +26,8 @@ export interface Session {
   readonly stateNamespace: string;
   /** The stack's inventory, when the user names it. */
   readonly inventory?: string;
+  /** The CRDs, by name, that may be replaced although stored objects lose data by it. */
+  readonly acceptedLosses?: readonly string[];
   /** Shows what is about to happen, and throws unless the user agrees. */
   confirm(question: string): Promise<void>;
 }

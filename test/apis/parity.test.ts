@@ -67,6 +67,19 @@ describeWith(['upstream'], "our CRDs beside upstream's", () => {
     expect(crdFacts(loadCrd(name, '1.4.6'))).toEqual(crdFacts(older.get(name)));
   });
 
+  // A real API server judges the rules of 1.5. That carries over to each rule that neither side words differently.
+  test("have in 1.4.6 the CEL rules of 1.5 wherever upstream's do, and take the same targets", () => {
+    const rulesOf = (crd: unknown): string[] => JSON.stringify(crd).match(/"rule":"(\\.|[^"])*"/g) ?? [];
+    const kindsIn = (rule: string) => rule.match(/'\w+'/g)!.sort();
+    const own = (old: unknown, today: unknown) => rulesOf(old).filter((rule) => !rulesOf(today).includes(rule));
+    const differing = [...older].flatMap(([name, crd]) => {
+      const ours = own(loadCrd(name, '1.4.6'), loadCrd(name));
+      expect(ours.map(kindsIn)).toEqual(own(crd, theirs.get(name)).map(kindsIn));
+      return ours;
+    });
+    expect(differing).toEqual(Array(3).fill(`"rule":"self.kind in ['Gateway', 'HTTPRoute']"`));
+  });
+
   test('share no run of seven words', () => {
     const runs = (text: string): string[] => {
       const words = text.toLowerCase().match(/[a-z0-9]+/g) ?? [];

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { duration } from '../../src/cli/cluster';
 import { inParallel } from '../../src/cluster/collections';
-import { lossesOf } from '../../src/cluster/removal/crds';
+import { narrowingsOf, placeOf } from '../../src/checks/upgrade/crd-changes';
 import { subtract, union } from '../../src/cluster/ownership/fields';
 import { healthOf } from '../../src/cluster/rollout/health';
 import { identify } from '../../src/cluster/state/inventory';
@@ -74,7 +74,8 @@ test.each([
   const crd = (spec: object): any => ({
     spec: { versions: [{ name: 'v1', served: true, schema: { openAPIV3Schema: { properties: { spec } } } }] },
   });
-  expect(lossesOf(crd({ type: 'object', properties: { a: { type: 'string' } } }), crd(next))).toEqual(losses);
+  const narrowings = narrowingsOf(crd({ type: 'object', properties: { a: { type: 'string' } } }), crd(next));
+  expect(narrowings.map((each) => `${each.version} ${placeOf(each)}`)).toEqual(losses);
 });
 
 test.each([

@@ -191,8 +191,11 @@ describeWith([...CONTROL_PLANE, 'openssl'], 'preflight', () => {
     const records = crd('dnsrecords.kuadrant.io');
     records.spec.versions[0].name = 'v1beta7';
     await rig.cp.installCrds([limitadors, records]);
+    expect(await findings('crd-change')).not.toContain('limitadors');
+    await rig.create({ kind: 'Limitador', metadata: { name: 'plain', namespace: 'default' }, spec: {} });
+    await rig.create({ kind: 'Limitador', metadata: { name: 'new', namespace: 'default' }, spec: { future: 'x' } });
     const text = await findings('crd-change');
-    expect(text).toMatch(/limitadors.*would drop v1alpha1 spec.future /);
+    expect(text).toMatch(/error.*limitadors.*would drop spec.future from Limitador default\/new(?!, )/);
     expect(text).toMatch(/dnsrecords.*would drop the stored version v1beta7/);
     for (const { metadata } of [limitadors, records]) await rig.delete('CustomResourceDefinition', metadata.name);
   });

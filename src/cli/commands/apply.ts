@@ -5,7 +5,7 @@ import { changes } from '../../cluster/rollout/survey';
 import { type Finding, UmbrellaError } from '../../core/finding';
 import { count } from '../../core/count';
 import { displayName } from '../../core/manifest';
-import { clusterFlags, type ClusterOptions, onCluster, say } from '../cluster';
+import { ACCEPT_LOSS_HELP, clusterFlags, type ClusterOptions, onCluster, say } from '../cluster';
 import type { CommandDefinition } from '../command';
 import { type Io, printFindings } from '../io';
 
@@ -29,9 +29,10 @@ async function offerRemoval(session: Session, options: Options, io: Io): Promise
 export const command: CommandDefinition<Options> = {
   configure(command) {
     clusterFlags(command, {
+      acceptLoss: ACCEPT_LOSS_HELP,
       noWait: 'do not wait for custom resources to be Ready; rollouts are still awaited',
       dryRun: 'run preflight and list what would change',
-      yes: 'agree to a prune that may be a mistake: a large one, a rename, or one from an empty input',
+      yes: 'agree to a risky upgrade, and to a prune that may be a mistake: a large one, a rename, or one from an empty input',
     })
       .description(
         'Run preflight, apply the stack phase by phase, wait until each phase is healthy, and prune what has left the ' +

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { migrate } from '../../cluster/migrate';
-import { clusterFlags, type ClusterOptions, onCluster, say } from '../cluster';
+import { ACCEPT_LOSS_HELP, clusterFlags, type ClusterOptions, onCluster, say } from '../cluster';
 import type { CommandDefinition } from '../command';
 import { printFindings } from '../io';
 
@@ -12,6 +12,7 @@ interface Options extends ClusterOptions {
 export const command: CommandDefinition<Options> = {
   configure(command) {
     clusterFlags(command, {
+      acceptLoss: ACCEPT_LOSS_HELP,
       noWait: 'do not wait for custom resources to be Ready; rollouts are still awaited',
       dryRun: 'print the steps and the settings that would change, and stop',
       yes: 'do not ask first',

@@ -1,12 +1,12 @@
 import { preflight } from '../../cluster/preflight';
 import { formatFinding } from '../../core/finding';
-import { clusterFlags, type ClusterOptions, onCluster, say } from '../cluster';
+import { ACCEPT_LOSS_HELP, clusterFlags, type ClusterOptions, onCluster, say } from '../cluster';
 import type { CommandDefinition } from '../command';
 import { counted } from '../io';
 
 export const command: CommandDefinition<ClusterOptions> = {
   configure(command) {
-    clusterFlags(command).description(
+    clusterFlags(command, { acceptLoss: ACCEPT_LOSS_HELP }).description(
       'Report whatever in the cluster would stop or spoil an apply, each with a remedy. It only reads.',
     );
   },

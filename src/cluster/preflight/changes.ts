@@ -1,45 +1,14 @@
 import { displayName } from '../../core/manifest';
-import { inParallel, some } from '../collections';
-import { lossesOf, typeOf } from '../removal/crds';
+import { inParallel } from '../collections';
+import { typeOf } from '../removal/crds';
 import { tryOut } from '../rollout/desired';
-import { annotation, BINDINGS, CLAIM, CRD, is, RELEASE_ANNOTATION, ROLES } from '../objects';
+import { BINDINGS, CLAIM, CRD, is, ROLES } from '../objects';
 import { describeAddition, findAdditions } from '../ownership/additions';
 import { isApplied } from '../ownership/owners';
 import { changes } from '../rollout/survey';
 import { refused } from '../client/transport';
 import { selectorDiffers } from './ownership';
 import { finding, type PreflightFinding, type PreflightCheck } from './check';
-
-export const crdChange: PreflightCheck = {
-  id: 'crd-change',
-  run({ plan }, { items }) {
-    const crds = items.filter(({ manifest, live }) => live && is(manifest, CRD));
-    const findings = crds.flatMap((item): PreflightFinding[] => {
-      if (item.live?.metadata.deletionTimestamp) {
-        return [
-          finding(
-            'error',
-            item,
-            'is being deleted, and takes all its resources along',
-            'Save them, and clear what holds their finalizers. Run this again when it is gone.',
-          ),
-        ];
-      }
-      const losses = item.live && item.action === 'update' ? lossesOf(item.live, item.manifest) : [];
-      if (losses.length === 0) return [];
-      const remedy =
-        'The API server would discard that data. Keep the installed CRD with crds.enabled: false, or give its file to crds.from.';
-      return [finding('error', item, `the stack's definition would drop ${some(losses)}`, remedy)];
-    });
-    const held = crds.filter(({ action }) => action === 'leave');
-    if (held.length === 0) return findings;
-    const message = `${held.length} CRDs stay as release ${annotation(held[0]?.live, RELEASE_ANNOTATION)} wrote them, although this stack is ${plan.version}`;
-    return [
-      ...findings,
-      finding('warning', undefined, message, 'Nothing to do: workloads roll back, and CRDs only move forward.'),
-    ];
-  },
-};
 
 /** An operator deletes the claim that it made once its resource no longer asks for one. */
 export const claimLoss: PreflightCheck = {

@@ -2,7 +2,9 @@ import type { Finding } from '../../core/finding';
 import type { Session } from '../session';
 import { changes, survey, type Survey } from '../rollout/survey';
 import { refused } from '../client/transport';
-import { addedFields, claimLoss, crdChange, dryRun } from './changes';
+import { addedFields, claimLoss, dryRun } from './changes';
+import { crdChange } from './crds';
+import { lineChange } from './line-change';
 import { skippedGateway } from './gateways';
 import { leftoverKeys, secrets } from './keys';
 import { immutableSelector, ownership, secondOperator } from './ownership';
@@ -21,6 +23,7 @@ const CHECKS: readonly PreflightCheck[] = [
   ownership,
   secondOperator,
   immutableSelector,
+  lineChange,
   crdChange,
   claimLoss,
   droppedSafeguard,

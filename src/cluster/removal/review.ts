@@ -1,6 +1,5 @@
 import {
   questionText,
-  type RemovalQuestion,
   removalWarnings,
   reviewRemoval,
   type StackChange,
@@ -10,6 +9,7 @@ import { type Finding, formatFinding } from '../../core/finding';
 import { identityOf, type Manifest } from '../../core/manifest';
 import { refused } from '../client/transport';
 import { is, type Live } from '../objects';
+import { upgradeHazards } from '../preflight/line-change';
 import { changes, type Survey } from '../rollout/survey';
 import type { Session } from '../session';
 import { type Entry, keyOf, refOf } from '../state/inventory';
@@ -17,8 +17,8 @@ import type { Held } from './delete';
 
 /** What the user has to hear before an apply. */
 export interface Review {
-  /** Reasons to doubt that the prune is meant. Each needs a yes. */
-  readonly questions: readonly RemovalQuestion[];
+  /** Reasons to doubt that the prune is meant, and the hazards of an upgrade. Each needs a yes. */
+  readonly questions: readonly { readonly id: string }[];
   /** The questions for a person, with what would go. Empty when there are none. */
   readonly prompt: string;
   /** What the apply costs the traffic, meant or not. */
@@ -27,10 +27,15 @@ export interface Review {
 
 export async function review(session: Session, survey: Survey, pruned: readonly Held[]): Promise<Review> {
   const warnings = await trafficWarnings(session, survey, pruned);
-  if (pruned.length === 0) return { questions: [], prompt: '', warnings };
-  const change = changeOf(session, survey, pruned);
-  const questions = reviewRemoval(change);
-  return { questions, prompt: questions.length > 0 ? questionText(change, questions) : '', warnings };
+  const change = pruned.length > 0 ? changeOf(session, survey, pruned) : undefined;
+  const doubts = change ? reviewRemoval(change) : [];
+  // Preflight has described these, and a warning that is read afterwards comes too late.
+  const lines = [...new Set((await upgradeHazards(session, survey)).map(({ into }) => into))];
+  const prompts = [
+    ...(change && doubts.length > 0 ? [questionText(change, doubts)] : []),
+    ...lines.map((line) => `Upgrade to Kuadrant ${line} now, with the risk that the line-change warning describes?`),
+  ];
+  return { questions: [...doubts, ...lines.map((id) => ({ id }))], prompt: prompts.join('\n'), warnings };
 }
 
 function changeOf({ plan }: Session, { inventory, items }: Survey, pruned: readonly Held[]): StackChange {

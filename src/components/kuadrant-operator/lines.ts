@@ -60,6 +60,6 @@ export const UPGRADE_NOTES: readonly UpgradeNote[] = [
     remedy: `Upgrade when the gateways can be taken out of service. First let them reach kuadrant-operator on the ports ${GATEWAY_PORTS.wasm} and ${GATEWAY_PORTS.grpc}, since they fetch the module from it.`,
     affects: { crd: 'wasmplugins.extensions.istio.io', labelSelector: 'kuadrant.io/managed=true' },
     undoing:
-      'On Istio, the older operator writes a WasmPlugin for each gateway, and the EnvoyFilter of the newer one may stay. That filter fetches its module from a port that is gone.',
+      'On Istio, the older operator writes a WasmPlugin for each gateway, and the EnvoyFilter of the newer one may stay. That filter fetches its module from a port that is gone. The older developer portal cannot work with the newer APIKeys.',
   },
 ];

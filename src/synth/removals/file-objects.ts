@@ -7,6 +7,7 @@ import type { Plan } from '../../core/plan';
 import { readManifests } from '../../readers/manifests';
 import type { ComponentTemplate } from '../../tree/definition';
 import { MANAGED_BY } from '../../values/labels';
+import type { Change } from '../output/folder';
 import { type ScannedObject, scanObjects } from '../output/scan';
 
 /** An object as a file has it. */
@@ -15,6 +16,8 @@ export interface FileObject extends StackObject {
   readonly read: () => Manifest;
   /** Whether the tools leave it in the cluster when it leaves the output. */
   readonly kept: boolean;
+  /** The version of the program that it belongs to, if it is ours. */
+  readonly version?: string;
 }
 
 /** The stack that the file is now part of. */
@@ -25,6 +28,7 @@ export interface Surroundings {
 
 const TENANT_FILE =
   /(?:^|\/)(?:71-tenant-([^/]+)|tenants\/([^/]+)\/manifests|tenants\/(?:[^/]+\/)?([^/.]+)(?:\.tenant)?)\.yaml$/;
+const HELM_CHART = /^[^/]+\/Chart\.yaml$/;
 const HELM_TENANT = /^tenants\/[^/]+\.yaml$/;
 const HELM_VALUES = /^(?!tenants\/)[^/]+\/values\.yaml$/;
 const HELM_TEMPLATE = /^(?!tenants\/)[^/]+\/templates\//;
@@ -70,12 +74,20 @@ export function objectsOfFile(path: string, text: string | undefined, { plan, te
       return {
         manifest: object.identity,
         component: isOurs ? label('name') : undefined,
+        version: isOurs ? label('version') : undefined,
         tenant,
         kept,
         read: () => read(object),
       };
     },
   );
+}
+
+/** The release of Kuadrant that a chart was made for. A chart of another program has that program's version there. */
+export function releaseOfChart({ path, before, after }: Change, plan: Plan): string | undefined {
+  if (!HELM_CHART.test(path)) return undefined;
+  const [was, is] = [before, after].map((text) => /^appVersion: ["']?([^"'\s]+)/m.exec(text ?? '')?.[1]);
+  return is === plan.version ? was : undefined;
 }
 
 /** The value of a label or an annotation. */

@@ -82,7 +82,7 @@ function warning(file: string, message: string, remedy: string): Finding {
 
 function judge(folder: string, step: StackStep, warn: (finding: Finding) => void): Doubt[] {
   const { change, warnings } = step.conclude();
-  for (const finding of warnings) warn({ ...finding, location: { file: folder } });
+  for (const finding of [...step.lineChange(), ...warnings]) warn({ ...finding, location: { file: folder } });
   for (const finding of lostSecrets(folder, change)) warn(finding);
   const questions = reviewRemoval(change).map(forFolder);
   if (questions.length > 0) {

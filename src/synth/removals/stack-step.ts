@@ -5,11 +5,12 @@ import {
   stackObjectsOf,
   TRAFFIC_KINDS,
 } from '../../checks/removal';
+import { asRelease, crossingTo, crossingWarnings, leadOf } from '../../checks/upgrade/crossing';
 import type { Finding } from '../../core/finding';
 import { identityOf, isKind, type Manifest } from '../../core/manifest';
-import type { Plan } from '../../core/plan';
+import type { Plan, PlanComponent } from '../../core/plan';
 import type { Change } from '../output/folder';
-import { type FileObject, objectsOfFile, type Surroundings, tenantOfFile } from './file-objects';
+import { type FileObject, objectsOfFile, releaseOfChart, type Surroundings, tenantOfFile } from './file-objects';
 
 const idOf = ({ manifest }: StackObject): string => identityOf(manifest);
 const carriesTraffic = ({ manifest }: StackObject): boolean => TRAFFIC_KINDS.some((kind) => isKind(manifest, kind));
@@ -21,6 +22,9 @@ const carriesTraffic = ({ manifest }: StackObject): boolean => TRAFFIC_KINDS.som
 export class StackStep {
   /** Whether a file that was there is replaced or removed. */
   overwrites = false;
+  /** The release of Kuadrant that the earlier output installs, once a file that changes has shown it. */
+  private release?: string;
+  private readonly lead?: PlanComponent;
   private readonly left = new Map<string, FileObject>();
   private readonly arrived = new Set<string>();
   /** The earlier manifests of routes and policies, which may have changed in place. */
@@ -31,7 +35,9 @@ export class StackStep {
   constructor(
     private readonly plans: readonly Plan[],
     private readonly surroundings: Surroundings,
-  ) {}
+  ) {
+    this.lead = leadOf(surroundings.plan);
+  }
 
   /** @param change with its path below the stack's folder. */
   see({ path, before, after }: Change): void {
@@ -41,11 +47,22 @@ export class StackStep {
     if (tenant && before === undefined) return;
     const read = (text?: string) => new Map(objectsOfFile(path, text, this.surroundings).map((it) => [idOf(it), it]));
     const [old, next] = [read(before), read(after)];
+    const { plan } = this.surroundings;
+    const { lead } = this;
+    if (lead) this.release ??= releaseOfChart({ path, before, after }, plan);
     for (const [id, object] of old) {
+      if (lead && object.component === lead.name) this.release ??= asRelease(object.version);
       if (!next.has(id)) this.left.set(id, object);
       if (carriesTraffic(object)) this.traffic.set(id, object.read());
     }
     for (const id of next.keys()) if (!old.has(id)) this.arrived.add(id);
+  }
+
+  /** What to know before the new output is deployed, if it is of another line of Kuadrant. */
+  lineChange(): Omit<Finding, 'location'>[] {
+    const { plan } = this.surroundings;
+    const crossing = crossingTo(plan, this.release);
+    return crossing ? crossingWarnings(plan, crossing) : [];
   }
 
   conclude(): { change: StackChange; warnings: Finding[] } {

@@ -8,44 +8,73 @@ import { ownerRef } from './operators';
 import { GATEWAY_CRDS, NS, pathOf, POLICIES, type Rig } from './rig';
 
 export const PACKAGES = ['authorino-operator', 'limitador-operator', 'dns-operator', 'kuadrant-operator'];
-const rendered = () => readFileSync(join(UPSTREAM, 'rendered/kuadrant-1.5.2.yaml'), 'utf8');
 
-export function crdFiles(operator: string): Record<string, string> {
-  const folder = join(UPSTREAM, 'crds', operator);
-  return Object.fromEntries(readdirSync(folder).map((file) => [file, readFileSync(join(folder, file), 'utf8')]));
+/** The built-in releases whose own files we have. */
+type Release = '1.4.6' | '1.5.2';
+
+const rendered = (release: Release = '1.5.2') =>
+  readFileSync(
+    join(UPSTREAM, release === '1.5.2' ? 'rendered/kuadrant-1.5.2.yaml' : `lines/${release}/rendered.yaml`),
+    'utf8',
+  );
+
+export function crdFiles(operator: string, release: Release = '1.5.2'): Record<string, string> {
+  const own = join(UPSTREAM, 'crds', operator);
+  const folder = release === '1.5.2' ? own : join(UPSTREAM, 'lines', release, 'crds');
+  const files = readdirSync(folder).filter((file) => readdirSync(own).includes(file));
+  return Object.fromEntries(files.map((file) => [file, readFileSync(join(folder, file), 'utf8')]));
 }
 
 /** The objects of upstream's chart, apart from the CRDs. */
-export function upstreamObjects(namespace = NS): any[] {
-  return parseAllDocuments(rendered().replaceAll(NS, namespace)).flatMap((document) => document.toJS() ?? []);
+export function upstreamObjects(namespace = NS, release?: Release): any[] {
+  return parseAllDocuments(rendered(release).replaceAll(NS, namespace)).flatMap((document) => document.toJS() ?? []);
 }
 
 /** A chart that is equal to upstream's, unless `manifests` replaces its objects other than the CRDs. */
-export function upstreamChart(manifests = rendered()): string {
-  const crds = PACKAGES.flatMap((name) => Object.entries(crdFiles(name)));
+export function upstreamChart(manifests?: string, release: Release = '1.5.2'): string {
+  const crds = PACKAGES.flatMap((name) => Object.entries(crdFiles(name, release)));
   return scratch({
-    'Chart.yaml': 'apiVersion: v2\nname: kuadrant-operator\nversion: 1.5.2\n',
-    'templates/manifests.yaml': manifests,
+    'Chart.yaml': `apiVersion: v2\nname: kuadrant-operator\nversion: ${release}\n`,
+    'templates/manifests.yaml': manifests ?? rendered(release),
     ...Object.fromEntries(crds.map(([file, text]) => [`templates/${file}`, text])),
   });
 }
 
 /** Installs upstream's chart as its documentation says to. */
-export async function installWithHelm(rig: Rig, helm: string): Promise<void> {
+export async function installWithHelm(rig: Rig, helm: string, release?: Release): Promise<void> {
   await rig.cp.installCrds(GATEWAY_CRDS);
-  await rig.cp.run(helm, ['install', 'kuadrant-operator', upstreamChart(), '--namespace', NS, '--create-namespace']);
+  await rig.cp.run(helm, ['install', 'kuadrant-operator', upstreamChart(undefined, release), '--namespace', NS, '--create-namespace']);
+}
+
+/** A real CSV of 1.5.2 with the pods, the cluster permissions and the CRDs of another release's chart. */
+function csvAt(release: Release, operator: string, csv: any): any {
+  const objects = upstreamObjects(NS, release);
+  const named = (kind: string, name: string) => objects.find((it) => it.kind === kind && it.metadata.name === name);
+  const { deployments, clusterPermissions } = csv.spec.install.spec;
+  for (const each of deployments) each.spec = named('Deployment', each.name).spec;
+  for (const each of clusterPermissions) {
+    const isBound = ({ kind, subjects }: any) =>
+      kind === 'ClusterRoleBinding' && subjects[0].name === each.serviceAccountName;
+    each.rules = objects.filter(isBound).flatMap(({ roleRef }) => named('ClusterRole', roleRef.name).rules);
+  }
+  const crds = csv.spec.customresourcedefinitions;
+  crds.owned = crds.owned.filter(({ name }: any) => `${name}.yaml` in crdFiles(operator, release));
+  csv.spec.version = deployments[0].spec.template.spec.containers[0].image.split(':v')[1];
+  csv.metadata.name = `${operator}.v${csv.spec.version}`;
+  return csv;
 }
 
 /** Lays out what OLM v0 makes of the real CSVs, with its owners, labels, finalizer and field managers. */
-export async function installWithOlm(rig: Rig): Promise<void> {
+export async function installWithOlm(rig: Rig, release?: Release): Promise<void> {
   await rig.create({ kind: 'Namespace', metadata: { name: NS } });
-  const bundled = upstreamObjects().filter(
+  const bundled = upstreamObjects(NS, release).filter(
     ({ kind, metadata }) =>
       ['Service', 'ConfigMap'].includes(kind) || /^authorino-(authconfig|manager)-|remote-cluster/.test(metadata.name),
   );
   for (const name of PACKAGES) {
     const file = readdirSync(join(UPSTREAM, 'olm')).find((each) => each.startsWith(`${name}.`))!;
-    const given = parse(readFileSync(join(UPSTREAM, 'olm', file), 'utf8'));
+    const real = parse(readFileSync(join(UPSTREAM, 'olm', file), 'utf8'));
+    const given = release ? csvAt(release, name, real) : real;
     const tracked = { [`operators.coreos.com/${name}.${NS}`]: '', 'olm.managed': 'true' };
     const finalizers = ['operators.coreos.com/csv-cleanup'];
     const csv = await rig.create({ ...given, metadata: { ...given.metadata, namespace: NS, finalizers } }, 'catalog');
@@ -57,8 +86,8 @@ export async function installWithOlm(rig: Rig): Promise<void> {
     const spec = { name, channel: 'stable', source: 'catalog', sourceNamespace: NS };
     await rig.create({ kind: 'Subscription', metadata: { name: subscription, namespace: NS }, spec });
 
-    await rig.cp.installCrds(Object.values(crdFiles(name)));
-    for (const text of Object.values(crdFiles(name))) {
+    await rig.cp.installCrds(Object.values(crdFiles(name, release)));
+    for (const text of Object.values(crdFiles(name, release))) {
       const annotations = { 'operatorframework.io/installed-alongside-1': `${NS}/${csv.metadata.name}` };
       await rig.patch(
         'CustomResourceDefinition',

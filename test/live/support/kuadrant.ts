@@ -13,6 +13,7 @@ const IMAGES: Record<string, Record<string, Image>> = {
   'dns-operator': manager('dns-operator'),
   // No gateway runs here, so any file will do as the wasm module.
   'kuadrant-operator': manager('kuadrant-operator', { '/extensions': 'extensions', '/wasm/plugin.wasm': '/etc/hosts' }),
+  'kuadrant-operator-1.4': manager('kuadrant-operator-1.4', { '/extensions': 'extensions-1.4' }),
   authorino: { authorino: server('authorino', 'server') },
   limitador: { limitador: server('limitador-server') },
 };
@@ -22,4 +23,8 @@ export const OPERATORS = ['authorino-operator', 'limitador-operator', 'dns-opera
 export const programOf = (deployment: any): string =>
   deployment.spec.template.spec.containers[0].image.split('/').at(-1).split(/[:@]/)[0];
 
-export const imagesFor = (deployment: any) => IMAGES[programOf(deployment)]!;
+/** A program of another line is named for that line, where we have one. */
+export function imagesFor(deployment: any): Record<string, Image> {
+  const line = /:v(\d+\.\d+)\./.exec(deployment.spec.template.spec.containers[0].image)?.[1];
+  return IMAGES[`${programOf(deployment)}-${line}`] ?? IMAGES[programOf(deployment)]!;
+}
