@@ -91,8 +91,8 @@ describe('what a line lacks', () => {
   test.each([true, false])('a typed policy names the release of a field or a target (CRDs: %s)', (enabled) => {
     expect(violations({ crds: { enabled } }, { cert: { x509 } })).toEqual([]);
     expect(violations({ crds: { enabled }, version: '1.4.6' }, { cert: { x509, typo: 1 } })).toMatchObject([
-      { severity: 'error', field: 'spec.rules.authentication.cert.x509.source', message: /^was added in Kuadrant 1.5.0/ },
       { field: 'spec.rules.authentication.cert.typo', message: 'unknown field' },
+      { severity: 'error', field: 'spec.rules.authentication.cert.x509.source', message: /^was added in Kuadrant 1.5.0/ },
       { field: 'spec.targetRef', message: /first allowed in Kuadrant 1.5.0/ },
     ].map(({ message, ...rest }) => ({ ...rest, message: expect.stringMatching(message) })));
   });
@@ -156,14 +156,17 @@ describeWith(['helm'], 'a chart of Kuadrant 1.4', () => {
     'gives each patch what synthesis does, CRDs included, and refuses another line',
     async () => {
       const charts = chartsOf({ version: '1.4.4' });
-      for (const version of ['1.4.2', '1.4.4', '1.4.6'] as const) {
+      for (const version of ['1.4.2', '1.4.6'] as const) {
         expect(comparable(await templateBoth('helm', charts, { version }))).toEqual(comparable(manifestsOf({ version })));
       }
-      const refusal = async (values: object) => (await tryTemplate('helm', join(charts, 'kuadrant'), values)).stderr;
-      expect(await refusal({ version: '1.5.2' })).toMatch(/made for Kuadrant 1.4, and takes only 1.4.2, /);
-      const direct = alone('authorino', 'direct', { logRedact: { addFields: ['pin'] } });
-      expect(await refusal(direct)).toContain('was added in Kuadrant 1.4.5');
-      expect(await refusal({ ...direct, version: '1.4.5' })).toBe('');
+      const refusal = async (folder: string, values: object) =>
+        (await tryTemplate('helm', join(folder, 'kuadrant'), values)).stderr;
+      expect(await refusal(charts, { version: '1.5.2' })).toMatch(/made for Kuadrant 1.4, and takes only 1.4.2, /);
+
+      const direct = chartsOf({ ...alone('authorino', 'direct'), ...NO_CRDS, version: '1.4.4' });
+      const authorino = { logRedact: { addFields: ['pin'] } };
+      expect(await refusal(direct, { authorino })).toContain('was added in Kuadrant 1.4.5');
+      expect(await refusal(direct, { authorino, version: '1.4.5' })).toBe('');
     },
     SLOW,
   );

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { structuredPatch } from 'diff';
 import type { OutputFile } from '../writer';
-import { type Change, Folder } from './folder';
+import { type Change, Folder, type Review } from './folder';
 import { explained } from './write';
 
 /** How a folder differs from what would be written to it. */
@@ -17,15 +17,22 @@ const MAX_LINES = 200;
 /** Past this many changed lines the search for the smallest diff, which is quadratic, is given up. */
 const MAX_EDITS = 2000;
 
-/** @param name what messages call the folder. */
-export function compareFolder(root: string, files: Iterable<OutputFile>, name = root): Comparison {
+/**
+ * @param name what messages call the folder.
+ * @param review is shown the step, as in a run that writes.
+ */
+export function compareFolder(root: string, files: Iterable<OutputFile>, name = root, review?: Review): Comparison {
   return explained(name, 'read', () => {
     const stale: string[] = [];
     let diff = '';
-    for (const change of new Folder(root, name).changes(files, { overwriteAny: true })) {
+    const folder = new Folder(root, name);
+    review?.start?.(folder.owned);
+    for (const change of folder.changes(files, { overwriteAny: true })) {
+      review?.see(change);
       const path = posix.join(name, change.path);
       diff += stale.push(change.path) <= MAX_FILES ? diffOf(change, path) : `${path} differs too\n`;
     }
+    review?.conclude(folder.wanted);
     return { stale, diff };
   });
 }
