@@ -20,6 +20,10 @@ async function withRig(body: (rig: Rig) => Promise<void>): Promise<void> {
   }
 }
 
+/** An upgrade replaces the servers' pods, and must keep all the rest. */
+const lasting = async (rig: Rig) =>
+  Object.fromEntries(Object.entries(await precious(rig)).filter(([name]) => !/^(authorino|limitador)-/.test(name)));
+
 const imageOf = async (rig: Rig): Promise<string> =>
   (await rig.get('Deployment', KUADRANT_OPERATOR)).spec.template.spec.containers[0].image;
 
@@ -59,7 +63,7 @@ describeWith([...CONTROL_PLANE, 'helm', 'upstream'], "from upstream's Kuadrant 1
       withRig(async (rig) => {
         await installWithHelm(rig, 'helm', '1.4.6');
         await addUserResources(rig);
-        const before = await precious(rig);
+        const before = await lasting(rig);
         expect((await rig.must('migrate', {}, '--dry-run')).stderr).toMatch(
           /upgrades Kuadrant from 1.4.6 to 1.5.2.*\n.*set version: 1.4.6 and migrate/,
         );
@@ -87,7 +91,7 @@ describeWith([...CONTROL_PLANE, 'helm', 'upstream'], "from upstream's Kuadrant 1
 
         await rig.must('apply', {}, '--accept-loss', KEYS, '--yes');
         expect(await imageOf(rig)).toMatch(/:v1.5.2$/);
-        expect(await precious(rig)).toMatchObject(before);
+        expect(await lasting(rig)).toMatchObject(before);
         await eventually('the key to lose its phase', async () => {
           const { body } = await rig.cp.request('GET', `${KEYS_PATH}/mobile`);
           return body.kind === 'APIKey' && body.status?.phase === undefined;
@@ -108,16 +112,16 @@ describeWith([...CONTROL_PLANE, 'helm', 'upstream'], "from upstream's Kuadrant 1
         await rig.cp.installNeighbours('olm-v0/clusterserviceversions', 'olm-v0/subscriptions');
         await installWithOlm(rig, '1.4.6');
         await addUserResources(rig);
-        const before = await precious(rig);
+        const before = await lasting(rig);
         await rig.must('migrate', OLD, '--yes');
         expect(await rig.list('ClusterServiceVersion', NS)).toEqual([]);
-        expect(await precious(rig)).toEqual(before);
+        expect(await lasting(rig)).toEqual(before);
 
         const { stderr } = await rig.must('apply', {});
         expect(stderr).toContain('upgrades Kuadrant from 1.4.6 to 1.5.2');
         expect(stderr).not.toMatch(/crd-change|WasmPlugin/);
         expect(await imageOf(rig)).toMatch(/:v1.5.2$/);
-        expect(await precious(rig)).toMatchObject(before);
+        expect(await lasting(rig)).toMatchObject(before);
         await rig.must('diff', {});
       }),
     2 * START_TIMEOUT,
