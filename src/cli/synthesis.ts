@@ -1,9 +1,11 @@
 /** The work of `umbrella synth`, apart from its command line, so that it can be bundled: see `bundle.ts`. */
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { LINE_CHANGE } from '../checks/upgrade/crossing';
 import { type Finding, UmbrellaError } from '../core/finding';
 import type { Plan } from '../core/plan';
 import type { OutputFile } from '../synth/writer';
+import type { Review } from '../synth/output/folder';
 import { writeFolder, type WriteOptions } from '../synth/output/write';
 import { type Caution, reviewRemovals } from '../synth/removals';
 import { UnconfirmedRemovalError } from '../synth/removals/error';
@@ -59,8 +61,9 @@ export async function runSynth(sources: readonly string[], options: Options, io:
         progress.clear();
       }
     };
+    const lineChanges = (finding: Finding): void => void (finding.check === LINE_CHANGE && warn(finding));
     const { status, summary } = options.check
-      ? await check(files(), options, io)
+      ? await check(files(), options, io, reviewRemovals(source, options.out, 'none', lineChanges))
       : await confirmed(update, options, io);
     progress.clear();
     io.stderr.write(status === 0 ? `${options.out}: ${objects}, ${summary}\n` : `error: ${summary}\n`);
@@ -125,9 +128,9 @@ function write(output: Iterable<OutputFile>, { out }: Options, io: Io, reviews: 
   return { status: 0, summary: `${counted(files.length, 'file')} (${changes.join(', ')})` };
 }
 
-async function check(output: Iterable<OutputFile>, { out }: Options, io: Io): Promise<Outcome> {
+async function check(output: Iterable<OutputFile>, { out }: Options, io: Io, review: Review): Promise<Outcome> {
   const { compareFolder } = require('../synth/output/compare') as typeof import('../synth/output/compare');
-  const { stale, diff } = compareFolder(resolve(io.cwd, out), output, out);
+  const { stale, diff } = compareFolder(resolve(io.cwd, out), output, out, review);
   if (stale.length === 0) return { status: 0, summary: 'up to date' };
   await printAll(io, [diff]);
   const remedy = 'Run the same command without --check, and commit the result.';
