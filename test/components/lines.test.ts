@@ -27,7 +27,9 @@ describe('releases', () => {
     const rank = ([major, minor, patch]: number[]) => major! * 10_000 + minor! * 100 + patch!;
     const law = fc.property(numbers, numbers, (a, b) => atLeast(a.join('.'), b.join('.')) === rank(a) >= rank(b));
     fc.assert(law, { seed: 15 });
-    expect(Object.entries(LINES).flatMap(([line, all]) => all.filter((each) => lineOf(each) === line))).toEqual(VERSIONS);
+    expect(Object.entries(LINES).flatMap(([line, all]) => all.filter((each) => lineOf(each) === line))).toEqual(
+      VERSIONS,
+    );
   });
 
   // From release.yaml at each tag of kuadrant-operator, and from the charts that it pins.
@@ -41,7 +43,9 @@ describe('releases', () => {
     const names = `authorino-operator authorino limitador-operator limitador dns-operator wasm-shim developer-portal-controller console-plugin kuadrant-operator console-plugin`;
     const all = `${tags} ${version} 0.1.5`.split(' ');
     const images = planOf({ ...NO_CRDS, version }).components.flatMap(({ images = [] }) => images);
-    expect(new Set(images)).toEqual(new Set(names.split(' ').map((name, at) => `quay.io/kuadrant/${name}:v${all[at]}`)));
+    expect(new Set(images)).toEqual(
+      new Set(names.split(' ').map((name, at) => `quay.io/kuadrant/${name}:v${all[at]}`)),
+    );
   });
 
   test("the patches of 1.4 differ in two of Authorino's CRDs, and in no other", () => {
@@ -90,11 +94,17 @@ describe('what a line lacks', () => {
 
   test.each([true, false])('a typed policy names the release of a field or a target (CRDs: %s)', (enabled) => {
     expect(violations({ crds: { enabled } }, { cert: { x509 } })).toEqual([]);
-    expect(violations({ crds: { enabled }, version: '1.4.6' }, { cert: { x509, typo: 1 } })).toMatchObject([
-      { field: 'spec.rules.authentication.cert.typo', message: 'unknown field' },
-      { severity: 'error', field: 'spec.rules.authentication.cert.x509.source', message: /^was added in Kuadrant 1.5.0/ },
-      { field: 'spec.targetRef', message: /first allowed in Kuadrant 1.5.0/ },
-    ].map(({ message, ...rest }) => ({ ...rest, message: expect.stringMatching(message) })));
+    expect(violations({ crds: { enabled }, version: '1.4.6' }, { cert: { x509, typo: 1 } })).toMatchObject(
+      [
+        { field: 'spec.rules.authentication.cert.typo', message: 'unknown field' },
+        {
+          severity: 'error',
+          field: 'spec.rules.authentication.cert.x509.source',
+          message: /^was added in Kuadrant 1.5.0/,
+        },
+        { field: 'spec.targetRef', message: /Gateway or HTTPRoute before Kuadrant 1.5.0/ },
+      ].map(({ message, ...rest }) => ({ ...rest, message: expect.stringMatching(message) })),
+    );
   });
 
   test('umbrella check follows the flag, or else the operator in its input', async () => {
@@ -107,15 +117,31 @@ describe('what a line lacks', () => {
     const check = (items: object[], ...flags: string[]) =>
       umbrella(['check', '-', ...flags], { stdin: JSON.stringify({ apiVersion: 'v1', kind: 'List', items }) });
     const refusal = { status: 1, stdout: expect.stringContaining('APIKeyApproval was added in Kuadrant 1.5.0') };
-    const operator = find(manifestsOf({ ...NO_CRDS, version: '1.4.3' }), 'Deployment', 'kuadrant-operator-controller-manager');
+    const operator = find(
+      manifestsOf({ ...NO_CRDS, version: '1.4.3' }),
+      'Deployment',
+      'kuadrant-operator-controller-manager',
+    );
     expect(await check([approval])).toMatchObject({ status: 0 });
     expect(await check([approval], '--kuadrant', '1.4.2')).toMatchObject(refusal);
     expect(await check([approval, operator])).toMatchObject(refusal);
+    const config = {
+      apiVersion: 'authorino.kuadrant.io/v1beta3',
+      kind: 'AuthConfig',
+      metadata: { name: 'a', namespace: 'n' },
+      spec: { hosts: ['a.example.com'], authentication: { cert: { x509 } } },
+    };
+    const { stdout } = await check([config, loadCrd('authconfigs.authorino.kuadrant.io', '1.4.6')]);
+    expect(stdout).toContain('x509.source: was added in Kuadrant 1.5.0\n');
     expect(await check([approval], '--kuadrant', '1.3.0')).toMatchObject({ status: 2 });
   });
 
   test('on 1.4 an Istio gateway needs the pull secret too', () => {
-    const gateway = { apiVersion: 'gateway.networking.k8s.io/v1', kind: 'Gateway', metadata: { name: 'g', namespace: 'n' } };
+    const gateway = {
+      apiVersion: 'gateway.networking.k8s.io/v1',
+      kind: 'Gateway',
+      metadata: { name: 'g', namespace: 'n' },
+    };
     const listeners = [{ name: 'http', port: 80, protocol: 'HTTP' }];
     const file = JSON.stringify({ ...gateway, spec: { gatewayClassName: 'istio', listeners } });
     const stack = { ...NO_CRDS, containerRegistry: 'registry.redhat.io/x', include: [scratch({ 'g.json': file })] };
@@ -157,7 +183,9 @@ describeWith(['helm'], 'a chart of Kuadrant 1.4', () => {
     async () => {
       const charts = chartsOf({ version: '1.4.4' });
       for (const version of ['1.4.2', '1.4.6'] as const) {
-        expect(comparable(await templateBoth('helm', charts, { version }))).toEqual(comparable(manifestsOf({ version })));
+        expect(comparable(await templateBoth('helm', charts, { version }))).toEqual(
+          comparable(manifestsOf({ version })),
+        );
       }
       const refusal = async (folder: string, values: object) =>
         (await tryTemplate('helm', join(folder, 'kuadrant'), values)).stderr;

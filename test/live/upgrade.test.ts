@@ -20,7 +20,9 @@ describeLive(BOTH_LINES, [...CONTROL_PLANE, 'upstream'], 'Kuadrant 1.4 under its
     expect(await run('1.4.6', 'apply')).toMatchObject({ status: 0 });
     await applyAll(world.cluster, exampleObjects());
     await world.until(POLICIES, 'Enforced', 4);
-    expect(await world.all('wasmplugins')).toMatchObject([{ spec: { url: expect.stringMatching(/wasm-shim:v0.12.3$/) } }]);
+    expect(await world.all('wasmplugins')).toMatchObject([
+      { spec: { url: expect.stringMatching(/wasm-shim:v0.12.3$/) } },
+    ]);
     expect(await filtersWithModule()).toEqual([]);
     expect(await world.all('limitadors')).toMatchObject([{ spec: { limits: [{ max_value: 100 }] } }]);
     expect(world.node.started('kuadrant-operator')).toBe(1);

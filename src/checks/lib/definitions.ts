@@ -6,7 +6,7 @@ import type { Fault } from '../schema/fault';
 import { fields, once } from './fields';
 import { LibraryError } from './library';
 import { CRD } from './kinds';
-import { kindFault, releaseOf, withLaterReleases } from './release';
+import { kindFault, knownReleaseOf, releaseOf, withLaterReleases } from './release';
 
 /** The kind that a CRD defines. */
 export function definedKind(crd: Manifest): GroupKind {
@@ -47,11 +47,12 @@ export const schemaVerdicts = once((input: Inventory) => {
     const crd = loaders(input).get(keyOf(kind))?.();
     if (!crd) continue;
     const { schemaFaults } = require('../schema/validate') as typeof import('../schema/validate');
-    const [release, isGiven] = [releaseOf(input), givenCrds(input).includes(crd)];
+    const isGiven = givenCrds(input).includes(crd);
+    const release = isGiven ? knownReleaseOf(input) : releaseOf(input);
     for (const subject of subjects) {
       const { manifest } = subject;
       try {
-        const tooNew = isGiven ? undefined : kindFault(manifest, release);
+        const tooNew = isGiven ? undefined : kindFault(manifest, releaseOf(input));
         const faultsUnder = (definition: Manifest): Fault[] => schemaFaults(manifest, definition);
         const faults = tooNew ? [tooNew] : withLaterReleases(faultsUnder(crd), manifest, release, faultsUnder);
         for (const fault of faults) verdicts.push([subject, fault]);

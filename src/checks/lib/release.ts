@@ -15,12 +15,16 @@ export function releaseRunBy(podSpecs: readonly { readonly containers?: unknown 
   return images.map((image) => OPERATOR_IMAGE.exec(image)?.[1]).find(Boolean);
 }
 
-/** The release of Kuadrant that the input is checked for. */
-export const releaseOf = once((input: Inventory): string => {
+const installedBy = once((input: Inventory) => releaseRunBy(distinctPods(input).map(({ spec }) => spec)) ?? null);
+
+/** The release of Kuadrant that the input is meant for, if anything says so. */
+export function knownReleaseOf(input: Inventory): string | undefined {
   const { plan, surroundings } = input;
-  const stated = surroundings.version ?? plan?.options.version;
-  return stated ?? releaseRunBy(distinctPods(input).map(({ spec }) => spec)) ?? plan?.version ?? DEFAULT_VERSION;
-});
+  return surroundings.version ?? plan?.options.version ?? installedBy(input) ?? plan?.version;
+}
+
+/** The release of Kuadrant that the input is checked for. */
+export const releaseOf = (input: Inventory): string => knownReleaseOf(input) ?? DEFAULT_VERSION;
 
 const upgradeTo = (release: string): string => `upgrade Kuadrant to ${release} or later`;
 
@@ -32,39 +36,38 @@ export function kindFault({ apiVersion, kind }: Manifest, release: string): Faul
   return { field: ['kind'], message, remedy: `Remove the object, or ${upgradeTo(added)}.` };
 }
 
-/** The faults again, where each that a later release does not find names the first such release. */
+/**
+ * The faults again, where each that a later release does not find names the first such release.
+ * @param release undefined when they were found with a CRD of an unknown release.
+ */
 export function withLaterReleases(
   faults: readonly Fault[],
   manifest: Manifest,
-  release: string,
+  release: string | undefined,
   faultsUnder: (crd: Manifest) => readonly Fault[],
 ): readonly Fault[] {
   const entry = faults.length > 0 ? CRDS.find((each) => isKind(manifest, each)) : undefined;
   if (!entry) return faults;
   const verdicts = once(faultsUnder);
-  // A release that is not built in may differ from ours in any way, so only one that changed the CRD can be the first.
-  const later = VERSIONS.filter(
-    (each, index) =>
-      !atLeast(release, each) &&
-      (index === 0 || loadCrd(entry.name, each) !== loadCrd(entry.name, VERSIONS[index - 1])),
-  );
   return faults.map((fault) => {
     // A fault further up, or one that stops the CEL rules, hides this one and does not lift it.
     const hides = ({ field, blocking }: Fault): boolean =>
       field.every((key, index) => key === fault.field[index]) ||
       (blocking === true && !fault.blocking && !isUnknown(fault));
-    const first = later.find((each) => !verdicts(loadCrd(entry.name, each)).some(hides));
+    const isFoundBy = (each: string): boolean => verdicts(loadCrd(entry.name, each)).some(hides);
+    // A CRD from elsewhere may differ from ours in any way, so the release before must find the fault too.
+    const first = VERSIONS.find((each, index) => {
+      const previous = VERSIONS[index - 1];
+      if (release !== undefined && atLeast(release, each)) return false;
+      return (previous ? isFoundBy(previous) : release !== undefined) && !isFoundBy(each);
+    });
     if (!first || fault.unevaluated) return fault;
-    return isUnknown(fault)
-      ? {
-          ...fault,
-          message: `was added in Kuadrant ${first}, and this is checked for ${release}`,
-          remedy: `Remove it, or ${upgradeTo(first)}.`,
-        }
-      : {
-          ...fault,
-          message: `${fault.message}. What it holds was first allowed in Kuadrant ${first}, and this is checked for ${release}`,
-          remedy: `Change it, or ${upgradeTo(first)}.`,
-        };
+    const since = first === VERSIONS[0] ? `${first} or earlier` : first;
+    const what = isUnknown(fault) ? `was added in Kuadrant ${since}` : `${fault.message} before Kuadrant ${since}`;
+    return {
+      ...fault,
+      message: release ? `${what}, and this is checked for ${release}` : what,
+      remedy: `${isUnknown(fault) ? 'Remove' : 'Correct'} it, or ${upgradeTo(first)}.`,
+    };
   });
 }

@@ -53,11 +53,17 @@ async function storedObjects(
     if (dropped.length > 0) {
       return [lossFinding(session, item, `the stack's definition would drop ${some(dropped)}, and ${blind}`)];
     }
-    return [finding('warning', item, `changes, and ${blind} to see if they stay valid`, 'Have that permission granted.')];
+    return [
+      finding('warning', item, `changes, and ${blind} to see if they stay valid`, 'Have that permission granted.'),
+    ];
   }
 
   const fates = objects.map((object) => ({ object, ...fateOf(object, live, item.manifest, narrowings) }));
-  const names = (group: typeof fates): string => some(group.map(({ object }) => displayName(object)), NAMED);
+  const names = (group: typeof fates): string =>
+    some(
+      group.map(({ object }) => displayName(object)),
+      NAMED,
+    );
   const losing = fates.filter(({ lost }) => lost.length > 0);
   const losses = [...groupBy(losing, ({ lost }) => some(lost.toSorted(), 10))].map(
     ([lost, group]) => `${lost} from ${names(group)}`,
@@ -68,7 +74,9 @@ async function storedObjects(
   const remedy =
     'They stay stored, but the API server may refuse to change them until they are corrected. Correct one that an operator writes in the policy that it is made from.';
   return [
-    ...(losses.length > 0 ? [lossFinding(session, item, `the stack's definition would drop ${losses.join('; and ')}`)] : []),
+    ...(losses.length > 0
+      ? [lossFinding(session, item, `the stack's definition would drop ${losses.join('; and ')}`)]
+      : []),
     ...[...groupBy(failing, ({ invalid }) => invalid.join('; '))].map(([why, group]) =>
       finding('warning', item, `${names(group)} would stop being valid: ${why}`, remedy),
     ),

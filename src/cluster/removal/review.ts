@@ -1,10 +1,4 @@
-import {
-  questionText,
-  removalWarnings,
-  reviewRemoval,
-  type StackChange,
-  TRAFFIC_KINDS,
-} from '../../checks/removal';
+import { questionText, removalWarnings, reviewRemoval, type StackChange, TRAFFIC_KINDS } from '../../checks/removal';
 import { type Finding, formatFinding } from '../../core/finding';
 import { identityOf, type Manifest } from '../../core/manifest';
 import { refused } from '../client/transport';

@@ -4,6 +4,7 @@ import { OptionsError } from '../../core/finding';
 import { isKept, KEEP_ANNOTATIONS } from '../../core/keep';
 import { groupOf, type Manifest } from '../../core/manifest';
 import type { Plan } from '../../core/plan';
+import { VERSIONS } from '../../core/releases';
 import { readManifests } from '../../readers/manifests';
 import type { ComponentTemplate } from '../../tree/definition';
 import { MANAGED_BY } from '../../values/labels';
@@ -87,7 +88,7 @@ export function objectsOfFile(path: string, text: string | undefined, { plan, te
 export function releaseOfChart({ path, before, after }: Change, plan: Plan): string | undefined {
   if (!HELM_CHART.test(path)) return undefined;
   const [was, is] = [before, after].map((text) => /^appVersion: ["']?([^"'\s]+)/m.exec(text ?? '')?.[1]);
-  return is === plan.version ? was : undefined;
+  return is === plan.version || VERSIONS.includes(was ?? '') ? was : undefined;
 }
 
 /** The value of a label or an annotation. */

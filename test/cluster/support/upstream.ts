@@ -43,7 +43,14 @@ export function upstreamChart(manifests?: string, release: Release = '1.5.2'): s
 /** Installs upstream's chart as its documentation says to. */
 export async function installWithHelm(rig: Rig, helm: string, release?: Release): Promise<void> {
   await rig.cp.installCrds(GATEWAY_CRDS);
-  await rig.cp.run(helm, ['install', 'kuadrant-operator', upstreamChart(undefined, release), '--namespace', NS, '--create-namespace']);
+  await rig.cp.run(helm, [
+    'install',
+    'kuadrant-operator',
+    upstreamChart(undefined, release),
+    '--namespace',
+    NS,
+    '--create-namespace',
+  ]);
 }
 
 /** A real CSV of 1.5.2 with the pods, the cluster permissions and the CRDs of another release's chart. */
