@@ -132,7 +132,7 @@ describe('what a line lacks', () => {
       spec: { hosts: ['a.example.com'], authentication: { cert: { x509 } } },
     };
     const { stdout } = await check([config, loadCrd('authconfigs.authorino.kuadrant.io', '1.4.6')]);
-    expect(stdout).toContain('x509.source: was added in Kuadrant 1.5.0\n');
+    expect(stdout).toContain('x509.source: was added in Kuadrant 1.5.0 [schema-violation]');
     expect(await check([approval], '--kuadrant', '1.3.0')).toMatchObject({ status: 2 });
   });
 
