@@ -30,6 +30,40 @@ import type {
   AuthorinoVolumes,
 } from './operator.authorino.kuadrant.io';
 
+/** When the alerts fire. */
+export interface AlertThresholds {
+  /**
+   * How long a server may be down, failing or cut off from Redis.
+   * @default '2m'
+   */
+  readonly downFor?: string;
+  /**
+   * How long any other problem may last.
+   * @default '10m'
+   */
+  readonly failingFor?: string;
+  /**
+   * How many policies of one kind may be unenforced. Overridden ones count.
+   * @default 0
+   */
+  readonly unenforcedPolicies?: number;
+  /**
+   * The share of a gateway's requests whose checks may fail.
+   * @default 1
+   */
+  readonly gatewayErrorPercent?: number;
+  /**
+   * The share of a tenant's attestations that may fail.
+   * @default 10
+   */
+  readonly attestationErrorPercent?: number;
+  /**
+   * How many days must be left of a certificate whose renewal is overdue.
+   * @default 14
+   */
+  readonly certificateDays?: number;
+}
+
 /** The cluster to deploy to, by `server` or by `name`. */
 export interface ArgoCdDestination {
   /** The URL of the cluster's API server. */
@@ -254,7 +288,7 @@ export interface AuthorinoOptions {
   readonly podAnnotations?: Readonly<Record<string, string>>;
   /** A PodDisruptionBudget for the pods. */
   readonly podDisruptionBudget?: DisruptionBudgetOptions;
-  /** A ServiceMonitor for the pods' metrics. It needs the Prometheus operator's CRDs. Only with `mode: direct`. */
+  /** A monitor for the pods' metrics. It needs the Prometheus operator's CRDs. */
   readonly serviceMonitor?: ServiceMonitorOptions;
   /** Fields that replace those of the liveness probe. Only with `mode: direct`. */
   readonly livenessProbe?: Probe;
@@ -512,7 +546,7 @@ export interface DnsOperatorOptions {
   readonly podAnnotations?: Readonly<Record<string, string>>;
   /** A PodDisruptionBudget for the pods. */
   readonly podDisruptionBudget?: DisruptionBudgetOptions;
-  /** A ServiceMonitor for the pods' metrics. It needs the Prometheus operator's CRDs. */
+  /** A monitor for the pods' metrics. It needs the Prometheus operator's CRDs. */
   readonly serviceMonitor?: ServiceMonitorOptions;
   /**
    * How much the operator logs.
@@ -611,6 +645,33 @@ export interface ExternalObject {
    * @default any
    */
   readonly namespace?: string;
+}
+
+/** A manifest. */
+export interface ExtraObject {
+  /** Its API version. */
+  readonly apiVersion: string;
+  /** Its kind. */
+  readonly kind: string;
+  /** Its metadata. */
+  readonly metadata: ExtraObjectMetadata;
+  readonly [field: string]: unknown;
+}
+
+/** Its metadata. */
+export interface ExtraObjectMetadata {
+  /** Its name. */
+  readonly name: string;
+  /**
+   * Its namespace.
+   * @default the stack's
+   */
+  readonly namespace?: string;
+  /** Its labels. */
+  readonly labels?: Readonly<Record<string, string>>;
+  /** Its annotations. */
+  readonly annotations?: Readonly<Record<string, string>>;
+  readonly [field: string]: unknown;
 }
 
 /** Settings of `--format flux`. */
@@ -817,7 +878,7 @@ export interface KuadrantOperatorOptions {
   readonly podAnnotations?: Readonly<Record<string, string>>;
   /** A PodDisruptionBudget for the pods. */
   readonly podDisruptionBudget?: DisruptionBudgetOptions;
-  /** A ServiceMonitor for the pods' metrics. It needs the Prometheus operator's CRDs. */
+  /** A monitor for the pods' metrics. It needs the Prometheus operator's CRDs. */
   readonly serviceMonitor?: ServiceMonitorOptions;
   /**
    * How much the operator logs.
@@ -1114,7 +1175,7 @@ export interface LimitadorOptions {
   readonly podAnnotations?: Readonly<Record<string, string>>;
   /** A PodDisruptionBudget for the pods. */
   readonly podDisruptionBudget?: DisruptionBudgetOptions;
-  /** A ServiceMonitor for the pods' metrics. It needs the Prometheus operator's CRDs. Only with `mode: direct`. */
+  /** A monitor for the pods' metrics. It needs the Prometheus operator's CRDs. */
   readonly serviceMonitor?: ServiceMonitorOptions;
   /** Fields that replace those of the liveness probe. Only with `mode: direct`. */
   readonly livenessProbe?: Probe;
@@ -1236,7 +1297,7 @@ export interface McpGatewayOptions {
   readonly podAnnotations?: Readonly<Record<string, string>>;
   /** A PodDisruptionBudget for the pods. */
   readonly podDisruptionBudget?: DisruptionBudgetOptions;
-  /** A ServiceMonitor for the pods' metrics. It needs the Prometheus operator's CRDs. */
+  /** A monitor for the pods' metrics. It needs the Prometheus operator's CRDs. */
   readonly serviceMonitor?: ServiceMonitorOptions;
   /**
    * How much the operator logs.
@@ -1250,6 +1311,66 @@ export interface McpGatewayOptions {
   readonly brokerImage?: string;
   /** An MCPGatewayExtension in the stack's namespace, with the ReferenceGrant that a Gateway elsewhere needs. */
   readonly extension?: McpExtensionOptions;
+}
+
+/** Monitors for the Prometheus operator, which needs that operator's CRDs. */
+export interface MonitorOptions {
+  /**
+   * Turn monitoring on.
+   * @default false
+   */
+  readonly enabled?: boolean;
+  /** Labels that your Prometheus selects monitors and rules by. */
+  readonly labels?: Readonly<Record<string, string>>;
+  /**
+   * How often to scrape.
+   * @default Prometheus's own
+   */
+  readonly interval?: string;
+}
+
+/** Monitors, alerts and dashboards. The first two need the Prometheus operator's CRDs. */
+export interface MonitoringOptions {
+  /**
+   * Turn monitoring on.
+   * @default false
+   */
+  readonly enabled?: boolean;
+  /** Labels that your Prometheus selects monitors and rules by. */
+  readonly labels?: Readonly<Record<string, string>>;
+  /**
+   * How often to scrape.
+   * @default Prometheus's own
+   */
+  readonly interval?: string;
+  /**
+   * Emit the alerts, as one PrometheusRule.
+   * @default true
+   */
+  readonly alerts?: boolean;
+  /** Alerts to leave out. */
+  readonly disabledAlerts?: ReadonlyArray<'KuadrantNotReady' | 'KuadrantDependencyMissing' | 'KuadrantPolicyNotEnforced' | 'KuadrantOperatorDown' | 'AuthorinoDown' | 'LimitadorDown' | 'GatewayChecksFailing' | 'LimitadorRedisCutOff' | 'DNSRecordNotReady' | 'TrusteeDown' | 'TrusteeAttestationErrors' | 'TrusteeCertificateExpiring'>;
+  /** When the alerts fire. */
+  readonly thresholds?: AlertThresholds;
+  /** More labels for every alert, for Alertmanager to route by. */
+  readonly alertLabels?: Readonly<Record<string, string>>;
+  /** Where you publish the runbook. Each alert's `runbook_url` is this and the alert's anchor. */
+  readonly runbookUrl?: string;
+  /**
+   * Emit the Grafana dashboards, as ConfigMaps.
+   * @default true
+   */
+  readonly dashboards?: boolean;
+  /**
+   * The labels that Grafana's sidecar looks for.
+   * @default `grafana_dashboard: "1"`
+   */
+  readonly dashboardLabels?: Readonly<Record<string, string>>;
+  /**
+   * An existing namespace that Grafana's sidecar watches.
+   * @default `namespace`
+   */
+  readonly dashboardNamespace?: string;
 }
 
 /** A source or destination of traffic, as in a NetworkPolicy. */
@@ -1399,7 +1520,7 @@ export interface OperatorOptions {
   readonly podAnnotations?: Readonly<Record<string, string>>;
   /** A PodDisruptionBudget for the pods. */
   readonly podDisruptionBudget?: DisruptionBudgetOptions;
-  /** A ServiceMonitor for the pods' metrics. It needs the Prometheus operator's CRDs. */
+  /** A monitor for the pods' metrics. It needs the Prometheus operator's CRDs. */
   readonly serviceMonitor?: ServiceMonitorOptions;
   /**
    * How much the operator logs.
@@ -1465,6 +1586,23 @@ export interface ResourcePolicyOptions {
   readonly configMapRef?: TenantKeyReference;
 }
 
+/** Where every component's pods run. A component's own setting replaces the one here. */
+export interface SchedulingOptions {
+  /** Labels that a node must have. */
+  readonly nodeSelector?: Readonly<Record<string, string>>;
+  /** Taints that the pods accept. */
+  readonly tolerations?: readonly Toleration[];
+  /** Rules for where pods are scheduled. */
+  readonly affinity?: Affinity;
+  /** The pods' PriorityClass. */
+  readonly priorityClassName?: string;
+  /**
+   * Accept, with no warning, that these do not reach the pods that an operator makes.
+   * @default false
+   */
+  readonly exceptOperands?: boolean;
+}
+
 /** Settings of a server. */
 export interface ServerOptions {
   /**
@@ -1507,7 +1645,7 @@ export interface ServerOptions {
   readonly podAnnotations?: Readonly<Record<string, string>>;
   /** A PodDisruptionBudget for the pods. */
   readonly podDisruptionBudget?: DisruptionBudgetOptions;
-  /** A ServiceMonitor for the pods' metrics. It needs the Prometheus operator's CRDs. */
+  /** A monitor for the pods' metrics. It needs the Prometheus operator's CRDs. */
   readonly serviceMonitor?: ServiceMonitorOptions;
   /** Fields that replace those of the liveness probe. */
   readonly livenessProbe?: Probe;
@@ -1521,16 +1659,16 @@ export interface ServerOptions {
   readonly autoscaling?: AutoscalingOptions;
 }
 
-/** A ServiceMonitor for the pods' metrics. It needs the Prometheus operator's CRDs. */
+/** A monitor for the pods' metrics. It needs the Prometheus operator's CRDs. */
 export interface ServiceMonitorOptions {
   /**
    * Emit it.
-   * @default false
+   * @default `monitoring.enabled`, unless Kuadrant makes a monitor for these pods
    */
   readonly enabled?: boolean;
   /**
    * How often to scrape.
-   * @default Prometheus's own
+   * @default `monitoring.interval`
    */
   readonly interval?: string;
   /**
@@ -1538,7 +1676,7 @@ export interface ServiceMonitorOptions {
    * @default Prometheus's own
    */
   readonly scrapeTimeout?: string;
-  /** Labels that your Prometheus selects monitors by. */
+  /** Labels that your Prometheus selects monitors by, besides `monitoring.labels`. */
   readonly labels?: Readonly<Record<string, string>>;
 }
 
@@ -1594,6 +1732,14 @@ export interface SharedOptions {
    * @default false
    */
   readonly highAvailability?: boolean;
+  /** Labels for every component's objects and pods. They never join a selector. */
+  readonly commonLabels?: Readonly<Record<string, string>>;
+  /** Annotations for every component's objects, but not for its pods. */
+  readonly commonAnnotations?: Readonly<Record<string, string>>;
+  /** Where every component's pods run. A component's own setting replaces the one here. */
+  readonly scheduling?: SchedulingOptions;
+  /** Monitors for the Prometheus operator, which needs that operator's CRDs. */
+  readonly monitoring?: MonitorOptions;
   /**
    * Admit only the incoming traffic that each component needs.
    * @default false
@@ -1665,6 +1811,14 @@ export interface StackOptions {
    * @default false
    */
   readonly highAvailability?: boolean;
+  /** Labels for every component's objects and pods. They never join a selector. */
+  readonly commonLabels?: Readonly<Record<string, string>>;
+  /** Annotations for every component's objects, but not for its pods. */
+  readonly commonAnnotations?: Readonly<Record<string, string>>;
+  /** Where every component's pods run. A component's own setting replaces the one here. */
+  readonly scheduling?: SchedulingOptions;
+  /** Monitors, alerts and dashboards. The first two need the Prometheus operator's CRDs. */
+  readonly monitoring?: MonitoringOptions;
   /**
    * Admit only the incoming traffic that each component needs.
    * @default false
@@ -1687,6 +1841,8 @@ export interface StackOptions {
    * `cdk8s-umbrella/phase` names a phase.
    */
   readonly include?: readonly string[];
+  /** Whole manifests of your own. They are data: a chart expands no template in them. */
+  readonly extraObjects?: readonly ExtraObject[];
   /** A Kuadrant release that is not built in, from upstream's chart, its manifests, or a folder of OLM bundles. */
   readonly release?: ReleaseOptions;
   /**
@@ -2052,6 +2208,8 @@ export interface TrusteeOperatorOptions {
   readonly podAnnotations?: Readonly<Record<string, string>>;
   /** A PodDisruptionBudget for the pods. */
   readonly podDisruptionBudget?: DisruptionBudgetOptions;
+  /** A monitor for the pods' metrics. It needs the Prometheus operator's CRDs. */
+  readonly serviceMonitor?: ServiceMonitorOptions;
   /**
    * The all-in-one key broker that it deploys.
    * @default from `version` and `containerRegistry`
@@ -2215,6 +2373,8 @@ export interface TrusteeTenantDefaults {
   readonly podAnnotations?: Readonly<Record<string, string>>;
   /** A PodDisruptionBudget for the pods. */
   readonly podDisruptionBudget?: DisruptionBudgetOptions;
+  /** A monitor for the pods' metrics. It needs the Prometheus operator's CRDs. */
+  readonly serviceMonitor?: ServiceMonitorOptions;
   /** The attestation service's container in `MicroservicesDeployment`. */
   readonly attestationService?: TrusteeContainerOptions;
   /** The reference value service's container in `MicroservicesDeployment`. */
@@ -2343,6 +2503,8 @@ export interface TrusteeTenantOptions {
   readonly podAnnotations?: Readonly<Record<string, string>>;
   /** A PodDisruptionBudget for the pods. */
   readonly podDisruptionBudget?: DisruptionBudgetOptions;
+  /** A monitor for the pods' metrics. It needs the Prometheus operator's CRDs. */
+  readonly serviceMonitor?: ServiceMonitorOptions;
   /** The attestation service's container in `MicroservicesDeployment`. */
   readonly attestationService?: TrusteeContainerOptions;
   /** The reference value service's container in `MicroservicesDeployment`. */
@@ -2431,6 +2593,6 @@ export interface WorkloadOptions {
   readonly podAnnotations?: Readonly<Record<string, string>>;
   /** A PodDisruptionBudget for the pods. */
   readonly podDisruptionBudget?: DisruptionBudgetOptions;
-  /** A ServiceMonitor for the pods' metrics. It needs the Prometheus operator's CRDs. */
+  /** A monitor for the pods' metrics. It needs the Prometheus operator's CRDs. */
   readonly serviceMonitor?: ServiceMonitorOptions;
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the programs that judge our output in tests, from conda-forge, and prints the folder to put on PATH:
+# Installs the programs that judge our output in tests, mostly from conda-forge, and prints the folder to put on PATH:
 #
 #   export PATH="$(scripts/install-tools.sh):$PATH"
 #
@@ -43,7 +43,28 @@ link oldest 3 helm
 environment runtimes lua=5.1 redis-server=8 openssl=3
 link runtimes '' lua redis-server openssl
 
-environment prometheus prometheus=2.34.0
-link prometheus '' prometheus promtool
+# conda-forge's Prometheus has no promtool, so this unpacks Debian's or Ubuntu's. That needs no root.
+debian_prometheus() {
+  local prefix=$root/debian-prometheus package
+  if [[ ! -x $prefix/usr/bin/promtool ]]; then
+    echo "Installing prometheus" >&2
+    rm -rf "$prefix"
+    mkdir -p "$prefix/lists/partial"
+    local own=(-qq -o "Dir::State::Lists=$prefix/lists" -o "Dir::Cache=$prefix/cache" -o Debug::NoLocking=true)
+    apt-get "${own[@]}" update >&2
+    # Later releases have promtool in a package of its own.
+    for package in $(apt-cache "${own[@]}" search --names-only '^(prometheus|promtool)$' | cut -d' ' -f1); do
+      (cd "$prefix" && apt-get "${own[@]}" download "$package" >&2 && dpkg-deb --extract "$package"_*.deb .)
+    done
+    rm -rf "$prefix"/{lists,cache,*.deb}
+  fi
+  link debian-prometheus/usr '' prometheus promtool
+}
+
+if command -v apt-get >/dev/null; then
+  debian_prometheus
+elif ! command -v promtool >/dev/null; then
+  echo "install-tools.sh: there is no apt-get. Put prometheus and promtool on PATH yourself." >&2
+fi
 
 echo "$root/bin"

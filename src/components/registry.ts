@@ -13,6 +13,8 @@ import { Limitador } from './limitador';
 import { limitador } from './limitador/definition';
 import { McpGateway } from './mcp-gateway';
 import { mcpGateway } from './mcp-gateway/definition';
+import { Monitoring } from './monitoring';
+import { monitoring } from './monitoring/definition';
 import { TrusteeOperator } from './trustee-operator';
 import { trusteeOperator } from './trustee-operator/definition';
 
@@ -24,4 +26,5 @@ export const SECTIONS: readonly Section[] = [
   section(dnsOperator, DnsOperator),
   section(mcpGateway, McpGateway),
   section(trusteeOperator, TrusteeOperator),
+  section(monitoring, Monitoring),
 ];

@@ -1,6 +1,7 @@
 import { groupOf, type Manifest, type StringMap } from './manifest';
 
-const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
+/** Argo CD's annotation that holds a list of options, with commas. */
+export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 
 /** Annotations that stop Helm, Argo CD and Flux from deleting an object. None of them reads another's. */
 export const KEEP_ANNOTATIONS: StringMap = Object.freeze({
@@ -20,6 +21,9 @@ export function isKept({ metadata: { annotations = {} } }: Manifest): boolean {
 
 /** `true` gives any object of the user's the markers. `false` spares a Namespace, CRD or volume claim them. */
 export const KEEP_ANNOTATION = 'cdk8s-umbrella/keep';
+
+/** The kinds, as `group/kind`, that `holdsData` is true of. */
+export const DATA_KINDS = ['apiextensions.k8s.io/CustomResourceDefinition', '/Namespace', '/PersistentVolumeClaim'];
 
 /** Whether deleting an object of this kind also deletes what no manifest can bring back. */
 export function holdsData({ apiVersion, kind }: Pick<Manifest, 'apiVersion' | 'kind'>): boolean {

@@ -92,6 +92,9 @@ const PLACES = new Map(
   ]),
 );
 
+/** By `group/kind`: the phases that `phaseOfKind` knows. */
+export const PHASE_BY_KIND: ReadonlyMap<string, Phase> = new Map([...PLACES].map(([key, { phase }]) => [key, phase]));
+
 /** The phase of a user's object that names none. */
 export function phaseOfKind(object: Typed): Phase {
   return PLACES.get(keyOf(object))?.phase ?? Phase.POLICIES;

@@ -23,6 +23,7 @@ function contextOf({ name }: Leaf, mode: Mode): object {
     const peers = name.startsWith('networkPeers') && { networkPolicies: true };
     return { ...crds, ...peers, mcpGateway: { enabled: true } };
   }
+  if (section === 'monitoring') return { ...crds, monitoring: { enabled: true } };
   const own = merged({}, ...COMPANIONS.filter(([pattern]) => pattern.test(name)).map(([, options]) => options));
   const options = name.includes('.operator.') ? { operator: own } : own;
   if (section === 'authorino' || section === 'limitador') return alone(section, mode, options, crds);
@@ -49,12 +50,19 @@ const under = (prefixes: readonly string[]) => (leaf: Leaf) =>
 test('each value of each shared setting gives another output', () => {
   const leaves = LEAVES.filter((leaf) => !under(SECTIONS)(leaf));
   expect(leaves.map(({ name }) => name)).toEqual(expect.arrayContaining(['version', 'crds.keep', 'openshift']));
+  // That one only silences a warning.
+  expect(ignored(leaves, 'operator')).toEqual(['scheduling.exceptOperands']);
+});
+
+test('each value of each option of monitoring does', () => {
+  const leaves = LEAVES.filter(under(['monitoring']));
+  expect(leaves.map(({ name }) => name)).toContain('monitoring.thresholds.downFor');
   expect(ignored(leaves, 'operator')).toEqual([]);
 });
 
-const OPERATORS = COMPONENTS.filter(({ definition }) => !definition.schema.properties!.mode).map(
-  ({ path }) => path[0]!,
-);
+const OPERATORS = COMPONENTS.filter(
+  ({ definition }) => definition.schema.properties!.image && !definition.schema.properties!.mode,
+).map(({ path }) => path[0]!);
 
 test.each(OPERATORS)('each value of each option of %s does', (section) => {
   const leaves = LEAVES.filter(under([section]));

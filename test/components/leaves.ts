@@ -48,8 +48,7 @@ function leavesOf(schema: Schema, name: string, wrap: (value: unknown) => object
 
 /** All but `crds.from`, which needs files. */
 export const LEAVES: readonly Leaf[] = [
-  ...Object.keys(sharedSchema.properties!),
-  ...['createNamespace', 'installCRDs', ...SECTIONS],
+  ...new Set([...Object.keys(sharedSchema.properties!), 'createNamespace', 'installCRDs', ...SECTIONS]),
 ]
   .flatMap((key) => leavesOf(stackSchema.properties![key]!, key, (value) => ({ [key]: value })))
   .filter(({ name }) => !name.endsWith('crds.from'));

@@ -8,15 +8,14 @@ import { crdParts } from '../base/crds';
 import { account, type Grant } from '../base/rbac';
 import { scaleOf, serverParts } from '../base/server';
 import { crdsOf, healthOf } from '../base/traits';
-import { budgetOf, budgetPart, monitorPart, replicasOf, requirementsOf, resourcesOf } from '../base/workload';
+import { budgetOf, budgetPart, replicasOf, requirementsOf, resourcesOf } from '../base/workload';
 import { argsOf, volumesOf } from './container';
-import { commonParts, type Instance, open } from './instance';
+import { commonParts, type Instance, METRICS, open } from './instance';
 import { REVIEW_RULES, SERVER_ELECTION_RULES, SERVER_RULES } from './rbac';
 
 const CRDS = crdsOf('AuthConfig');
 // No limits: memory grows with the AuthConfigs and Secrets that it caches, and a killed Authorino denies every request.
 const RESOURCES = { requests: { cpu: '100m', memory: '128Mi' } };
-const METRICS = { 'app.kubernetes.io/component': 'metrics' };
 
 function grantsOf({ name, objects }: Instance, clusterWide: v.Condition): Grant[] {
   // Colons cannot occur in either name, so no two instances come to the same one.
@@ -55,7 +54,7 @@ function servicesOf({ objects, services, ports, selector }: Instance): Part[] {
     service('authorization', { grpc: ports.grpc, http: ports.http }),
     service('oidc', { http: ports.oidc }),
     // With the operator's labels, which existing monitors select.
-    service('metrics', { http: ports.metrics }, { ...selector, ...METRICS, 'app.kubernetes.io/part-of': 'authorino' }),
+    service('metrics', { http: ports.metrics }, { ...selector, ...METRICS }),
   ];
 }
 
@@ -93,14 +92,6 @@ export function direct(context: Context<AuthorinoOptions>, instance: Instance): 
       pod: { serviceAccountName, volumes },
     }),
     budgetPart('budget', objects, place, budgetOf(options, stack, scale.least, options.value('podDisruptionBudget'))),
-    monitorPart(
-      'monitor',
-      objects,
-      options,
-      place,
-      [{ port: 'http' }, { port: 'http', path: '/server-metrics' }],
-      METRICS,
-    ),
   ];
   return {
     parts,

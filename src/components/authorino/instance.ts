@@ -1,11 +1,12 @@
 /** What an Authorino instance is in either mode. */
 import type { AuthorinoOptions, AuthorinoTlsOptions } from '../../../imports/options';
 import type { Part } from '../../tree/definition';
-import type { Labels } from '../../values/labels';
+import { type Labels, selectorLabels } from '../../values/labels';
 import { Phase } from '../../core/phase';
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';
 import { type Context, imageOf, resourceNamespaceOf, tagOf } from '../base/context';
+import { monitorPart } from '../base/monitor';
 import { networkPolicy } from '../base/network';
 import { Objects } from '../base/objects';
 import { checkPorts } from '../base/server';
@@ -69,6 +70,7 @@ export function instanceOf({ options, stack }: Context<AuthorinoOptions>, name: 
     { ...identity, version: versioned ? tag : undefined },
     resourceNamespaceOf(stack),
     options,
+    stack,
   );
   const [listener, oidc] = [options.section('listener'), options.section('oidcServer')];
   const givenGrpcPort = v.orElse(listener.section('ports').value('grpc'), listener.value('port'));
@@ -114,8 +116,15 @@ export function instanceOf({ options, stack }: Context<AuthorinoOptions>, name: 
 /** A port, unless it is off. */
 export const open = (port: v.Val<number>): v.Opt<number> => v.when(v.gt(port, 0), port);
 
-/** The certificates and the network policy, which need nothing from the mode but the pods' labels. */
-export function commonParts({ stack, kuadrant }: Context<AuthorinoOptions>, instance: Instance, pods?: Labels): Part[] {
+/** The labels that set the metrics Service apart from the other two. Kuadrant's own monitor selects on them. */
+export const METRICS = { 'app.kubernetes.io/component': 'metrics', 'app.kubernetes.io/part-of': 'authorino' };
+
+/** The certificates, the network policy and the monitor, which need nothing from the mode but the pods' labels. */
+export function commonParts(
+  { options, stack, kuadrant }: Context<AuthorinoOptions>,
+  instance: Instance,
+  pods?: Labels,
+): Part[] {
   const { ports, objects, name } = instance;
   const flows = {
     // Kuadrant's gateways speak only gRPC.
@@ -126,5 +135,12 @@ export function commonParts({ stack, kuadrant }: Context<AuthorinoOptions>, inst
     instance.listenerTls.certificate,
     instance.oidcTls.certificate,
     networkPolicy('network-policy', objects, stack, name, flows, pods),
+    monitorPart('monitor', objects, options, stack, {
+      name,
+      phase: Phase.WORKLOADS,
+      selector: { ...(pods ?? selectorLabels(objects.identity)), 'app.kubernetes.io/component': 'metrics' },
+      endpoints: [{ port: 'http' }, { port: 'http', path: '/server-metrics' }],
+      knownToKuadrant: true,
+    }),
   ];
 }

@@ -7,10 +7,10 @@ import { accountPullSecretsOf, type Context, imageOf, namespaceOf, tagOf } from 
 import { crdParts } from '../base/crds';
 import { Objects } from '../base/objects';
 import { MANAGER, MANAGER_RESOURCES, operatorIdentity, operatorParts, relatedImage } from '../base/operator';
-import { ownOperator } from '../base/server';
+import { ownOperator, warnUnscheduled } from '../base/server';
 import { crdsOf, healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
 import { budgetOf, budgetPart, flag, requirementsOf } from '../base/workload';
-import { commonParts, type Instance, type Tls } from './instance';
+import { commonParts, type Instance, METRICS, type Tls } from './instance';
 import { OPERATOR_GRANTS } from './rbac';
 import { TAGS } from './versions';
 
@@ -63,7 +63,7 @@ export function operated(context: Context<AuthorinoOptions>, instance: Instance)
   const tag = tagOf(stack, TAGS, 'authorinoOperator');
   const identity = operatorIdentity(NAME, tag);
   const operator = ownOperator(context, NAME, (own) =>
-    operatorParts(new Objects(identity, namespaceOf(stack), own), own, stack, {
+    operatorParts(new Objects(identity, namespaceOf(stack), own, stack), own, stack, {
       name: NAME,
       phase: Phase.OPERATORS,
       selector: SELECTOR,
@@ -82,6 +82,7 @@ export function operated(context: Context<AuthorinoOptions>, instance: Instance)
     }),
   );
 
+  warnUnscheduled(stack, 'authorino');
   const spec = specOf(context, instance, operator.namesImage);
   const imagePullSecrets = accountPullSecretsOf(stack);
   const budget = budgetOf(options, stack, v.orElse(spec.replicas, 1), options.value('podDisruptionBudget'));
@@ -129,7 +130,7 @@ export function operated(context: Context<AuthorinoOptions>, instance: Instance)
             services: [
               service(services.authorization, ports.grpc, ports.http),
               service(services.oidc, ports.oidc),
-              service(services.metrics, ports.metrics),
+              { ...service(services.metrics, ports.metrics), labels: { ...(selector as StringMap), ...METRICS } },
             ],
           },
         ],

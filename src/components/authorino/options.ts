@@ -58,7 +58,6 @@ export const AUTHORINO_DIRECT_ONLY = [
   'env',
   'podLabels',
   'podAnnotations',
-  'serviceMonitor',
   'livenessProbe',
   'readinessProbe',
   'securityContext',

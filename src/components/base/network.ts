@@ -20,6 +20,11 @@ const DEFAULT_PEERS = {
   limitadorHttp: undefined,
 };
 
+/** Who is admitted as a sort of client. */
+export function peersOf(stack: Settings<StackOptions>, client: keyof Flows): Opt<readonly object[]> {
+  return orElse(stack.section('networkPeers').value(client), DEFAULT_PEERS[client]);
+}
+
 /**
  * A NetworkPolicy that admits only these flows. Each needs at least one port, since none would mean all. Egress stays
  * open: the API server, identity providers, DNS providers and Redis have no address that is known here.
@@ -33,7 +38,7 @@ export function networkPolicy(
   matchLabels = selectorLabels(objects.identity),
 ): Part {
   const ingress = (Object.keys(flows) as (keyof Flows)[]).map((client) => {
-    const from = orElse(stack.section('networkPeers').value(client), DEFAULT_PEERS[client]);
+    const from = peersOf(stack, client);
     const rule = { from, ports: flows[client]?.map((port) => when(isSet(port), { protocol: 'TCP', port })) };
     return DEFAULT_PEERS[client] ? rule : when(isSet(from), rule);
   });

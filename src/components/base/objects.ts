@@ -1,4 +1,4 @@
-import type { WorkloadOptions } from '../../../imports/options';
+import type { StackOptions, WorkloadOptions } from '../../../imports/options';
 import type { Draft, Part } from '../../tree/definition';
 import { isClusterScoped } from '../../core/kinds';
 import { type Identity, standardLabels } from '../../values/labels';
@@ -23,24 +23,32 @@ export interface Sketch {
 
 /** Makes the objects of one program, each with its labels and the user's additions. */
 export class Objects {
-  readonly userLabels: Opt<StringMap>;
-  readonly #userAnnotations: Opt<StringMap>;
+  readonly #commonLabels: Opt<StringMap>;
+  readonly #userLabels: Opt<StringMap>;
+  readonly #userAnnotations: Val<object>;
   readonly #standard: Val<object>;
 
   constructor(
     readonly identity: Identity,
     readonly namespace: Val<string>,
-    options?: Settings<Pick<WorkloadOptions, 'labels' | 'annotations'>>,
+    options: Settings<Pick<WorkloadOptions, 'labels' | 'annotations'>> | undefined,
+    stack: Settings<StackOptions>,
   ) {
-    this.userLabels = options?.value('labels');
-    this.#userAnnotations = options?.value('annotations');
+    this.#commonLabels = stack.value('commonLabels');
+    this.#userLabels = options?.value('labels');
+    const annotations = merge(stack.value('commonAnnotations'), options?.value('annotations'));
+    this.#userAnnotations = named(`${identity.name}.annotations`, annotations);
     // Ours come last: a user's label must never change what a selector matches.
-    this.#standard = named(`${identity.name}.labels`, merge(this.userLabels, standardLabels(identity)));
+    this.#standard = named(
+      `${identity.name}.labels`,
+      merge(this.#commonLabels, this.#userLabels, standardLabels(identity)),
+    );
   }
 
-  /** The user's and the standard labels over `weaker`, and under `own`. */
-  labels(own?: Opt<object>, weaker?: Opt<object>): Val<object> {
-    return own === undefined && weaker === undefined ? this.#standard : merge(weaker, this.#standard, own);
+  /** From the weakest to the strongest: the stack's labels, `podLabels`, the component's, the standard ones, and `own`. */
+  labels(own?: Opt<object>, podLabels?: Opt<object>): Val<object> {
+    if (podLabels === undefined) return own === undefined ? this.#standard : merge(this.#standard, own);
+    return merge(this.#commonLabels, podLabels, this.#userLabels, standardLabels(this.identity), own);
   }
 
   part(id: string, phase: Phase, { name, namespace, labels, annotations, when, ...body }: Sketch): Part {

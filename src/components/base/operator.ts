@@ -3,10 +3,11 @@ import type { Part } from '../../tree/definition';
 import { type Identity, type Labels, selectorLabels } from '../../values/labels';
 import { type Condition, named, type Opt, orElse, type Val } from '../../values';
 import type { Settings } from '../../values/settings';
+import { type Monitor, monitorPart } from './monitor';
 import { type Flows, networkPolicy } from './network';
 import type { Objects } from './objects';
 import { account, type Grant } from './rbac';
-import { budgetOf, budgetPart, deployment, monitorPart, replicasOf, resourcesOf, type Workload } from './workload';
+import { budgetOf, budgetPart, deployment, replicasOf, resourcesOf, type Workload } from './workload';
 
 /** A Service in front of an operator. Its ports are named as the container's are. */
 export interface OperatorService {
@@ -29,8 +30,8 @@ export interface Operator extends Omit<Workload, 'name' | 'replicas'> {
   readonly serviceLabels?: Labels;
   /** @default only the metrics, for monitoring */
   readonly flows?: Flows;
-  /** More fields of the monitor's endpoint. */
-  readonly scrape?: Readonly<Record<string, unknown>>;
+  /** @default a ServiceMonitor of the port `metrics`, which Kuadrant can make too */
+  readonly monitor?: Partial<Monitor>;
   /** Whether it can run more than one pod. @default true */
   readonly electsLeader?: boolean;
 }
@@ -89,7 +90,13 @@ export function operatorParts(
     ...services,
     deployment('operator-deployment', objects, options, stack, { ...operator, replicas, container, pod }),
     budgetPart('operator-budget', objects, operator, budget),
-    monitorPart('operator-monitor', objects, options, operator, [{ port: 'metrics', ...operator.scrape }]),
+    monitorPart('operator-monitor', objects, options, stack, {
+      name,
+      phase,
+      endpoints: [{ port: 'metrics' }],
+      knownToKuadrant: true,
+      ...operator.monitor,
+    }),
   ];
   return { parts, image };
 }

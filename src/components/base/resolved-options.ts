@@ -76,16 +76,22 @@ export function standalone(
     Object.fromEntries(Object.entries(from).filter(([key]) => Object.hasOwn(SHARED, key) === shared));
   const given: StackOptions = pick(all, true);
   const namespace = given.namespace ?? component.node.scopes.findLast(Chart.isChart)?.namespace ?? inherited.namespace;
+  // Kuadrant's own monitors reach whatever is in its namespace.
+  const besideKuadrant =
+    inherited.kuadrantOperator?.enabled !== false &&
+    (namespace ?? DEFAULT_NAMESPACE) === (inherited.namespace ?? DEFAULT_NAMESPACE);
   const stack: StackOptions = {
     ...pick(inherited, true),
     ...(namespace !== (inherited.namespace ?? DEFAULT_NAMESPACE) && { resourceNamespace: undefined }),
     ...given,
     namespace,
     installCRDs: inherited.installCRDs,
+    kuadrantOperator: besideKuadrant ? { observability: inherited.kuadrantOperator?.observability } : undefined,
     crds: { ...inherited.crds, ...given.crds },
   };
   const inherits = ([key = '', field = '']: readonly (string | number)[]): boolean => {
     if (key === 'namespace') return (namespace ?? DEFAULT_NAMESPACE) === (inherited.namespace ?? DEFAULT_NAMESPACE);
+    if (key === 'kuadrantOperator') return besideKuadrant && field === 'observability';
     if (key === 'crds') return !Object.hasOwn(given.crds ?? {}, field);
     return key === 'installCRDs' || (Object.hasOwn(SHARED, key) && !Object.hasOwn(given, key));
   };

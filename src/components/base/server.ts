@@ -6,7 +6,7 @@ import * as v from '../../values';
 import type { Settings } from '../../values/settings';
 import type { Context } from './context';
 import type { Objects } from './objects';
-import { deployment, fixedId, type Workload } from './workload';
+import { deployment, fixedId, SCHEDULING, type Workload } from './workload';
 
 interface ModeOptions {
   readonly mode?: 'operator' | 'direct';
@@ -54,6 +54,24 @@ export function checkMode<Options extends ModeOptions>(
     );
   }
   return name;
+}
+
+/** Warns that the stack's `scheduling` does not reach a server's pods. */
+export function warnUnscheduled(
+  stack: Settings<StackOptions>,
+  server: string,
+  { when = true, takesAffinity }: { when?: v.Condition; takesAffinity?: v.Condition } = {},
+): void {
+  const scheduling = stack.section('scheduling');
+  const lost = SCHEDULING.map((key) =>
+    v.and(v.isSet(v.unlessEmpty(scheduling.value(key))), v.not(key === 'affinity' && takesAffinity)),
+  );
+  stack.warn(
+    v.and(when, v.or(...lost), v.not(scheduling.value('exceptOperands'))),
+    'scheduling',
+    `does not all reach the pods that ${server}-operator makes, since its resource has no fields for that`,
+    "Place them with the namespace's default node selector and tolerations. Set scheduling.exceptOperands to accept this.",
+  );
 }
 
 /** What an instance brings of its operator. */

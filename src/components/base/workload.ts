@@ -66,6 +66,16 @@ export function literal(value: v.Opt<string | number | boolean>): v.Val<string> 
 
 export const OWN_NAMESPACE = { fieldRef: { fieldPath: 'metadata.namespace' } };
 
+export const SCHEDULING = ['nodeSelector', 'tolerations', 'affinity', 'priorityClassName'] as const;
+
+/** Each of these fields of a pod's spec: its own, or else the stack's. */
+export function schedulingOf(stack: Stack, own: (key: (typeof SCHEDULING)[number]) => unknown): object {
+  const shared = stack.section('scheduling');
+  return Object.fromEntries(
+    SCHEDULING.map((key) => [key, v.orElse(v.unlessEmpty(own(key)), v.unlessEmpty(shared.value(key)))]),
+  );
+}
+
 /** The fields of a pod's spec that say where it runs. */
 export function placementOf(objects: Objects, options: Settings<WorkloadOptions>, stack: Stack): object {
   const spread = ['kubernetes.io/hostname', 'topology.kubernetes.io/zone'].map((topologyKey) => ({
@@ -76,14 +86,11 @@ export function placementOf(objects: Objects, options: Settings<WorkloadOptions>
     labelSelector: { matchLabels: selectorLabels(objects.identity) },
   }));
   return {
-    nodeSelector: v.unlessEmpty(options.value('nodeSelector')),
-    tolerations: v.unlessEmpty(options.value('tolerations')),
-    affinity: v.unlessEmpty(options.value('affinity')),
+    ...schedulingOf(stack, (key) => options.value(key)),
     topologySpreadConstraints: v.orElse(
       v.unlessEmpty(options.value('topologySpreadConstraints')),
       v.when(stack.value('highAvailability'), spread),
     ),
-    priorityClassName: options.value('priorityClassName'),
   };
 }
 
@@ -171,36 +178,16 @@ export function budgetPart(
   return objects.part(id, phase, { apiVersion: 'policy/v1', kind, name, labels, spec, when: enabled });
 }
 
-/** A ServiceMonitor for the Services of this program that have `labels`. */
-export function monitorPart(
-  id: string,
-  objects: Objects,
-  options: Settings<Pick<WorkloadOptions, 'serviceMonitor'>>,
-  { name, phase }: Pick<Workload, 'name' | 'phase'>,
-  endpoints: readonly object[],
-  labels?: Labels,
-): Part {
-  const monitor = options.section('serviceMonitor');
-  const timing = { interval: monitor.value('interval'), scrapeTimeout: monitor.value('scrapeTimeout') };
-  return objects.part(id, phase, {
-    apiVersion: 'monitoring.coreos.com/v1',
-    kind: 'ServiceMonitor',
-    name,
-    labels: monitor.value('labels'),
-    spec: {
-      selector: { matchLabels: { ...selectorLabels(objects.identity), ...labels } },
-      endpoints: endpoints.map((endpoint) => ({ path: '/metrics', ...endpoint, ...timing })),
-    },
-    when: v.orElse(monitor.value('enabled'), false),
-  });
-}
+const prometheusOperator = (plural: string): Requirement => ({
+  name: 'the Prometheus operator',
+  anyOf: [[`${plural}.monitoring.coreos.com`]],
+  remedy: 'Install the Prometheus operator, or turn monitoring and serviceMonitor off.',
+});
 
 const BY_KIND: Readonly<Record<string, Requirement>> = {
-  ServiceMonitor: {
-    name: 'the Prometheus operator',
-    anyOf: [['servicemonitors.monitoring.coreos.com']],
-    remedy: 'Install the Prometheus operator, or turn serviceMonitor off.',
-  },
+  ServiceMonitor: prometheusOperator('servicemonitors'),
+  PodMonitor: prometheusOperator('podmonitors'),
+  PrometheusRule: prometheusOperator('prometheusrules'),
   Certificate: {
     name: 'cert-manager',
     anyOf: [['certificates.cert-manager.io', 'issuers.cert-manager.io']],

@@ -1,6 +1,6 @@
 /**
- * Gives a manifest that someone else wrote what the built-in components' objects have: labels and the shared image
- * settings. Like a definition's `render`, it runs once with the options known, and for a chart with them left open.
+ * Gives a manifest that someone else wrote what the built-in components' objects have: labels, scheduling and the shared
+ * image settings. Like a definition's `render`, it runs once with the options known, and for a chart with them left open.
  */
 import type { StackOptions } from '../../../imports/options';
 import { isClusterScoped, podSpecPath } from '../../core/kinds';
@@ -9,6 +9,7 @@ import * as v from '../../values';
 import type { Labels } from '../../values/labels';
 import type { Settings } from '../../values/settings';
 import { pullSecretsOf } from '../base/context';
+import { schedulingOf } from '../base/workload';
 
 type Fields = Readonly<Record<string, unknown>>;
 type Stack = Settings<StackOptions>;
@@ -46,19 +47,26 @@ export function imagesIn(manifest: Manifest): string[] {
 /** @param manifest may hold deferred values, where the app has used exposed ones. */
 export function withAdditions(manifest: Manifest, { labels, images }: Additions, stack: Stack): unknown {
   const labelled = (holder: Fields): Fields =>
-    update(holder, ['metadata'], (metadata) => ({ ...metadata, labels: v.merge(labels, metadata.labels as object) }));
+    update(holder, ['metadata'], (metadata) => ({
+      ...metadata,
+      labels: v.merge(stack.value('commonLabels'), labels, metadata.labels as object),
+    }));
+  const annotated = update(manifest, ['metadata'], (metadata) => ({
+    ...metadata,
+    annotations: v.unlessEmpty(v.merge(stack.value('commonAnnotations'), metadata.annotations as object)),
+  }));
 
   // cdk8s stamps its chart's namespace on every object.
   const scoped = isClusterScoped(manifest)
-    ? update(manifest, ['metadata'], ({ namespace: _, ...rest }) => rest)
-    : manifest;
+    ? update(annotated, ['metadata'], ({ namespace: _, ...rest }) => rest)
+    : annotated;
   // A schema may well have an image as a default, or a field named `containers`.
   if (manifest.kind === 'CustomResourceDefinition') return labelled(scoped);
   const result = labelled(withRegistry(scoped, images, stack) as Fields);
   const path = podSpecPath(manifest);
   if (!path || !isMap(dig(result, ...path))) return result;
   return update(
-    update(result, path, (spec) => withPullSettings(spec, stack)),
+    update(result, path, (spec) => ({ ...withPullSettings(spec, stack), ...schedulingOf(stack, (key) => spec[key]) })),
     path.slice(0, -1),
     labelled,
   );

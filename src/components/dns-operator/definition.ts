@@ -40,7 +40,7 @@ export const dnsOperator: SectionDefinition<DnsOperatorOptions> = {
   render(context) {
     const { options, stack } = context;
     const tag = tagOf(stack, TAGS, 'dnsOperator');
-    const objects = new Objects(operatorIdentity(NAME, tag), namespaceOf(stack), options);
+    const objects = new Objects(operatorIdentity(NAME, tag), namespaceOf(stack), options, stack);
     const providers = unlessEmpty(options.value('providers'));
     const secretNamespace = options.value('clusterSecretNamespace');
 

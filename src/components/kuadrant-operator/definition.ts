@@ -50,7 +50,7 @@ export const kuadrantOperator: SectionDefinition<KuadrantOperatorOptions> = {
     }
 
     const tag = tagOf(stack, TAGS, 'kuadrantOperator');
-    const objects = new Objects(operatorIdentity(NAME, tag), namespaceOf(stack), options);
+    const objects = new Objects(operatorIdentity(NAME, tag), namespaceOf(stack), options, stack);
     const line = inLine(stack, OPERATOR_LINES);
     const traits = traitsOf(stack);
     const ports = { metrics: 8080, ...line.gatewayPorts };
@@ -76,17 +76,21 @@ export const kuadrantOperator: SectionDefinition<KuadrantOperatorOptions> = {
 
     const resource = options.section('resource');
     const identity = { name: 'kuadrant', instance: 'kuadrant', component: 'instance', partOf: 'kuadrant' };
-    const kuadrant = new Objects(identity, resourceNamespaceOf(stack), options).part('resource', Phase.KUADRANT, {
-      apiVersion: 'kuadrant.io/v1beta1',
-      kind: 'Kuadrant',
-      name: orElse(resource.value('name'), 'kuadrant'),
-      spec: {
-        observability: unlessEmpty(options.value('observability')),
-        mtls: unlessEmpty(options.value('mtls')),
-        components: unlessEmpty(options.value('components')),
+    const kuadrant = new Objects(identity, resourceNamespaceOf(stack), options, stack).part(
+      'resource',
+      Phase.KUADRANT,
+      {
+        apiVersion: 'kuadrant.io/v1beta1',
+        kind: 'Kuadrant',
+        name: orElse(resource.value('name'), 'kuadrant'),
+        spec: {
+          observability: unlessEmpty(options.value('observability')),
+          mtls: unlessEmpty(options.value('mtls')),
+          components: unlessEmpty(options.value('components')),
+        },
+        when: orElse(resource.value('enabled'), true),
       },
-      when: orElse(resource.value('enabled'), true),
-    });
+    );
 
     const portalEnabled = get(get(options.value('components'), 'developerPortal'), 'enabled');
     const portalPolicy = networkPolicy('portal-network-policy', objects, stack, PORTAL, {}, PORTAL_PODS);

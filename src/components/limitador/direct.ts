@@ -7,8 +7,8 @@ import * as v from '../../values';
 import type { Settings } from '../../values/settings';
 import { type Context, pullSecretsOf } from '../base/context';
 import { scaleOf, serverParts } from '../base/server';
-import { budgetPart, literal, monitorPart, replicasOf, requirementsOf } from '../base/workload';
-import { budgetFor, checkScale, type Instance, policyPart } from './instance';
+import { budgetPart, literal, replicasOf, requirementsOf } from '../base/workload';
+import { budgetFor, checkScale, type Instance, policyPart, serverMonitor } from './instance';
 
 const CONFIG_FOLDER = '/home/limitador/etc';
 const CONFIG_FILE = 'limitador-config.yaml';
@@ -151,7 +151,7 @@ export function direct(context: Context<LimitadorOptions>, instance: Instance): 
       },
     }),
     budgetPart('budget', objects, place, budgetFor(context, scale.least)),
-    monitorPart('monitor', objects, options, place, [{ port: 'http' }]),
+    serverMonitor(context, instance),
   ];
   return {
     parts,

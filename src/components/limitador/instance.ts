@@ -1,10 +1,12 @@
 /** What a Limitador instance is in either mode. */
 import type { DisruptionBudgetOptions, LimitadorOptions } from '../../../imports/options';
+import { Phase } from '../../core/phase';
 import type { Part } from '../../tree/definition';
 import type { Labels } from '../../values/labels';
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';
 import { type Context, imageOf, resourceNamespaceOf, tagOf } from '../base/context';
+import { monitorPart } from '../base/monitor';
 import { networkPolicy } from '../base/network';
 import { Objects } from '../base/objects';
 import { checkPorts } from '../base/server';
@@ -83,7 +85,12 @@ export function instanceOf({ options, stack }: Context<LimitadorOptions>, name: 
   return {
     name,
     workload: `limitador-${name}`,
-    objects: new Objects({ ...identity, version: versioned ? tag : undefined }, resourceNamespaceOf(stack), options),
+    objects: new Objects(
+      { ...identity, version: versioned ? tag : undefined },
+      resourceNamespaceOf(stack),
+      options,
+      stack,
+    ),
     image: v.named('limitador.image', v.orElse(givenImage, imageOf(stack, 'limitador', tag))),
     givenImage,
     selector: { app: 'limitador', 'limitador-resource': name },
@@ -137,4 +144,19 @@ export function policyPart(
 ): Part {
   const flows = { gateways: [ports.grpc], monitoring: [ports.http], limitadorHttp: [ports.http] };
   return networkPolicy('network-policy', objects, stack, workload, flows, pods);
+}
+
+/** @param selector the Service's labels, where the operator makes that */
+export function serverMonitor(
+  { options, stack }: Context<LimitadorOptions>,
+  { objects, name, workload }: Instance,
+  selector?: Labels,
+): Part {
+  return monitorPart('monitor', objects, options, stack, {
+    name: workload,
+    phase: Phase.WORKLOADS,
+    selector,
+    endpoints: [{ port: 'http' }],
+    knownToKuadrant: name === 'limitador',
+  });
 }

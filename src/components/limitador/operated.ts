@@ -9,10 +9,10 @@ import { crdParts } from '../base/crds';
 import { Objects } from '../base/objects';
 import { MANAGER, MANAGER_RESOURCES, operatorIdentity, operatorParts, relatedImage } from '../base/operator';
 import { allow, EVENTS, MANAGE, managerGrants, reconcile } from '../base/rbac';
-import { ownOperator } from '../base/server';
+import { ownOperator, warnUnscheduled } from '../base/server';
 import { crdsOf, healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
 import { requirementsOf, variable } from '../base/workload';
-import { budgetFor, checkScale, type Instance, policyPart } from './instance';
+import { budgetFor, checkScale, type Instance, policyPart, serverMonitor } from './instance';
 import { TAGS } from './versions';
 
 const NAME = 'limitador-operator';
@@ -48,11 +48,16 @@ function specOf(context: Context<LimitadorOptions>, instance: Instance, namesIma
     podAffinityTerm: { topologyKey, labelSelector: { matchLabels: instance.selector } },
   }));
   const spread = { podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: apart } };
+  // The resource takes no tolerations. Sent to tainted nodes without them, the pod would never start.
+  const scheduling = stack.section('scheduling');
+  const untainted = v.not(v.isSet(v.unlessEmpty(scheduling.value('tolerations'))));
+  const inherited = v.merge(v.when(instance.spread, spread), v.when(untainted, scheduling.value('affinity')));
+  warnUnscheduled(stack, 'limitador', { takesAffinity: untainted });
   return {
     image: v.when(namesImage, instance.image, instance.givenImage),
     imagePullSecrets: v.orElse(v.unlessEmpty(options.value('imagePullSecrets')), pullSecretsOf(stack)),
     replicas,
-    affinity: v.orElse(v.unlessEmpty(options.value('affinity')), v.when(instance.spread, spread)),
+    affinity: v.orElse(v.unlessEmpty(options.value('affinity')), v.unlessEmpty(inherited)),
     resourceRequirements: instance.resources,
     pdb: v.when(budget.enabled, budget.bounds),
     listener: v.unlessEmpty({ http: port('http'), grpc: port('grpc') }),
@@ -74,7 +79,7 @@ export function operated(context: Context<LimitadorOptions>, instance: Instance)
   const tag = tagOf(stack, TAGS, 'limitadorOperator');
   const identity = operatorIdentity(NAME, tag);
   const operator = ownOperator(context, NAME, (own) =>
-    operatorParts(new Objects(identity, namespaceOf(stack), own), own, stack, {
+    operatorParts(new Objects(identity, namespaceOf(stack), own, stack), own, stack, {
       name: DEPLOYMENT,
       phase: Phase.OPERATORS,
       // Upstream selects on `control-plane` alone, which matches kuadrant-operator and Authorino too.
@@ -100,6 +105,7 @@ export function operated(context: Context<LimitadorOptions>, instance: Instance)
     ...crdParts(context, identity, CRDS),
     ...operator.parts,
     policyPart(context, instance, instance.selector),
+    serverMonitor(context, instance, instance.selector),
     objects.part('resource', Phase.WORKLOADS, { apiVersion: `${KIND.group}/v1alpha1`, kind: KIND.kind, name, spec }),
   ];
 

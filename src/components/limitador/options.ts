@@ -33,7 +33,6 @@ export const LIMITADOR_DIRECT_ONLY = [
   'env',
   'podLabels',
   'podAnnotations',
-  'serviceMonitor',
   'livenessProbe',
   'readinessProbe',
   'securityContext',

@@ -94,6 +94,7 @@ export const mcpGateway: SectionDefinition<McpGatewayOptions> = {
       { ...operatorIdentity(NAME, tag), instance: 'mcp-gateway' },
       namespaceOf(stack),
       options,
+      stack,
     );
     const broker = orElse(options.value('brokerImage'), imageOf(stack, 'mcp-gateway', tag, REGISTRY));
     const logLevel = get(LOG_LEVELS, orElse(options.value('logLevel'), 'info' as const));
@@ -103,6 +104,7 @@ export const mcpGateway: SectionDefinition<McpGatewayOptions> = {
       phase: Phase.EXTENSIONS,
       selector: selectorLabels(objects.identity),
       electsLeader: false,
+      monitor: { knownToKuadrant: false },
       image: imageOf(stack, 'mcp-controller', tag, REGISTRY),
       resources: { requests: { cpu: '50m', memory: '64Mi' }, limits: { cpu: '200m', memory: '256Mi' } },
       ports: { health: 8081, metrics: 8082 },

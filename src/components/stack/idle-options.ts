@@ -27,8 +27,10 @@ function idleSections(options: StackOptions): Idle[] {
   }));
 }
 
-function idlePeers({ networkPolicies, networkPeers = {} }: StackOptions): Idle[] {
-  if (networkPolicies !== undefined || Object.keys(networkPeers).length === 0) return [];
+function idlePeers({ networkPolicies, networkPeers = {}, trustee }: StackOptions): Idle[] {
+  // A tenant has a network policy of its own, which reads the peers for monitoring.
+  const idle = Object.keys(networkPeers).filter((key) => key !== 'monitoring' || !trustee?.tenants?.length);
+  if (networkPolicies !== undefined || idle.length === 0) return [];
   return [
     {
       field: 'networkPeers',

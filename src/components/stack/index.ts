@@ -10,7 +10,7 @@ import { mark, markLazily } from '../../tree/marks';
 import { Phase } from '../../core/phase';
 import { annotatedPhase } from '../../core/phase-annotation';
 import type { Plan } from '../../core/plan';
-import type { LocatedManifest } from '../../readers/manifests';
+import type { Subject } from '../../core/check';
 import { DEFAULT_VERSION } from '../../core/releases';
 import { Resource, type ResourceProps } from '../../tree/resource';
 import type { WithConstructs } from '../../options/constructs';
@@ -98,7 +98,7 @@ export class KuadrantStack extends Chart {
           () =>
             this.#addTenant(name, index),
       ),
-      () => this.#include(options.include ?? []),
+      () => this.#include(options),
     ]);
     if (options.patches) applyPatches(this.node.path, options, [...this.#members.values(), ...this.#tenants.values()]);
     charts.dropEmpty();
@@ -226,25 +226,26 @@ export class KuadrantStack extends Chart {
     const used = SECTIONS.some((section) => !section.ownNamespace && isOn(section, options));
     if (options.createNamespace === false || !(used || options.createNamespace)) return;
     const identity = { name: 'kuadrant', instance: 'kuadrant', component: 'namespace', partOf: 'kuadrant' };
-    const labels = standardLabels(identity) as StringMap;
+    const labels = { ...options.commonLabels, ...standardLabels(identity) } as StringMap;
     for (const name of new Set([this.namespace, options.resourceNamespace ?? this.namespace])) {
       // These exist in every cluster, and are not ours to label.
       if (name === 'default' || name.startsWith('kube-')) continue;
-      const metadata = { name, labels, annotations: KEEP_ANNOTATIONS };
+      const metadata = { name, labels, annotations: { ...options.commonAnnotations, ...KEEP_ANNOTATIONS } };
       new Resource(this.chartFor(Phase.CRDS), `namespace-${name}`, { apiVersion: 'v1', kind: 'Namespace', metadata });
     }
   }
 
-  #include(paths: readonly string[]): void {
-    const add = ({ manifest, location }: LocatedManifest, index: number): void => {
+  #include({ include: paths = [], extraObjects = [] }: StackOptions): void {
+    const add = ({ manifest, location }: Subject, index: number): void => {
       const phase = annotatedPhase(manifest, () => location) ?? phaseOfKind(manifest);
       mark(new Resource(this.chartFor(phase), `include-${index}`, manifest as ResourceProps), { location });
     };
-    collectErrors(
-      paths
-        .flatMap((path) => manifestsAt(path, (empty) => this.#emptyInputs.push(empty)))
-        .map((found, index) => () => add(found, index)),
-    );
+    const included = paths.flatMap((path) => manifestsAt(path, (empty) => this.#emptyInputs.push(empty)));
+    const extra = extraObjects.map((manifest, index) => ({
+      manifest,
+      location: { path: `${this.node.path}/extraObjects[${index}]` },
+    }));
+    collectErrors([...included, ...extra].map((found, index) => () => add(found, index)));
   }
 
   #emptyIncludes(): Finding[] {

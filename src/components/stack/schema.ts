@@ -1,6 +1,7 @@
 import { anyJson, boolean, integer, list, map, object, type Schema, string } from '../../apis/schema';
 import { releaseSchema, vendorDir } from '../../options/schema/charts';
 import { checksSchema } from '../../options/schema/checks';
+import { extraObjectsSchema } from '../../options/schema/extra-objects';
 import { gitopsSchema, olmSchema } from '../../options/schema/gitops';
 import { helmSchema } from '../../options/schema/helm';
 import { patchesSchema } from '../../options/schema/patches';
@@ -28,6 +29,7 @@ export const stackSchema = object(
       'Files, folders or Kustomize folders of your own manifests, to order and check with the rest. The annotation `cdk8s-umbrella/phase` names a phase.',
       string(undefined, { minLength: 1, format: 'path' }),
     ),
+    extraObjects: extraObjectsSchema,
     release: releaseSchema,
     vendorDir,
     ...sectionsIn(),

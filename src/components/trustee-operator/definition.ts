@@ -2,6 +2,7 @@ import type { TrusteeOperatorOptions } from '../../../imports/options';
 import { KEEP_ANNOTATIONS } from '../../core/keep';
 import { selectorLabels } from '../../values/labels';
 import { Phase } from '../../core/phase';
+import type { Part } from '../../tree/definition';
 import * as v from '../../values';
 import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
 import { TRUSTEE_OPERATOR_NAMESPACE, trusteeOperatorSchema } from './options';
@@ -10,11 +11,12 @@ import { crdParts } from '../base/crds';
 import { Objects } from '../base/objects';
 import { MANAGER, operatorIdentity, operatorParts } from '../base/operator';
 import { crdsOf } from '../base/traits';
-import { OWN_NAMESPACE } from '../base/workload';
+import { OWN_NAMESPACE, requirementsOf } from '../base/workload';
 import { trusteeImage } from '../trustee/images';
 import { SYSTEM_NAMESPACE } from '../trustee/isolation';
 import { podSecurityLabels } from '../trustee/space';
 import { KINDS, trusteeHealth } from './kinds';
+import { readerParts, SCRAPE } from './monitor';
 import { GRANTS } from './rbac';
 import { standaloneOperator } from './standalone';
 import { TAGS } from '../trustee/versions';
@@ -48,7 +50,7 @@ export const trusteeOperator: SectionDefinition<TrusteeOperatorOptions> = {
       'Remove one.',
     );
 
-    const objects = new Objects(operatorIdentity(NAME, tag, 'trustee'), namespace, options);
+    const objects = new Objects(operatorIdentity(NAME, tag, 'trustee'), namespace, options, stack);
     const ownImage = imageOf(stack, NAME, tag, 'quay.io/confidential-containers');
     // Upstream's own defaults are a build from before the release, and two floating tags.
     const images = {
@@ -69,6 +71,7 @@ export const trusteeOperator: SectionDefinition<TrusteeOperatorOptions> = {
       ports: { metrics: 8443 },
       grants: GRANTS,
       services: [],
+      monitor: { kind: 'PodMonitor', endpoints: [{ port: 'metrics', ...SCRAPE }], knownToKuadrant: false },
       container: {
         ...MANAGER,
         args: ['--metrics-bind-address=:8443', '--leader-elect', '--health-probe-bind-address=:8081'],
@@ -90,8 +93,8 @@ export const trusteeOperator: SectionDefinition<TrusteeOperatorOptions> = {
         when: v.orElse(options.value('createNamespace'), true),
       }),
       ...crdParts(context, objects.identity, CRDS),
-      // It has no Service for a monitor to find.
-      ...operator.parts.filter(({ manifest }) => manifest.kind !== 'ServiceMonitor'),
+      ...operator.parts,
+      ...readerParts(objects, operator.parts.find(({ manifest }) => manifest.kind === 'PodMonitor') as Part),
     ];
     return {
       parts,
@@ -101,6 +104,7 @@ export const trusteeOperator: SectionDefinition<TrusteeOperatorOptions> = {
         images: Object.values(images) as string[],
         crds: CRDS,
         health: trusteeHealth(),
+        requires: requirementsOf(parts),
         olmPackage: NAME,
         reselected: [DEPLOYMENT],
       }),

@@ -2,6 +2,7 @@ import { allow, type Grant, MANAGE, managerGrants, READ, reconcile } from '../ba
 import { GROUP } from './kinds';
 
 const PREFIX = 'trustee-operator';
+export const METRICS_READER = `${PREFIX}-metrics-reader`;
 
 const MANAGER = [
   allow('', 'configmaps secrets services', MANAGE),
@@ -37,7 +38,7 @@ export const GRANTS: readonly Grant[] = [
   {
     id: 'metrics-reader',
     kind: 'ClusterRole',
-    role: `${PREFIX}-metrics-reader`,
+    role: METRICS_READER,
     rules: [{ nonResourceURLs: ['/metrics'], verbs: ['get'] }],
   },
   forUsers('editor', MANAGE),

@@ -21,6 +21,11 @@ export const SHARED_KEYS = [
   'imagePullSecrets',
   'openshift',
   'highAvailability',
+  'commonLabels',
+  'commonAnnotations',
+  'scheduling',
+  'monitoring',
+  'networkPeers',
 ] as const;
 
 /** A tenant's options, and its own entry as it was before the defaults were merged in. */

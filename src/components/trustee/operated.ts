@@ -3,6 +3,7 @@ import type { Part } from '../../tree/definition';
 import { Phase } from '../../core/phase';
 import * as v from '../../values';
 import { pullSecretsOf } from '../base/context';
+import { warnUnscheduled } from '../base/server';
 import { tlsProfile, tlsTuned } from './config';
 import { INSTANCE } from './names';
 import { given, shown, type Tenant } from './tenant';
@@ -123,6 +124,7 @@ export function operatedParts(tenant: Tenant): Part[] {
   const { options, objects, operated, https, signer } = tenant;
   if (operated === false) return [];
   checkOperated(tenant);
+  warnUnscheduled(tenant.stack, 'trustee', { when: operated });
   const tls = options.section('tlsConfig');
   const profile = tlsProfile(tenant);
   const pvName = options.section('ibmSE').value('pvName');

@@ -4,6 +4,7 @@ import { KEEP_ANNOTATIONS } from '../../core/keep';
 import { selectorLabels } from '../../values/labels';
 import { Phase } from '../../core/phase';
 import * as v from '../../values';
+import { monitoringIngress, tenantMonitor } from './monitor';
 import { INSTANCE, KBS_PORT, POD_LABELS } from './names';
 import { nvidiaEgress } from './nvidia';
 import { above, largestDefault, type Measure, MEASURES, podTotal, SIDES, type Sizes, UNIT } from './resources';
@@ -112,7 +113,7 @@ const OPENSHIFT_DNS = {
   ports: dnsPorts(5353),
 };
 
-function networkPolicy(tenant: Tenant): Part {
+function networkPolicy(tenant: Tenant, monitoring: v.Opt<object>): Part {
   const { options, stack, objects, operated } = tenant;
   const policy = options.section('networkPolicy');
   const egress = policy.value('egress');
@@ -126,7 +127,7 @@ function networkPolicy(tenant: Tenant): Part {
     spec: {
       podSelector: { matchLabels: v.when(operated, POD_LABELS, selectorLabels(objects.identity)) },
       policyTypes: ['Ingress', 'Egress'],
-      ingress: [{ from: policy.value('from'), ports: [{ protocol: 'TCP', port: KBS_PORT }] }],
+      ingress: [{ from: policy.value('from'), ports: [{ protocol: 'TCP', port: KBS_PORT }] }, monitoring],
       egress: v.when(v.isSet(egress), v.unlessEmpty(narrowed), [{}]),
     },
     when: v.orElse(policy.value('enabled'), true),
@@ -134,5 +135,7 @@ function networkPolicy(tenant: Tenant): Part {
 }
 
 export function spaceParts(tenant: Tenant, sizes: Sizes): Part[] {
-  return [namespace(tenant), quota(tenant, sizes), limitRange(tenant, sizes), networkPolicy(tenant)];
+  const monitor = tenantMonitor(tenant);
+  const policy = networkPolicy(tenant, monitoringIngress(tenant, monitor));
+  return [namespace(tenant), quota(tenant, sizes), limitRange(tenant, sizes), policy, monitor];
 }

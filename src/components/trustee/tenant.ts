@@ -72,7 +72,7 @@ export class Tenant {
     const name = (this.name = options.value('name') as v.Val<string>);
     const version = tagOf(stack, TAGS, 'trustee');
     const identity = { name: INSTANCE, instance: name, component: 'key-broker', partOf: 'trustee', version };
-    this.objects = new Objects(identity, name, options);
+    this.objects = new Objects(identity, name, options, stack);
 
     this.operated = v.named('trustee.operated', v.eq(options.value('mode'), 'operator'));
     this.direct = v.not(this.operated);

@@ -1,8 +1,9 @@
 import { labelSelector } from '../../apis/kubernetes';
 import { boolean, choice, describe, list, object, type Schema, string } from '../../apis/schema';
 import { DEFAULT_VERSION, VERSIONS } from '../../core/releases';
-import { dnsLabel, objectName } from './names';
-import { crds, pullPolicy } from './workload';
+import { monitorsSchema } from './monitoring';
+import { annotations, dnsLabel, labels, objectName } from './names';
+import { crds, pullPolicy, scheduling } from './workload';
 
 export const DEFAULT_NAMESPACE = 'kuadrant-system';
 
@@ -49,6 +50,10 @@ export const shared = {
   highAvailability: boolean('Run two spread pods with a disruption budget, wherever a component allows it.', {
     default: false,
   }),
+  commonLabels: labels("Labels for every component's objects and pods. They never join a selector."),
+  commonAnnotations: annotations("Annotations for every component's objects, but not for its pods."),
+  scheduling,
+  monitoring: monitorsSchema,
   networkPolicies: boolean('Admit only the incoming traffic that each component needs.', { default: false }),
   networkPeers: object(
     'Who the network policies admit.',

@@ -42,12 +42,14 @@ const podDisruptionBudget = object(
 );
 
 const serviceMonitor = object(
-  "A ServiceMonitor for the pods' metrics. It needs the Prometheus operator's CRDs.",
+  "A monitor for the pods' metrics. It needs the Prometheus operator's CRDs.",
   {
-    enabled: boolean('Emit it.', { default: false }),
-    interval: duration('How often to scrape.', { 'x-default': "Prometheus's own" }),
+    enabled: boolean('Emit it.', {
+      'x-default': '`monitoring.enabled`, unless Kuadrant makes a monitor for these pods',
+    }),
+    interval: duration('How often to scrape.', { 'x-default': '`monitoring.interval`' }),
     scrapeTimeout: duration('How long a scrape may take.', { 'x-default': "Prometheus's own" }),
-    labels: labels('Labels that your Prometheus selects monitors by.'),
+    labels: labels('Labels that your Prometheus selects monitors by, besides `monitoring.labels`.'),
   },
   { title: 'ServiceMonitorOptions' },
 );
@@ -78,6 +80,20 @@ export const workload = {
   podDisruptionBudget,
   serviceMonitor,
 };
+
+export const scheduling = object(
+  "Where every component's pods run. A component's own setting replaces the one here.",
+  {
+    nodeSelector: workload.nodeSelector,
+    tolerations: workload.tolerations,
+    affinity,
+    priorityClassName: workload.priorityClassName,
+    exceptOperands: boolean('Accept, with no warning, that these do not reach the pods that an operator makes.', {
+      default: false,
+    }),
+  },
+  { title: 'SchedulingOptions' },
+);
 
 export const workloadSchema = object('Settings of a Deployment.', workload, { title: 'WorkloadOptions' });
 

@@ -5,6 +5,7 @@ import type { OutputFile } from '../writer';
 import { GENERATED_HEADER } from '../yaml';
 import { toYaml } from '../yaml/emit';
 import { SCHEMA_HELPER, withSharedSchemas } from './crd-schemas';
+import { extraObjectsTemplate } from './extra-objects';
 import { FIXED_FILE, fixedFile, preamble, tidyHelpers, validation, warnings } from './guards';
 import type { Chart, ChartObject } from './model';
 import { flatten, isFixed, type Option } from './options';
@@ -34,8 +35,11 @@ export function* chartFiles(chart: Chart, escapesText: boolean): Generator<Outpu
   yield ['values.schema.json', valuesSchema(values.options, escapesText)];
   yield [FIXED_FILE, fixedFile(values)];
   const delayed = chart.ordered ? delayedKinds(chart.objects) : new Set();
-  for (const object of withSharedSchemas(chart.objects)) {
+  for (const object of withSharedSchemas(chart.objects.filter(({ inValues }) => !inValues))) {
     yield [`templates/${object.file}.yaml`, template(helpers, object, delayed.has(object.kind))];
+  }
+  if (chart.extraShare) {
+    yield ['templates/extra-objects.yaml', extraObjectsTemplate(helpers.scope('extraObjects'), chart.extraShare)];
   }
   yield ['templates/validate.yaml', validation(helpers.scope('validate'), chart)];
   yield ['templates/NOTES.txt', notes(helpers, chart)];

@@ -17,7 +17,12 @@ export interface ChartObject {
   readonly ours?: boolean;
   /** The chart that its component asks for. */
   readonly chart?: string;
+  /** Set on an entry of `extraObjects`, which is made from the values and has no file. */
+  readonly inValues?: boolean;
 }
+
+/** Which entries of `extraObjects` a chart makes: those that are needed early or the rest, or those of some phases. */
+export type ExtraShare = { readonly early: boolean } | { readonly phases: readonly Phase[] };
 
 /** What the charts that take one values file have in common. */
 export interface Values {
@@ -43,6 +48,7 @@ export interface Chart {
   readonly ordered?: boolean;
   readonly values: Values;
   readonly objects: readonly ChartObject[];
+  readonly extraShare?: ExtraShare;
   /** Paragraphs for its README and NOTES. */
   readonly notes: readonly string[];
 }

@@ -8,9 +8,10 @@ import * as v from '../../values';
 import type { Exposure } from '../exposure';
 import { bind, type Binding, fixOptions } from './bind';
 import { openManifest, schemaWith } from './exposed';
+import { bindExtraObjects, extraObjectsIn } from './extra-objects';
 import type { Chart, ChartObject, HelmRelease } from './model';
 import { type Path, refsOf, RELEASE_NAMESPACE } from './template/tree';
-import { followRelease, freeName, userObjects } from './user-objects';
+import { EARLY_KINDS, followRelease, freeName, PULL_SECRET_TYPE, userObjects } from './user-objects';
 
 const MAIN = 'kuadrant';
 const INSTANCE = 'kuadrant-instance';
@@ -52,7 +53,9 @@ export function stackReleases(
     return bind(template, made(component), options, freeName(instance ? `${name}-${instance}` : name, folders));
   });
   bindings.push(keepRoles(included), keepLine(plan));
-  const templated = new Set(included.flatMap(({ component }) => made(component) ?? []));
+  const extra = extraObjectsIn(plan);
+  bindings.push(bindExtraObjects(extra, namespace));
+  const templated = new Set([...extra, ...included.flatMap(({ component }) => made(component) ?? [])]);
   bindings.push(bindRest(plan, new Set(objects.filter((object) => !templated.has(object))), exposure));
   if (bindings.some(({ covered }) => covered.some(([key]) => key === 'namespace'))) bindings.push(pin(namespace));
   const { objects: all, values } = fixOptions(bindings, {
@@ -130,7 +133,7 @@ function bindRest(plan: Plan, rest: ReadonlySet<PlanObject>, exposure: Exposure)
   };
 }
 
-type Share = Pick<Chart, 'name' | 'description' | 'objects' | 'notes' | 'ordered'>;
+type Share = Pick<Chart, 'name' | 'description' | 'objects' | 'notes' | 'ordered' | 'extraShare'>;
 
 /** A patch has written the stack's namespace into an object. */
 function pin(namespace: string): Binding {
@@ -189,28 +192,37 @@ function inTwo(objects: readonly ChartObject[], plan: Plan, templates: readonly 
     defined.has(`${groupOf(apiVersion)}/${kind}`) || groups.has(groupOf(apiVersion));
   const first = (object: ChartObject): boolean => !isCustom(object) && (object.ours || neededEarly(object));
   return [
-    { name: MAIN, description: ABOUT.main, objects: objects.filter(first), notes: [ABOUT.next, ABOUT.kept] },
+    {
+      name: MAIN,
+      description: ABOUT.main,
+      objects: objects.filter(first),
+      extraShare: { early: true },
+      notes: [ABOUT.next, ABOUT.kept],
+    },
     {
       name: INSTANCE,
       ordered: true,
       description: ABOUT.instance(templates.flatMap(({ helm }) => helm?.resourceKind ?? [])),
       objects: objects.filter((each) => !first(each)),
+      extraShare: { early: false },
       notes: [ABOUT.previous, ...templates.flatMap(({ helm }) => helm?.note ?? [])],
     },
   ];
 }
 
-/** Of the user's objects: what the second chart cannot be installed without, and what operators' pods may wait for. */
 function neededEarly({ kind, manifest }: ChartObject): boolean {
-  const pulls = kind === 'Secret' && String(dig(manifest, 'type')).startsWith('kubernetes.io/docker');
-  return pulls || ['CustomResourceDefinition', 'Namespace', 'PriorityClass'].includes(kind);
+  const pulls = kind === 'Secret' && String(dig(manifest, 'type')).startsWith(PULL_SECRET_TYPE);
+  return pulls || EARLY_KINDS.includes(kind);
 }
 
 function byPhase(objects: readonly ChartObject[]): Share[] {
-  return PHASES.map((phase) => ({
+  // The last is always there, so that an entry of extraObjects never has to change releases.
+  const used = PHASES.filter((phase) => phase === Phase.POLICIES || objects.some((object) => object.phase === phase));
+  return used.map((phase, index) => ({
     name: `${MAIN}-${phaseSlug(phase)}`,
     description: `The phase ${phaseName(phase)} of a Kuadrant stack.`,
     objects: objects.filter((object) => object.phase === phase),
+    extraShare: { phases: PHASES.filter((each) => each <= phase && each > (used[index - 1] ?? -1)) },
     notes: [ABOUT.phases, ...(phase === Phase.CRDS ? [ABOUT.kept] : [])],
-  })).filter((chart) => chart.objects.length > 0);
+  }));
 }

@@ -7,6 +7,11 @@ import { isMap, RELEASE_NAMESPACE } from './template/tree';
 /** Fields that hold the user's data, where a key named `namespace` may mean anything. */
 const DATA = new Set(['data', 'stringData', 'labels', 'annotations', 'matchLabels', 'limits']);
 
+/** Of the user's objects: what the second chart cannot be installed without, and what operators' pods may wait for. */
+export const EARLY_KINDS = ['CustomResourceDefinition', 'Namespace', 'PriorityClass'];
+/** How the types of pull Secrets start. Those are needed early too. */
+export const PULL_SECRET_TYPE = 'kubernetes.io/docker';
+
 /** Moves an object in the stack's namespace to the release's, and so each reference by name and namespace. */
 export function followRelease(value: unknown, namespace: string): unknown {
   if (Array.isArray(value)) return value.map((item) => followRelease(item, namespace));

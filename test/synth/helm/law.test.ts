@@ -30,6 +30,8 @@ const STACKS: Record<string, any> = {
     kuadrantOperator: { replicas: 3, podAnnotations: { a: '{{ x }}', b: 'no' }, resources: { limits: { cpu: 2 } } },
     limitador: { storage: { redis: { configSecretRef: { name: 'redis' } } }, labels: { a: 'b' } },
     mcpGateway: { enabled: true },
+    monitoring: { enabled: true, labels: { release: 'a' } },
+    commonLabels: { a: 'common' },
     trustee: { operator: { enabled: true } },
   },
   'a stack of an older line': { ...NO_CRDS, version: '1.4.6', networkPolicies: true },
@@ -77,7 +79,8 @@ describeWith(HELMS, 'the law', () => {
       fixed.every(
         (key) => String(dig(mergeOver(stack, values), ...key.split('.'))) === String(dig(stack, ...key.split('.'))),
       );
-    const skip = (path: string) => fixed.includes(path) || /^(namespace|installCRDs)$|(^|\.)crds$/.test(path);
+    const skip = (path: string) =>
+      fixed.includes(path) || /^(namespace|installCRDs|extraObjects)$|(^|\.)crds$/.test(path);
     const version = { ...stackSchema.properties!.version, enum: patchesOf(stack.version ?? DEFAULT_VERSION) };
     const inLine = { ...stackSchema, properties: { ...stackSchema.properties, version } };
     const older = !version.enum.includes(DEFAULT_VERSION);
@@ -120,6 +123,10 @@ describeWith(HELMS, 'the law', () => {
       'imagePullSecrets',
       'openshift',
       'highAvailability',
+      'commonLabels',
+      'commonAnnotations',
+      'scheduling',
+      'monitoring',
     ];
     const shared = Object.fromEntries(SHARED.map((key) => [key, sharedSchema.properties![key]!]));
     const schema = {

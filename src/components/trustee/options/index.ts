@@ -205,8 +205,7 @@ export const space = {
   ),
 };
 
-const { serviceMonitor: _, ...pods } = workload;
-export { pods };
+export const pods = workload;
 const resources = describe('Requests and limits. CPU or memory that is left out keeps its default.', pods.resources);
 const sidecar = object(
   'A container of `MicroservicesDeployment`.',
