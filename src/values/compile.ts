@@ -70,6 +70,7 @@ export class Compiler {
     const compiled = args.map((arg) => this.compile(arg));
     const [first, second, third] = compiled as [Compiled, Compiled, Compiled];
     if (op === 'when') return (run) => (first(run) === true ? second(run) : third(run));
+    if (op === 'and') return (run) => compiled.every((condition) => condition(run) === true);
     if (op === 'each') {
       const { slot } = second as Compiled & { slot: number };
       return (run) =>

@@ -30,13 +30,21 @@ const LISTS = [
   ...namesOf(NVIDIA_REMOTE),
 ];
 
-const namesWhere = (
-  { referenceValues }: Tenant,
-  test: (name: v.Val<string>, json: v.Val<string>) => v.Val<boolean>,
-): Names =>
-  v.each(v.entries(referenceValues.inline), (entry) => {
-    const name = v.get(entry, 'key') as v.Val<string>;
-    return v.when(test(name, v.json(v.get(entry, 'value'))), name);
+type Entries = v.Val<{ name: string; json: string }[]>;
+
+const entriesOf = ({ referenceValues }: Tenant): Entries =>
+  v.named(
+    'trustee.referenceEntries',
+    v.each(v.entries(referenceValues.inline), (entry) => ({
+      name: v.get(entry, 'key'),
+      json: v.json(v.get(entry, 'value')),
+    })),
+  ) as Entries;
+
+const namesWhere = (entries: Entries, test: (name: v.Val<string>, json: v.Val<string>) => v.Val<boolean>): Names =>
+  v.each(entries, (entry) => {
+    const name = v.get(entry, 'name') as v.Val<string>;
+    return v.when(test(name, v.get(entry, 'json') as v.Val<string>), name);
   });
 
 /** The names after a colon, for a message. */
@@ -51,7 +59,7 @@ function checkConfigMap({ options, referenceValues: { configMap, key, inline } }
   const unknown = v.each(v.entries(ref), (entry) =>
     v.when(v.not(v.includes(['name', 'key', 'namespace'], v.get(entry, 'key'))), v.get(entry, 'key')),
   );
-  options.refuse(given(unknown), field, `has an unknown key${listed(unknown)}`, 'It takes name and key.');
+  options.refuse(v.and(used, given(unknown)), field, `has an unknown key${listed(unknown)}`, 'It takes name and key.');
   const valid = (part: 'name' | 'key', value: v.Opt<string>, { pattern, 'x-expected': expected } = dataKey('')): void =>
     options.refuse(
       v.and(v.isSet(value), v.not(v.matches(value, pattern as string))),
@@ -104,12 +112,12 @@ function remedyFor(name: string, candidates: readonly string[]): string {
   return meant.close ? `Did you mean "${meant.name}"?` : `The nearest name to "${name}" is "${meant.name}".`;
 }
 
-function warnOfUnread(tenant: Tenant, read: Names, judged: v.Val<boolean>): void {
+function warnOfUnread(tenant: Tenant, entries: Entries, read: Names, judged: v.Val<boolean>): void {
   const { options, attestationPolicy } = tenant;
   const rego = v.text`${attestationPolicy.rego}\n${options.section('attestationPolicy').value('deviceRego')}`;
   const readable = v.and(v.not(v.isSet(attestationPolicy.ref)), v.not(v.matches(rego, COMPUTED_NAME)));
-  const unread = namesWhere(tenant, (name) =>
-    v.and(v.matches(name, STORABLE), v.not(v.includes(read, name)), v.not(v.contains(rego, v.text`"${name}"`))),
+  const unread = namesWhere(entries, (name) =>
+    v.and(v.not(v.includes(read, name)), v.matches(name, STORABLE), v.not(v.contains(rego, v.text`"${name}"`))),
   );
   const broken = v.and(judged, readable, given(unread));
   if (v.isNever(broken)) return;
@@ -122,14 +130,24 @@ function warnOfUnread(tenant: Tenant, read: Names, judged: v.Val<boolean>): void
   options.warn(broken, FIELD, `has a value that the attestation policy never reads${listed(unread)}`, remedy);
 }
 
-function warnOfGaps(tenant: Tenant, inForce: Map<Platform, v.Val<boolean>>, judged: v.Val<boolean>): void {
+function warnOfGaps(
+  tenant: Tenant,
+  entries: Entries,
+  inForce: Map<Platform, v.Val<boolean>>,
+  judged: v.Val<boolean>,
+): void {
   const present = v.named(
     'trustee.referenceNames',
-    namesWhere(tenant, (_, json) => v.not(v.eq(json, '[]'))),
+    namesWhere(entries, (_, json) => v.not(v.eq(json, '[]'))),
   );
-  const all = namesWhere(tenant, () => true);
-  const any = (names: readonly string[]): v.Val<boolean> =>
-    given(v.each(all, (name) => v.when(v.includes(names, name), name)));
+  const all = v.named(
+    'trustee.referenceText',
+    v.join(
+      namesWhere(entries, () => true),
+      ' ',
+    ),
+  );
+  const any = (names: readonly string[]): v.Val<boolean> => v.matches(all, `(^| )(${names.join('|')})( |$)`);
   const own = (platform: Platform, other: Platform): v.Val<boolean> =>
     any(namesOf(platform).filter((name) => !namesOf(other).includes(name)));
   // The two kinds of TDX share some names, and those alone are taken for the plain kind.
@@ -155,7 +173,8 @@ export function checkReferenceValues(tenant: Tenant): void {
   const { options, direct, trustAuthority, nvidia } = tenant;
   if (options.value(FIELD) === undefined && v.isNever(nvidia.defaultPolicy)) return;
   checkConfigMap(tenant);
-  const bad = namesWhere(tenant, (name) => v.not(v.matches(name, STORABLE)));
+  const entries = entriesOf(tenant);
+  const bad = namesWhere(entries, (name) => v.not(v.matches(name, STORABLE)));
   options.refuse(
     given(bad),
     FIELD,
@@ -176,10 +195,10 @@ export function checkReferenceValues(tenant: Tenant): void {
     'trustee.referencesRead',
     v.concat<string>(...platforms.map(([platform, when]) => v.when(when, namesOf(platform)))),
   );
-  warnOfUnread(tenant, read, judged);
-  warnOfGaps(tenant, new Map(platforms), judged);
+  warnOfUnread(tenant, entries, read, judged);
+  warnOfGaps(tenant, entries, new Map(platforms), judged);
 
-  const single = namesWhere(tenant, (name, json) =>
+  const single = namesWhere(entries, (name, json) =>
     v.and(v.includes(LISTS, name), v.includes(read, name), v.not(v.matches(json, '^\\['))),
   );
   options.warn(
@@ -188,7 +207,7 @@ export function checkReferenceValues(tenant: Tenant): void {
     `has a single value where the policy looks in a list, so no guest is affirmed${listed(single)}`,
     'Put it in brackets.',
   );
-  const unquoted = namesWhere(tenant, (name, json) =>
+  const unquoted = namesWhere(entries, (name, json) =>
     v.and(v.includes(AZURE_SNP.required, name), v.includes(read, name), v.matches(json, '^\\[("[^"]*",)*[^"\\]]')),
   );
   options.warn(

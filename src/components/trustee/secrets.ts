@@ -89,7 +89,10 @@ export function checkSecrets(tenant: Tenant): void {
   const listedPrefixes = v.unique(v.each(secrets, (secret) => v.when(v.not(isWhole(secret)), prefixOf(secret, '/'))));
   const wholePrefixes = eachWhole(tenant, (secret) => prefixOf(secret, '/'));
   options.refuse(
-    v.or(repeats(v.flatten<string>(v.each(secrets, filesOf))), repeats(v.concat(listedPrefixes, wholePrefixes))),
+    v.or(
+      repeats(v.flatten<string>(v.each(secrets, filesOf))),
+      v.and(linksSecrets(tenant), repeats(v.concat(listedPrefixes, wholePrefixes))),
+    ),
     'secrets',
     'gives two resources the same path',
     'List each key once, or set repository or type to tell them apart.',
