@@ -25,6 +25,15 @@ async function withOlm(body: (rig: Rig) => Promise<void>): Promise<void> {
   }
 }
 
+/** Makes the role by which OLM lets those who may edit a namespace write a CRD's resources. */
+async function aggregate(rig: Rig, crd: string): Promise<string> {
+  const { apiVersion, kind, metadata } = await rig.get('CustomResourceDefinition', crd);
+  const labels = { 'olm.opgroup.permissions/aggregate-to-1a2b-edit': 'true', 'olm.managed': 'true' };
+  const ownerReferences = [{ apiVersion, kind, name: crd, uid: metadata.uid }];
+  await rig.create({ kind: 'ClusterRole', metadata: { name: `${crd}-v1-edit`, labels, ownerReferences } }, 'olm');
+  return `${crd}-v1-edit`;
+}
+
 /** Whether each running operator may still do its work. */
 async function unauthorized(rig: Rig): Promise<string[]> {
   const work = {
@@ -55,7 +64,10 @@ describeWith([...CONTROL_PLANE, 'upstream'], 'migrate from OLM v0', () => {
       withOlm(async (rig) => {
         const before = await precious(rig);
         expect((await rig.umbrella('preflight', {})).stdout).toMatch(/CRDs .* belong to OLM \(kuadrant-operator/);
+        const [role, foreign] = [await aggregate(rig, 'authpolicies.kuadrant.io'), await aggregate(rig, 'gateways.gateway.networking.k8s.io')];
         const { stdout, stderr } = await rig.must('migrate', {}, '--yes');
+        expect(stdout).toMatch(new RegExp(`ClusterRoles of OLM stay.*\\n  ${role}\\n  To end that`));
+        await rig.cp.kubectl(['delete', 'clusterrole', role, foreign]);
         expect(stdout).toContain('env[HTTPS_PROXY].value: "http://proxy.example.com" is removed');
         expect(stdout).not.toContain('OPERATOR_CONDITION_NAME');
         expect(/deleted Subscription (\S+)/.exec(stderr)?.[1]).toBe(`${NS}/kuadrant`);

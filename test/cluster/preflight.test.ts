@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parse } from 'yaml';
 import { type KuadrantStackProps, type Plan, Resource } from '../../src';
 import { apply, pending } from '../../src/cluster/apply';
 import { diff } from '../../src/cluster/diff';
@@ -127,6 +128,16 @@ describeWith([...CONTROL_PLANE, 'openssl'], 'preflight', () => {
     writeFileSync(join(folder, 'umbrella.yaml'), '');
     expect((await umbrella(['preflight'], { cwd: folder, env: { KUBECONFIG: files.join(':') } })).status).toBe(0);
     expect(readFileSync(join(folder, 'calls'), 'utf8')).toBe('x');
+  });
+
+  test('a Secret that something will make is not asked for', async () => {
+    const cwd = join(__dirname, 'cases/service-ca');
+    const given = parse(readFileSync(join(cwd, 'umbrella.yaml'), 'utf8'));
+    const stack = { ...given, include: [join(cwd, 'service.yaml')] };
+    expect([await findings('secret', stack), await findings('service-ca', stack)]).toEqual(['', '']);
+    expect(await findings('service-ca', { ...stack, openshift: false })).toMatch(/^warning: .*is not OpenShift/);
+    expect(await findings('secret', { ...stack, include: [] })).toMatch(/^warning: .*declared to be made elsewhere/);
+    expect(await findings('secret', { authorino: given.authorino })).toMatch(/^error: .*which does not exist/);
   });
 
   test('missing Secrets, and a restricted namespace', async () => {

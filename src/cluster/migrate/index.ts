@@ -16,7 +16,7 @@ import { changes, survey, type Survey } from '../rollout/survey';
 import { type Absence, watchAbsence } from './absence';
 import { customResources, saveObjects } from './backup';
 import { disarm, findReleases, handOverToHelm, type HelmRelease, warningAbout } from './helm';
-import { findOlmInstall, leaveOlm, type OlmInstall, OPERATOR_CONDITION } from './olm';
+import { aggregatedRolesReport, findOlmInstall, leaveOlm, type OlmInstall, OPERATOR_CONDITION } from './olm';
 import { settingsReport } from './settings';
 import { abandoned, type Moves, replacingHooks, withOldSubjects } from './workloads';
 
@@ -236,6 +236,7 @@ export async function migrate(session: Session, options: MigrateOptions): Promis
       ...stepsOf(planned, found, options),
       '',
       ...settingsReport(first, found.moves, found.movedSettings),
+      ...aggregatedRolesReport(found.olm),
       ...found.releases.flatMap((release) => warningAbout(release) ?? []),
     ].join('\n'),
   );

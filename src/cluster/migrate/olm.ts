@@ -1,6 +1,6 @@
 import { UmbrellaError } from '../../core/finding';
 import { displayName, identityOf } from '../../core/manifest';
-import { inParallel } from '../collections';
+import { groupBy, inParallel } from '../collections';
 import {
   annotation,
   BINDINGS,
@@ -24,6 +24,7 @@ import { untilGone } from '../rollout/wait';
 
 export const SUBSCRIPTION = { apiVersion: `${OLM_GROUP}/v1alpha1`, kind: 'Subscription' };
 export const CSV = { apiVersion: `${OLM_GROUP}/v1alpha1`, kind: 'ClusterServiceVersion' };
+const CLUSTER_ROLE = { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole' };
 export const OPERATOR_CONDITION = { apiVersion: `${OLM_GROUP}/v2`, kind: 'OperatorCondition' };
 
 /** What OLM v0 has of the stack's operators. */
@@ -33,6 +34,8 @@ export interface OlmInstall {
   readonly csvs: readonly Live[];
   /** What the CSVs brought and the stack does not have. */
   readonly leftovers: readonly Live[];
+  /** The ClusterRoles that OLM added to `admin`, `edit` and `view`. Each belongs to a CRD, and so stays. */
+  readonly aggregated: readonly Live[];
 }
 
 function refuseDependents(staying: readonly Live[], packages: readonly string[], crds: ReadonlySet<string>): void {
@@ -74,8 +77,14 @@ export async function findOlmInstall({ cluster }: Session, { items }: Survey): P
     .filter(({ rank }) => rank >= 0)
     .sort((a, b) => a.rank - b.rank)
     .map(({ live }) => live);
-  if (csvs.length === 0) return { subscriptions, csvs, leftovers: [] };
   const crds = new Set(operators.flatMap(({ component }) => component?.crds ?? []));
+  // Also when an interrupted run has already deleted the CSVs.
+  const aggregated = (await cluster.list(CLUSTER_ROLE)).filter(
+    ({ metadata: { labels = {}, ownerReferences = [] } }) =>
+      Object.keys(labels).some((key) => key.startsWith('olm.opgroup.permissions/aggregate-to-')) &&
+      ownerReferences.some(({ name }) => crds.has(name)),
+  );
+  if (csvs.length === 0) return { subscriptions, csvs, leftovers: [], aggregated };
   refuseDependents(
     all.filter((csv) => !csvs.includes(csv)),
     packages,
@@ -105,8 +114,20 @@ export async function findOlmInstall({ cluster }: Session, { items }: Survey): P
   return {
     subscriptions,
     csvs,
+    aggregated,
     leftovers: [...found.values()].filter(({ kind, metadata }) => !bound.has(`${kind} ${metadata.name}`)),
   };
+}
+
+/** Names the roles that outlive OLM, since they let whoever may edit a namespace change its policies. */
+export function aggregatedRolesReport({ aggregated }: OlmInstall): string[] {
+  if (aggregated.length === 0) return [];
+  const byCrd = groupBy(aggregated, ({ metadata }) => metadata.ownerReferences?.[0]?.name ?? '');
+  return [
+    'These ClusterRoles of OLM stay. They let whoever has admin or edit in a namespace change these resources there, and view read them:',
+    ...[...byCrd.values()].map((roles) => `  ${roles.map(({ metadata }) => metadata.name).join(' ')}`),
+    '  To end that, grant what your teams need with roles of your own, then pass these names to: kubectl delete clusterrole',
+  ];
 }
 
 /** Ends OLM's hold on the operators while their pods keep running, with their permissions. */

@@ -6,7 +6,7 @@ import { addedFields, claimLoss, dryRun } from './changes';
 import { crdChange } from './crds';
 import { lineChange } from './line-change';
 import { skippedGateway } from './gateways';
-import { leftoverKeys, secrets } from './keys';
+import { leftoverKeys, secrets, serviceCa } from './keys';
 import { immutableSelector, ownership, secondOperator } from './ownership';
 import { type Access, basicAccess, missingPermissions } from './permissions';
 import { kubernetesVersion, missingApi, namespaces, podSecurity, rivalInstall, secondSingleton } from './platform';
@@ -30,6 +30,7 @@ const CHECKS: readonly PreflightCheck[] = [
   skippedGateway,
   addedFields,
   secrets,
+  serviceCa,
   leftoverKeys,
   dryRun,
 ];

@@ -1,25 +1,52 @@
-import { dig, displayName, identityOf } from '../../core/manifest';
+import { isExternal } from '../../checks/lib/external';
+import { dig, displayName, identityOf, type Manifest } from '../../core/manifest';
 import { groupBy, inParallel, some } from '../collections';
-import { CERTIFICATE, is, NAMESPACE, ref, SECRET, textAt } from '../objects';
+import { is, NAMESPACE, ref, SECRET } from '../objects';
 import { isApplied } from '../ownership/owners';
 import { secretUses, tlsFault } from '../secrets';
-import type { Item } from '../rollout/survey';
+import { type Lookup, secretsMadeBy, servingCertificate } from '../secret-makers';
+import type { Session } from '../session';
+import type { Item, Survey } from '../rollout/survey';
 import { finding, type PreflightFinding, type PreflightCheck } from './check';
 
-/** The Secret that an object of the stack is, or has cert-manager write. */
-function provides({ manifest }: Item): string[] {
-  const name = is(manifest, CERTIFICATE)
-    ? textAt(manifest, 'spec', 'secretName')
-    : is(manifest, SECRET)
-      ? manifest.metadata.name
-      : undefined;
-  return name ? [identityOf(ref(SECRET, name, manifest.metadata.namespace))] : [];
+/** The Secrets that objects of the stack are, or have a controller write. */
+function provided({ cluster }: Session, { items }: Survey, makers: readonly Item[]): Promise<Set<string>> {
+  const lookup: Lookup = async (object) => items.find(({ key }) => key === identityOf(object))?.manifest ?? cluster.get(object);
+  return secretsMadeBy(makers.map(({ manifest }) => manifest), lookup);
 }
+
+/** Whether the user has said that a Secret is made elsewhere. */
+function isDeclared({ plan }: Session, { source }: Item, { metadata }: Manifest): boolean {
+  return isExternal({ plan }, source, { kind: SECRET.kind, name: metadata.name, namespace: metadata.namespace });
+}
+
+/** Every OpenShift serves this, and MicroShift too. */
+const OPENSHIFT_KIND = { apiVersion: 'security.openshift.io/v1', kind: 'SecurityContextConstraints' };
+
+export const serviceCa: PreflightCheck = {
+  id: 'service-ca',
+  async run({ cluster, plan }, { items }) {
+    const asking = items.flatMap((item) => servingCertificate(item.manifest).map((secret) => ({ item, secret })));
+    if (asking.length === 0 || plan.options.openshift || (await cluster.served(OPENSHIFT_KIND))) return [];
+    const live = await cluster.getAll(asking.map(({ secret }) => secret));
+    return asking
+      .filter(({ secret }) => !live.has(identityOf(secret)))
+      .map(({ item, secret }) =>
+        finding(
+          'warning',
+          item,
+          `asks OpenShift's service-ca for ${displayName(secret)}, and this cluster is not OpenShift`,
+          'Create the Secret yourself, or have cert-manager issue it.',
+        ),
+      );
+  },
+};
 
 export const secrets: PreflightCheck = {
   id: 'secret',
-  async run({ cluster }, { items, namespaces }) {
-    const provided = new Set(items.flatMap(provides));
+  async run(session, survey) {
+    const [{ cluster }, { items, namespaces }] = [session, survey];
+    const coming = await provided(session, survey, items);
     const uses = items
       .flatMap((item) =>
         secretUses(item.manifest, Boolean(item.component)).map((use) => ({
@@ -28,7 +55,7 @@ export const secrets: PreflightCheck = {
           secret: ref(SECRET, use.name, use.namespace ?? item.manifest.metadata.namespace),
         })),
       )
-      .filter(({ secret }) => secret.metadata.namespace && !provided.has(identityOf(secret)));
+      .filter(({ secret }) => secret.metadata.namespace && !coming.has(identityOf(secret)));
     const groups = [...groupBy(uses, ({ secret }) => identityOf(secret)).values()];
     const findings = await inParallel(groups, cluster.concurrency, async (group): Promise<PreflightFinding[]> => {
       const { item, secret, blocking } = group.find((use) => use.blocking) ?? (group[0] as (typeof uses)[number]);
@@ -46,9 +73,13 @@ export const secrets: PreflightCheck = {
           ),
         ];
       }
+      if (!live && isDeclared(session, item, secret)) {
+        const message = `needs ${displayName(secret)}, which is declared to be made elsewhere and is not there yet`;
+        return [finding('warning', item, message, 'Make sure that it comes. The rollout waits for it.')];
+      }
       if (!live) {
         const remedy = namespaces.has(namespace)
-          ? 'Create it.'
+          ? 'Create it. If an operator will make it, declare it under checks.external.'
           : `Create the namespace ${namespace} and the Secret first.`;
         return [finding(severity, item, `needs ${displayName(secret)}, which does not exist`, remedy)];
       }
@@ -73,7 +104,8 @@ export const secrets: PreflightCheck = {
 
 export const leftoverKeys: PreflightCheck = {
   id: 'leftover-keys',
-  async run({ cluster }, { items, dropped, namespaces }) {
+  async run(session, survey) {
+    const [{ cluster }, { items, dropped, namespaces }] = [session, survey];
     const tenants = groupBy(
       items.filter(({ source }) => source.tenant),
       ({ source }) => source.tenant as string,
@@ -87,7 +119,7 @@ export const leftoverKeys: PreflightCheck = {
     const findings = await inParallel([...arriving, ...departed], cluster.concurrency, async ([namespace, own]) => {
       const all = await cluster.list(SECRET, { namespace });
       // What a new tenant refers to was put there for it. What it would have issued, it would inherit.
-      const issued = new Set(own?.flatMap(provides));
+      const issued = await provided(session, survey, own ?? []);
       const held = all.filter((live) =>
         own ? issued.has(identityOf(live)) : !/service-account-token|dockercfg/.test(String(live.type)),
       );

@@ -144,9 +144,10 @@ export const olmSchema = object(
       'x-default': '`<containerRegistry>/<packageName>-catalog:<channel>`',
     }),
     serviceAccountName: string(
-      "The ServiceAccount that OLM v1 installs as, in the stack's namespace. Its older releases require one.",
+      "The ServiceAccount that OLM v1 installs as, in the stack's namespace. It needs one before operator-controller 1.11.0.",
       objectName,
     ),
+    noServiceAccount: boolean('Your OLM needs no `serviceAccountName`, so do not warn that there is none.', { default: false }),
   },
   { title: 'OlmOptions' },
 );

@@ -12,6 +12,7 @@ export interface OlmSettings {
   readonly bundleImage: string;
   readonly catalogImage: string;
   readonly serviceAccountName?: string;
+  readonly noServiceAccount?: boolean;
 }
 
 /** Stands in until the user names a registry. Nobody can publish under it. */

@@ -200,7 +200,7 @@ describe('an operator with a namespace of its own', () => {
     const trustee = { operator: { enabled: true }, tenants };
     const files = filesOf(
       'olm',
-      planOf({ ...LEAN, containerRegistry: 'r.example.com/a', trustee, ...more }),
+      planOf({ ...LEAN, containerRegistry: 'r.example.com/a', olm: { noServiceAccount: true }, trustee, ...more }),
       '',
       warnings,
     );
@@ -239,9 +239,19 @@ describe('an operator with a namespace of its own', () => {
   });
 });
 
+test.each([
+  [{}, ['olm.serviceAccountName']],
+  [{ serviceAccountName: 'installer' }, []],
+  [{ noServiceAccount: true }, []],
+])('with %j, the warnings about the account that an earlier OLM v1 needs are %j', (olm, fields) => {
+  const warnings: Finding[] = [];
+  filesOf('olm', planOf({ ...LEAN, containerRegistry: 'r.example.com/a', olm }), '', warnings);
+  expect(warnings.map(({ field }) => field)).toEqual(fields);
+});
+
 test('warns while the images have no registry', () => {
   const warnings: Finding[] = [];
-  filesOf('olm', planOf({ ...LEAN, olm: { bundleImage: 'quay.example.com/a/b:1' } }), '', warnings);
+  filesOf('olm', planOf({ ...LEAN, olm: { bundleImage: 'quay.example.com/a/b:1', noServiceAccount: true } }), '', warnings);
   expect(warnings).toMatchObject([{ severity: 'warning', field: 'olm.catalogImage' }]);
 });
 
