@@ -1469,8 +1469,16 @@ export interface OlmOptions {
    * @default `<containerRegistry>/<packageName>-catalog:<channel>`
    */
   readonly catalogImage?: string;
-  /** The ServiceAccount that OLM v1 installs as, in the stack's namespace. Its older releases require one. */
+  /**
+   * The ServiceAccount that OLM v1 installs as, in the stack's namespace. It needs one before operator-controller
+   * 1.11.0.
+   */
   readonly serviceAccountName?: string;
+  /**
+   * Your OLM needs no `serviceAccountName`, so do not warn that there is none.
+   * @default false
+   */
+  readonly noServiceAccount?: boolean;
 }
 
 /** Settings of the operator. Only with `mode: operator`. */

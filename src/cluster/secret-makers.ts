@@ -27,7 +27,8 @@ const NAMED_AT = new Map<string, readonly [path: readonly string[], orOwnName?: 
 export function servingCertificate(manifest: Manifest): Manifest[] {
   if (manifest.kind !== 'Service') return [];
   const name =
-    annotation(manifest, SERVING_CERT_ANNOTATION) ?? annotation(manifest, SERVING_CERT_ANNOTATION.replace('beta', 'alpha'));
+    annotation(manifest, SERVING_CERT_ANNOTATION) ??
+    annotation(manifest, SERVING_CERT_ANNOTATION.replace('beta', 'alpha'));
   return secret(name, manifest.metadata.namespace);
 }
 

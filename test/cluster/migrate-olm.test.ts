@@ -64,7 +64,10 @@ describeWith([...CONTROL_PLANE, 'upstream'], 'migrate from OLM v0', () => {
       withOlm(async (rig) => {
         const before = await precious(rig);
         expect((await rig.umbrella('preflight', {})).stdout).toMatch(/CRDs .* belong to OLM \(kuadrant-operator/);
-        const [role, foreign] = [await aggregate(rig, 'authpolicies.kuadrant.io'), await aggregate(rig, 'gateways.gateway.networking.k8s.io')];
+        const [role, foreign] = [
+          await aggregate(rig, 'authpolicies.kuadrant.io'),
+          await aggregate(rig, 'gateways.gateway.networking.k8s.io'),
+        ];
         const { stdout, stderr } = await rig.must('migrate', {}, '--yes');
         expect(stdout).toMatch(new RegExp(`ClusterRoles of OLM stay.*\\n  ${role}\\n  To end that`));
         await rig.cp.kubectl(['delete', 'clusterrole', role, foreign]);

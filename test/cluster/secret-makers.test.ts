@@ -7,9 +7,18 @@ const object = (apiVersion: string, kind: string, spec: object, annotations?: Re
   metadata: { name: 'own', namespace: 'shop', annotations },
   spec,
 });
-const listener = (name: string, mode?: string) => ({ name, hostname: 'a.example.com', tls: { mode, certificateRefs: [{ name: `${name}-tls` }] } });
+const listener = (name: string, mode?: string) => ({
+  name,
+  hostname: 'a.example.com',
+  tls: { mode, certificateRefs: [{ name: `${name}-tls` }] },
+});
 const gateway = (annotations?: Record<string, string>) =>
-  object('gateway.networking.k8s.io/v1', 'Gateway', { listeners: [listener('a'), listener('b'), listener('c', 'Passthrough')] }, annotations);
+  object(
+    'gateway.networking.k8s.io/v1',
+    'Gateway',
+    { listeners: [listener('a'), listener('b'), listener('c', 'Passthrough')] },
+    annotations,
+  );
 const policy = (targetRef: object) => object('kuadrant.io/v1', 'TLSPolicy', { targetRef });
 
 test.each<[string, ReturnType<typeof object>, string[]]>([
@@ -22,7 +31,11 @@ test.each<[string, ReturnType<typeof object>, string[]]>([
   ['an ExternalSecret', object('external-secrets.io/v1', 'ExternalSecret', {}), ['own']],
   ['one with a target', object('external-secrets.io/v1', 'ExternalSecret', { target: { name: 'x' } }), ['x']],
   ['a SealedSecret', object('bitnami.com/v1alpha1', 'SealedSecret', {}), ['own']],
-  ["Vault's operator", object('secrets.hashicorp.com/v1beta1', 'VaultStaticSecret', { destination: { name: 'x' } }), ['x']],
+  [
+    "Vault's operator",
+    object('secrets.hashicorp.com/v1beta1', 'VaultStaticSecret', { destination: { name: 'x' } }),
+    ['x'],
+  ],
 ])('the Secrets that come of %s', async (_name, maker, names) => {
   const made = await secretsMadeBy([maker], async ({ metadata }) => (metadata.name === 'own' ? gateway() : undefined));
   expect([...made]).toEqual(

@@ -26,7 +26,11 @@ const listedIn = once(
 );
 
 /** Whether the object that refers to something, or the stack's options, declare it to be made elsewhere. */
-export function isExternal({ plan }: Pick<Inventory, 'plan'>, from: Subject, { kind, name, namespace }: Reference): boolean {
+export function isExternal(
+  { plan }: Pick<Inventory, 'plan'>,
+  from: Subject,
+  { kind, name, namespace }: Reference,
+): boolean {
   const listed = plan && listedIn(plan);
   if (listed?.has(`${kind}/${namespace ?? ''}/${name}`) || listed?.has(`${kind}//${name}`)) return true;
   return externalsOf(from).some(

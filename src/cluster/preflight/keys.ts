@@ -11,8 +11,12 @@ import { finding, type PreflightFinding, type PreflightCheck } from './check';
 
 /** The Secrets that objects of the stack are, or have a controller write. */
 function provided({ cluster }: Session, { items }: Survey, makers: readonly Item[]): Promise<Set<string>> {
-  const lookup: Lookup = async (object) => items.find(({ key }) => key === identityOf(object))?.manifest ?? cluster.get(object);
-  return secretsMadeBy(makers.map(({ manifest }) => manifest), lookup);
+  const lookup: Lookup = async (object) =>
+    items.find(({ key }) => key === identityOf(object))?.manifest ?? cluster.get(object);
+  return secretsMadeBy(
+    makers.map(({ manifest }) => manifest),
+    lookup,
+  );
 }
 
 /** Whether the user has said that a Secret is made elsewhere. */

@@ -147,7 +147,9 @@ export const olmSchema = object(
       "The ServiceAccount that OLM v1 installs as, in the stack's namespace. It needs one before operator-controller 1.11.0.",
       objectName,
     ),
-    noServiceAccount: boolean('Your OLM needs no `serviceAccountName`, so do not warn that there is none.', { default: false }),
+    noServiceAccount: boolean('Your OLM needs no `serviceAccountName`, so do not warn that there is none.', {
+      default: false,
+    }),
   },
   { title: 'OlmOptions' },
 );

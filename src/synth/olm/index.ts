@@ -66,7 +66,8 @@ export function* writeOlm(given: Plan, { warn }: Pick<WriterContext, 'warn'>): G
   }
 
   if (!settings.serviceAccountName && !settings.noServiceAccount) {
-    const message = 'is not set, so OLM v1 refuses the ClusterExtension unless its operator-controller is 1.11.0 or later';
+    const message =
+      'is not set, so OLM v1 refuses the ClusterExtension unless its operator-controller is 1.11.0 or later';
     const remedy =
       'Name an account that may install the bundle. On a later OLM v1, or on OLM v0, set olm.noServiceAccount: true.';
     warn({ ...optionProblem(plan, 'olm.serviceAccountName', message, remedy), severity: 'warning' });

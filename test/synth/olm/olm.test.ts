@@ -251,7 +251,12 @@ test.each([
 
 test('warns while the images have no registry', () => {
   const warnings: Finding[] = [];
-  filesOf('olm', planOf({ ...LEAN, olm: { bundleImage: 'quay.example.com/a/b:1', noServiceAccount: true } }), '', warnings);
+  filesOf(
+    'olm',
+    planOf({ ...LEAN, olm: { bundleImage: 'quay.example.com/a/b:1', noServiceAccount: true } }),
+    '',
+    warnings,
+  );
   expect(warnings).toMatchObject([{ severity: 'warning', field: 'olm.catalogImage' }]);
 });
 
