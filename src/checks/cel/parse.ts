@@ -17,6 +17,31 @@ export function parseFailure(error: unknown): string | undefined {
   return typeof summary === 'string' ? summary : undefined;
 }
 
+const parsed = new Map<string, ASTNode | string>();
+const MOST_KEPT = 20_000;
+
+/** An expression's tree, or why it has none. Many policies share an expression, and several checks read each. */
+function attempt(source: string): ASTNode | string {
+  let result = parsed.get(source);
+  if (result === undefined) {
+    try {
+      result = parseCel(source);
+    } catch (error) {
+      result = parseFailure(error);
+      if (result === undefined) throw error;
+    }
+    if (parsed.size >= MOST_KEPT) parsed.clear();
+    parsed.set(source, result);
+  }
+  return result;
+}
+
+/** An expression's tree, unless it is not CEL or uses a form that the parser lacks. */
+export function treeOf(source: string): ASTNode | undefined {
+  const result = attempt(source);
+  return typeof result === 'string' ? undefined : result;
+}
+
 const STRING =
   /[rR]"""[^]*?"""|[rR]'''[^]*?'''|[rR]"[^"\n]*"|[rR]'[^'\n]*'|"""(?:\\.|[^\\])*?"""|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\/\/.*/g;
 
@@ -36,16 +61,18 @@ function simplified(source: string): string {
 
 /** Why an expression is not CEL, if it is not. */
 export function syntaxError(source: string): string | undefined {
-  const attempt = (text: string): string | undefined => {
-    try {
-      parseCel(text);
-      return undefined;
-    } catch (error) {
-      const failure = parseFailure(error);
-      if (failure === undefined) throw error;
-      return failure;
-    }
-  };
   const failure = attempt(source);
-  return failure && (simplified(source) === codeOf(source) || attempt(simplified(source))) ? failure : undefined;
+  if (typeof failure !== 'string') return undefined;
+  return simplified(source) === codeOf(source) || !treeOf(simplified(source)) ? failure : undefined;
+}
+
+/** An expression on one line, without comments, and with single quotes wherever they mean the same. */
+export function requoted(source: string): string {
+  const parts = new RegExp(`(${STRING.source})|\\s*[\\r\\n]\\s*`, 'g');
+  return source
+    .replace(parts, (_match, literal?: string) => {
+      if (literal === undefined) return ' ';
+      return literal.startsWith('//') ? '' : literal.replace(/^([rR]?)"([^"'\\]*)"$/, "$1'$2'");
+    })
+    .trim();
 }

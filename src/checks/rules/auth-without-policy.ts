@@ -1,8 +1,8 @@
 import { codeOf } from '../cel/parse';
 import { effectiveModel } from '../effective/model';
+import { declaresOutsideAuth } from '../effective/protections';
 import { expressionsOf } from '../lib/expressions';
-import { externalsOf } from '../lib/external';
-import { fields, mention, records } from '../lib/fields';
+import { mention } from '../lib/fields';
 import { LIMIT_POLICIES } from '../lib/kinds';
 import { nameOf, targets } from '../lib/references';
 import type { BuiltInCheck } from '../built-in-check';
@@ -13,15 +13,14 @@ export const authWithoutPolicy: BuiltInCheck = {
   id: 'auth-without-policy',
   severity: 'warning',
   summary: 'A limit reads `auth.*`, and no AuthPolicy or OIDCPolicy covers its route or Gateway.',
-  reason: 'There is no identity to count by, so the limit is not enforced.',
+  reason: 'There is no identity to read, and then none of the limits of that kind apply on the route.',
   remedy: 'Add an AuthPolicy for the route or its Gateway. If one is made elsewhere, declare it on the limit.',
   run(input, report) {
     const policies = input.ofKinds(LIMIT_POLICIES);
     if (policies.length === 0) return;
-    if (records(fields(input.plan?.options.checks).external).some(({ kind }) => kind === 'AuthPolicy')) return;
     for (const policy of policies) {
       const target = targets(input).get(policy);
-      if (!target || externalsOf(policy).some(({ kind }) => kind === 'AuthPolicy')) continue;
+      if (!target || declaresOutsideAuth(input, policy)) continue;
       const use = expressionsOf(policy).find(({ source }) => READS_AUTH.test(codeOf(source)));
       const gap =
         use &&
@@ -31,7 +30,7 @@ export const authWithoutPolicy: BuiltInCheck = {
       if (!use || !gap) continue;
       const isBelow = 'route' in gap && target.kind === 'Gateway';
       const bare = isBelow ? `${mention(gap.route)}, which is attached to ${nameOf(target)}` : nameOf(target);
-      report(policy, { field: use.field, message: `reads auth data, but no AuthPolicy covers ${bare}` });
+      report(policy, { field: use.field, message: `reads auth data, but no AuthPolicy covers ${bare}. So no limit of this kind applies there` });
     }
   },
 };

@@ -1,4 +1,5 @@
 import type { BuiltInCheck } from '../built-in-check';
+import { authNotHandedOn } from './auth-not-handed-on';
 import { authWithoutPolicy } from './auth-without-policy';
 import { authorinoScopeOverlap } from './authorino-scope-overlap';
 import { crdNotKept } from './crd-not-kept';
@@ -10,6 +11,7 @@ import { invalidExemption } from './invalid-exemption';
 import { invalidExpression } from './invalid-expression';
 import { invalidMetadata } from './invalid-metadata';
 import { invalidSelector } from './invalid-selector';
+import { misplacedIssuer } from './misplaced-issuer';
 import { missingGateway } from './missing-gateway';
 import { missingListener } from './missing-listener';
 import { missingPort } from './missing-port';
@@ -19,6 +21,7 @@ import { missingServiceAccount } from './missing-service-account';
 import { missingTarget } from './missing-target';
 import { missingWasmPullSecret } from './missing-wasm-pull-secret';
 import { olmDependency } from './olm-dependency';
+import { omittableValue } from './omittable-value';
 import { operatorOwnedField } from './operator-owned-field';
 import { podSecurity } from './pod-security';
 import { removedApi } from './removed-api';
@@ -31,8 +34,12 @@ import { selectorMatchesNone } from './selector-matches-none';
 import { selectorOverlap } from './selector-overlap';
 import { skippedGateway } from './skipped-gateway';
 import { unknownApi } from './unknown-api';
+import { unknownAuthName } from './unknown-auth-name';
 import { unknownKind } from './unknown-kind';
+import { unquotableCounter } from './unquotable-counter';
 import { unreadableInput } from './unreadable-input';
+import { unusableExpression } from './unusable-expression';
+import { unwatchedApiKey } from './unwatched-api-key';
 
 /** The built-in checks, under their headings on the reference page. */
 export const TOPICS: Readonly<Record<string, readonly BuiltInCheck[]>> = {
@@ -59,10 +66,11 @@ export const TOPICS: Readonly<Record<string, readonly BuiltInCheck[]>> = {
     secretInWrongNamespace,
     missingWasmPullSecret,
     skippedGateway,
-    authWithoutPolicy,
-    invalidExpression,
+    unwatchedApiKey,
+    misplacedIssuer,
     operatorOwnedField,
   ],
+  'What policies mean': [invalidExpression, unusableExpression, unknownAuthName, unquotableCounter, omittableValue, authWithoutPolicy, authNotHandedOn],
   Packaging: [floatingImageTag, podSecurity, olmDependency],
   Exemptions: [invalidExemption(() => BUILT_IN_CHECKS.map(({ id }) => id))],
 };

@@ -228,6 +228,59 @@ export const EXAMPLES: Readonly<Record<string, Example>> = {
     mend: [' = ', ' == '],
     says: 'is not CEL',
   },
+  'unusable-expression': {
+    failing: policy('AuthPolicy', 'HTTPRoute, name: api', `when: [{ predicate: "requst.path != '/health'" }]`),
+    mend: ['requst', 'request'],
+    says: 'requests get in with no authentication',
+  },
+  'unknown-auth-name': {
+    failing: policy(
+      'AuthPolicy',
+      'HTTPRoute, name: api',
+      'patterns: { admins: { allOf: [{ selector: auth.identity.group, operator: eq, value: admin }] } }',
+      'rules: { authorization: { staff: { patternMatching: { patterns: [{ patternRef: admin }] } } } }',
+    ),
+    mend: ['patternRef: admin', 'patternRef: admins'],
+    says: 'there is no pattern named admin',
+  },
+  'unquotable-counter': {
+    failing: limit(`counters: [{ expression: request.method + "/" + request.host }]`),
+    mend: ['"/"', "'/'"],
+    says: 'has a double quote',
+  },
+  'omittable-value': {
+    failing: limit(`counters: [{ expression: "request.headers['x-user']" }]`),
+    mend: ['counters:', `when: [{ predicate: "'x-user' in request.headers" }], counters:`],
+    says: "a caller can leave out request.headers['x-user']",
+  },
+  'auth-not-handed-on': {
+    failing: stream(
+      policy(
+        'AuthPolicy',
+        'HTTPRoute, name: api',
+        'rules: { response: { success: { filters: { identity: { json: { properties: { user: { expression: auth.identity.sub } } } } } } } }',
+      ),
+      limit('counters: [{ expression: auth.identity.userid }]'),
+    ),
+    mend: ['identity.userid', 'identity.user'],
+    says: 'does not hand on',
+  },
+  'unwatched-api-key': {
+    failing: stream(
+      policy('AuthPolicy', 'HTTPRoute, name: api', 'rules: { authentication: { keys: { apiKey: { selector: { matchLabels: { app: shop } } } } } }'),
+      object('v1', 'Secret', 'alice, namespace: kuadrant-system, labels: { app: shop }'),
+    ),
+    mend: ['system, labels: { app: shop', 'system, labels: { authorino.kuadrant.io/managed-by: authorino, app: shop'],
+    says: 'Authorino does not watch it',
+  },
+  'misplaced-issuer': {
+    failing: stream(
+      object('cert-manager.io/v1', 'ClusterIssuer', 'ca'),
+      policy('TLSPolicy', 'Gateway, name: edge', 'issuerRef: { name: ca }'),
+    ),
+    mend: ['issuerRef: { name', 'issuerRef: { kind: ClusterIssuer, name'],
+    says: 'there is no Issuer ca',
+  },
   'operator-owned-field': {
     failing: stream(
       object('kuadrant.io/v1beta1', 'Kuadrant', 'kuadrant'),

@@ -1,0 +1,168 @@
+import type { Problem, Subject } from '../../core/check';
+import { dig, isRecord } from '../../core/manifest';
+import { verdictOn } from '../cel/places';
+import { isAmong, type Path, type Read, usesOf } from '../cel/reads';
+import { type BareTarget, type EffectivePolicy, nameOfSubject, type RoutePath, rulesIn } from '../effective/model';
+import { declaresOutsideAuth, isWhole, protectionsBelow } from '../effective/protections';
+import { ensuredFor, type Expression, expressionsOf } from '../lib/expressions';
+import { append, fields, mention, once, records, text } from '../lib/fields';
+import { kuadrant } from '../lib/kinds';
+import { nearest } from '../lib/nearest';
+import { nameOf } from '../lib/references';
+import type { BuiltInCheck } from '../built-in-check';
+
+const KINDS = [kuadrant('RateLimitPolicy'), kuadrant('TokenRateLimitPolicy')];
+
+/** A limit's read of `auth.*`. */
+interface Use {
+  readonly policy: Subject;
+  readonly expression: Expression;
+  readonly read: Read;
+}
+
+/** One set of effective policies under which a read happens. */
+interface Setting {
+  readonly protection: RoutePath | BareTarget;
+  readonly auth: EffectivePolicy;
+  readonly limits: EffectivePolicy;
+}
+
+/** A policy's reads of `auth.*`. Kuadrant's extensions hand on `auth.kuadrant` by themselves. */
+const usesIn = once((policy: Subject): Use[] =>
+  expressionsOf(policy)
+    .filter(({ source, place }) => source.includes('auth') && !verdictOn(source, place))
+    .flatMap((expression) => usesOf(expression.source).reads.map((read) => ({ policy, expression, read })))
+    .filter(({ read: { path } }) => path[0] === 'auth' && path.length > 1 && path[1] !== 'kuadrant'),
+);
+
+/** By the key under `auth`: the properties that are handed on, or undefined where they are not known. */
+const handedOn = once((auth: EffectivePolicy) => {
+  const entries = rulesIn(auth, 'filters').map(({ name, spec }) => {
+    const properties = dig(spec, 'json', 'properties');
+    return [text(fields(spec).key) ?? name, isRecord(properties) ? Object.keys(properties) : undefined] as const;
+  });
+  return new Map(entries);
+});
+
+/** The shortest start of a path that is not handed on. */
+function missingPart({ auth }: Setting, path: Path): Path | undefined {
+  const [, key = '', property] = path;
+  if (!handedOn(auth).has(key)) return path.slice(0, 2);
+  const properties = handedOn(auth).get(key);
+  return property !== undefined && properties && !properties.includes(property) ? path.slice(0, 3) : undefined;
+}
+
+/** Whether the expression gets by without that part. Reading a missing key fails even to compare it with null. */
+function isGuarded({ policy, expression, read }: Use, part: Path): boolean {
+  const present = [...read.present, ...ensuredFor(policy, expression)].filter(
+    ({ by }) => by !== 'null' || part.length === 1,
+  );
+  return isAmong(part, present) || (read.path.length === part.length && (read.test ?? 'null') !== 'null');
+}
+
+const hasOtherLimits = ({ limits }: Setting): boolean => rulesIn(limits, 'limits').length > 1;
+const isPublic = ({ auth }: Setting): boolean =>
+  rulesIn(auth, 'authentication').every(({ spec }) => 'anonymous' in fields(spec));
+const whereOf = ({ protection }: Setting): string =>
+  'route' in protection
+    ? `${protection.route.manifest.kind} ${nameOfSubject(protection.route)}`
+    : nameOf(protection.target);
+
+function remedyFor({ auth }: Setting, [, key = '', property = 'NAME']: Path): string {
+  const offered = [...handedOn(auth)].flatMap(([name, keys]) => keys?.map((each) => `${name}.${each}`) ?? name);
+  const meant = nearest(`${key}.${property}`, offered);
+  const filter = `{ ${key}: { json: { properties: { ${property}: { expression: ... } } } } }`;
+  return `${meant ? `Did you mean auth.${meant}? If not, add` : 'Add'} this to the AuthPolicy's rules.response.success.filters: ${filter}`;
+}
+
+function notHandedOn(use: Use, settings: readonly Setting[], isSure: boolean): Problem | undefined {
+  const { path } = use.read;
+  const lacking = settings.flatMap((setting) => {
+    const part = missingPart(setting, path);
+    return part ? [{ setting, guarded: isGuarded(use, part) }] : [];
+  });
+  // A public route beside others is meant to have no user. It is broken only if that costs it other limits.
+  const broken = lacking.find(
+    ({ setting, guarded }) =>
+      !guarded && isWhole(setting.protection) && (hasOtherLimits(setting) || lacking.length === settings.length),
+  );
+  const worst = broken ?? lacking.find(({ setting, guarded }) => !guarded || !isPublic(setting));
+  if (!worst) return undefined;
+  const { setting, guarded } = worst;
+  const source = (setting.auth.rules[0]?.policy ?? setting.auth.policies.at(-1)) as Subject;
+  const outcome = guarded ? 'this limit never sees it' : 'no limit of this kind applies';
+  return {
+    severity: broken && isSure ? 'error' : 'warning',
+    message: `reads ${path.slice(0, 3).join('.')}, which ${mention(source)} does not hand on. So on ${whereOf(setting)} ${outcome}`,
+    remedy: remedyFor(setting, path),
+  };
+}
+
+/** Where an AuthPolicy's own `when` passes a request by, there is no `auth` at all. */
+function bypassed(use: Use, settings: readonly Setting[]): Problem | undefined {
+  const { policy, expression } = use;
+  const predicates = (when: unknown) => records(when).map(({ predicate }) => predicate);
+  const own = expression.field.flatMap((_key, length) =>
+    predicates(dig(policy.manifest, ...expression.field.slice(0, length), 'when')),
+  );
+  for (const setting of settings) {
+    const [when] = rulesIn(setting.auth, 'when');
+    if (!when || !hasOtherLimits(setting) || isGuarded(use, ['auth'])) continue;
+    if (predicates(when.spec).every((each) => own.includes(each))) continue;
+    return {
+      severity: 'warning',
+      message: `reads auth data, which requests lack when the \`when\` of ${mention(when.policy)} passes them by. So on ${whereOf(setting)} no limit of this kind applies to those`,
+      remedy: "Add to the limit's when: auth != null",
+    };
+  }
+  return undefined;
+}
+
+/** The reads that are in force anywhere, each with its distinct settings. */
+function settingsOfUses(protections: Iterable<RoutePath | BareTarget>): Map<Use, Setting[]> {
+  const settings = new Map<Use, Setting[]>();
+  const seenWith = once((_limits: EffectivePolicy) => new Set<EffectivePolicy>());
+  for (const protection of protections) {
+    const { auth, rateLimit, tokenRateLimit } = protection;
+    for (const limits of [rateLimit, tokenRateLimit]) {
+      if (!auth || !limits || seenWith(limits).has(auth)) continue;
+      seenWith(limits).add(auth);
+      const inForce = new Set(limits.rules.map(({ policy, field }) => `${nameOfSubject(policy)} ${field.join()}`));
+      for (const use of limits.policies.flatMap(usesIn)) {
+        const { field } = use.expression;
+        const rules = field.map((_key, length) => `${nameOfSubject(use.policy)} ${field.slice(0, length).join()}`);
+        if (rules.some((rule) => inForce.has(rule))) append(settings, use, { protection, auth, limits });
+      }
+    }
+  }
+  return settings;
+}
+
+export const authNotHandedOn: BuiltInCheck = {
+  id: 'auth-not-handed-on',
+  severity: 'error',
+  severityNote:
+    'A warning where the route or its Gateway is outside the input, where the limit tests for the value first, and ' +
+    'where only some routes lack the value and have no other limit to lose.',
+  summary: "A limit reads something under `auth.*` that the route's effective AuthPolicy does not hand on.",
+  reason:
+    'A limit sees only what `response.success.filters` gives it. Reading anything else fails, which switches off all ' +
+    "the route's limits of that kind, while both policies are reported as enforced.",
+  remedy: "Hand the value on under the AuthPolicy's `response.success.filters`.",
+  run(input, report) {
+    const policies = input.ofKinds(KINDS).filter((policy) => usesIn(policy).length > 0);
+    if (policies.length === 0) return;
+    const problems = new Map<Subject, Map<string, Problem>>();
+    for (const [use, settings] of settingsOfUses(protectionsBelow(input, policies))) {
+      const { policy, expression, read } = use;
+      const problem = notHandedOn(use, settings, !declaresOutsideAuth(input, policy)) ?? bypassed(use, settings);
+      if (!problem) continue;
+      // A value and the tests for it make one finding, about the longest path.
+      const key = `${expression.field.slice(0, -3).join()} ${read.path[1]} ${problem.severity}`;
+      const known = problems.get(policy) ?? new Map<string, Problem>();
+      if (!read.test || !known.has(key)) known.set(key, { ...problem, field: expression.field });
+      problems.set(policy, known);
+    }
+    for (const [policy, known] of problems) for (const problem of known.values()) report(policy, problem);
+  },
+};
