@@ -7,6 +7,7 @@ import { kubernetesRules, type KubernetesTokenOptions } from './auth/kubernetes'
 import type { ObjectOrReference } from './reference';
 import { PendingConstruct } from './pending-construct';
 import { TypedResource, type TypedResourceProps } from './typed-resource';
+import { noteAuthenticated } from './user-counter';
 
 type Target = 'Gateway' | 'HTTPRoute' | 'GRPCRoute';
 
@@ -61,7 +62,9 @@ export class AuthPolicy extends TypedResource<'AuthPolicy'> {
   }
 
   private static withRules(scope: Construct, id: string, props: ReadyMadePolicyProps, rules: AuthRules): AuthPolicy {
-    return new AuthPolicy(scope, id, { metadata: props.metadata, spec: { targetRef: props.targetRef, rules } });
+    const policy = new AuthPolicy(scope, id, { metadata: props.metadata, spec: { targetRef: props.targetRef, rules } });
+    noteAuthenticated(scope, props.targetRef);
+    return policy;
   }
 
   constructor(scope: Construct, id: string, props: AuthPolicyProps) {

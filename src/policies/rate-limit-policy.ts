@@ -4,9 +4,9 @@ import { spellDuration } from '../options/constructs';
 import { and, gt, matches, not, type Opt, type Val } from '../values';
 import { currentOf, guarded } from '../values/token';
 import type { ReadyMadePolicyProps } from './auth-policy';
-import { USER_ID } from './auth/identity';
 import { PendingConstruct } from './pending-construct';
 import { TypedResource, type TypedResourceProps } from './typed-resource';
+import { byUser } from './user-counter';
 
 /** The options of `perUser`. */
 export interface PerUserOptions {
@@ -15,7 +15,8 @@ export interface PerUserOptions {
   /** The length of the window, such as `10s`, `1m` or `24h`, or a cdk8s `Duration`. */
   readonly window: string | { toSeconds(options: { integral: boolean }): number };
   /**
-   * A CEL expression that names the user.
+   * A CEL expression that names the user, on one line and with single quotes. A request that lacks a header which it
+   * reads is exempt from this limit.
    * @default 'auth.identity.userid', which each of `AuthPolicy`'s factories provides
    */
   readonly user?: string;
@@ -43,11 +44,10 @@ function checkedWindow(pending: PendingConstruct, given: PerUserOptions['window'
   return guarded(window, { holds: isWindow, message: 'is not a window', remedy });
 }
 
-function perUserLimits(pending: PendingConstruct, props: PerUserOptions): InheritedLimits['limits'] {
+function perUserLimits(pending: PendingConstruct, props: ReadyMadePolicyProps & PerUserOptions): InheritedLimits['limits'] {
   pending.checkProps(props, ['targetRef', 'limit', 'window'], ['metadata', 'user']);
-  const { user = USER_ID } = props;
   const rate = { limit: checkedLimit(pending, props.limit), window: checkedWindow(pending, props.window) };
-  return { 'per-user': { rates: [rate], counters: [{ expression: user }] } };
+  return { 'per-user': { rates: [rate], ...byUser(pending, props.targetRef, props.user) } };
 }
 
 /** Props of `RateLimitPolicy`. */

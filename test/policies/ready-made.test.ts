@@ -74,6 +74,8 @@ test.each<[string, (scope: any, id: string, props: any) => unknown, object]>([
     AuthPolicy.kubernetesToken,
     { audiences: ['a'], subjects: [new kplus.ServiceAccount(chartIn(), 'a')] },
   ],
+  ['user: Kuadrant cannot pass', RateLimitPolicy.perUser, { limit: 1, window: '1s', user: 'request.headers["a"]' }],
+  ['user: Kuadrant cannot pass', RateLimitPolicy.perUser, { limit: 1, window: '1s', user: 'request.host\n' }],
   ['limit: 1.5 is not a count', RateLimitPolicy.perUser, { limit: 1.5, window: '1s' }],
   ['limit: -1 is not a count', RateLimitPolicy.perUser, { limit: -1, window: '1s' }],
   ['window: "1d" is not a window', RateLimitPolicy.perUser, { limit: 1, window: '1d' }],
@@ -82,4 +84,28 @@ test.each<[string, (scope: any, id: string, props: any) => unknown, object]>([
   ['window: "500ms" is not a window', RateLimitPolicy.perUser, { limit: 1, window: Duration.millis(500) }],
 ])('refuses with: %s', (message, factory, props) => {
   expect(() => factory(chartIn('shop'), 'policy', { targetRef, ...props })).toThrow(`shop/policy: ${message}`);
+});
+
+describe('perUser guards its counter', () => {
+  const rate = { limit: 1, window: '1s' };
+  const conditionsOf = (policy: RateLimitPolicy) =>
+    specOf(policy).limits['per-user'].when?.map(({ predicate }: any) => predicate);
+
+  test.each([
+    ["request.headers['x-org'] + request.headers.user", ["'x-org' in request.headers", "'user' in request.headers"]],
+    ["'a' in request.headers ? request.headers['a'] : 'anonymous'", undefined],
+    ['string(request.headers.size())', undefined],
+  ])('for %s', (user, conditions) => {
+    expect(conditionsOf(RateLimitPolicy.perUser(chartIn(), 'limit', { targetRef, ...rate, user }))).toEqual(conditions);
+  });
+
+  test('for the user id, only on the target of an AuthPolicy, whichever is made first', () => {
+    const chart = chartIn();
+    const before = RateLimitPolicy.perUser(chart, 'before', { targetRef, ...rate });
+    AuthPolicy.apiKey(chart, 'auth', { targetRef, keyLabels });
+    const after = RateLimitPolicy.perUser(chart, 'after', { targetRef, ...rate });
+    const elsewhere = RateLimitPolicy.perUser(chart, 'elsewhere', { targetRef: HttpRoute.fromName('other'), ...rate });
+    const guard = [expect.stringContaining('has(auth.identity.userid)')];
+    expect([before, after, elsewhere].map(conditionsOf)).toEqual([guard, guard, undefined]);
+  });
 });
