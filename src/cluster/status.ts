@@ -1,6 +1,7 @@
 import { healthRules } from '../core/health-rules';
 import { displayName, identityOf, type Manifest } from '../core/manifest';
 import { groupBy, inParallel } from './collections';
+import { type Enforcement, enforcement } from './enforcement';
 import { type Addition, controlsAccess, describeAddition, findAdditions } from './ownership/additions';
 import { below } from './ownership/fields';
 import { diagnose, hasHealth, isWorkload, podsOf, startOf } from './rollout/health';
@@ -142,8 +143,8 @@ async function statusOf(
   return { ...identity, state: ill.length > 0 ? 'Progressing' : stale.length > 0 ? 'Stale' : 'Healthy', notes };
 }
 
-/** Each component's health and version. It only reads. */
-export async function status(session: Session): Promise<{ inventory: string; components: ComponentStatus[] }> {
+/** Each component's health and version, and how the cluster's policies are doing. It only reads. */
+export async function status(session: Session): Promise<{ inventory: string; components: ComponentStatus[]; policies?: Enforcement }> {
   const state = await survey(session);
   const { items, inventory } = state;
   const additions = new Map((await findAdditions(session, state)).map((each) => [each.item, each]));
@@ -156,5 +157,5 @@ export async function status(session: Session): Promise<{ inventory: string; com
   const components = await inParallel([...groups.values()], session.cluster.concurrency, (group) =>
     statusOf(session, group, additions),
   );
-  return { inventory: inventory.name, components };
+  return { inventory: inventory.name, components, policies: await enforcement(session) };
 }

@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import type { Enforcement } from '../../cluster/enforcement';
 import { type ComponentStatus, status } from '../../cluster/status';
 import { clusterFlags, type ClusterOptions, onCluster, say } from '../cluster';
 import type { CommandDefinition } from '../command';
@@ -23,10 +24,28 @@ function table(components: readonly ComponentStatus[]): string {
   ].join('\n');
 }
 
+const MOST_LISTED = 20;
+
+/** The stack's own policies are counted here, and explained in the table. */
+function policyLines({ total, overridden, notEnforced, unreadable }: Enforcement): string[] {
+  const others = notEnforced.filter(({ inStack }) => !inStack);
+  const counts = [
+    `${total - overridden - notEnforced.length} enforced`,
+    `${notEnforced.length} not enforced`,
+    ...(overridden > 0 ? [`${overridden} overridden`] : []),
+  ];
+  return [
+    `Policies in the cluster: ${counts.join(', ')}`,
+    ...others.slice(0, MOST_LISTED).map(({ object, reason }) => `  ${object}, from outside this stack: ${reason}`),
+    ...(others.length > MOST_LISTED ? [`  and ${others.length - MOST_LISTED} more, which --output json lists`] : []),
+    ...(unreadable.length > 0 ? [`  Not counted, since you may not list them: ${unreadable.join(', ')}`] : []),
+  ];
+}
+
 export const command: CommandDefinition<ClusterOptions & { readonly output: 'text' | 'json' }> = {
   configure(command) {
     clusterFlags(command)
-      .description("Show each component's health and version. Exits 1 unless all are healthy.")
+      .description("Show each component's health and version, and count the policies that are not enforced. Exits 1 unless all components are healthy.")
       .addOption(new Option('--output <FORMAT>', 'how to print it').choices(['text', 'json']).default('text'));
   },
 
@@ -37,9 +56,10 @@ export const command: CommandDefinition<ClusterOptions & { readonly output: 'tex
 
   run: ([source], options, io) =>
     onCluster(source, options, io, { writes: false, checked: false }, async (session) => {
-      const { inventory, components } = await status(session);
-      const json = JSON.stringify({ formatVersion: 1, inventory, components }, undefined, 2);
-      say(session, io, options.output === 'json' ? json : `Inventory ${inventory}\n${table(components)}`);
+      const { inventory, components, policies } = await status(session);
+      const json = JSON.stringify({ formatVersion: 1, inventory, components, policies }, undefined, 2);
+      const lines = [`Inventory ${inventory}`, table(components), ...(policies ? ['', ...policyLines(policies)] : [])];
+      say(session, io, options.output === 'json' ? json : lines.join('\n'));
       return components.every(({ state }) => state === 'Healthy') ? 0 : 1;
     }),
 };
