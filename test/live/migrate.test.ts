@@ -1,21 +1,12 @@
-import { upstreamChart, upstreamObjects } from '../cluster/support/upstream';
 import { scratch, umbrella } from '../support/cli';
 import { CONTROL_PLANE, eventually } from '../support/control-plane';
 import { OPERATORS } from './support/kuadrant';
 import { applyAll, forbidden } from './support/node';
 import { describeLive } from './support/programs';
-import { exampleObjects, POLICIES, PROGRAMS, STACK, useWorld } from './support/world';
+import { exampleObjects, installUpstream, POLICIES, PROGRAMS, STACK, useWorld } from './support/world';
 
 const NS = 'kuadrant-system';
 const RESOURCES = `kuadrants,authorinos,limitadors,authconfigs,dnsrecords,certificates,${POLICIES}`;
-
-/** Upstream's chart, with the one setting that a DNS provider without a network needs. */
-function offlineChart(): string {
-  const objects = upstreamObjects().map((object) =>
-    object.metadata.name === 'dns-operator-controller-env' ? { ...object, data: { PROVIDER: 'inmemory' } } : object,
-  );
-  return upstreamChart(objects.map((object) => JSON.stringify(object, undefined, 1)).join('\n---\n'));
-}
 
 describeLive(PROGRAMS, [...CONTROL_PLANE, 'helm', 'upstream'], 'migrate under the real operators', () => {
   const world = useWorld();
@@ -46,11 +37,7 @@ describeLive(PROGRAMS, [...CONTROL_PLANE, 'helm', 'upstream'], 'migrate under th
   let before: Record<string, unknown>;
 
   test("upstream's release enforces the main example's policies", async () => {
-    await world.cluster.run('helm', ['install', 'kuadrant-operator', offlineChart(), '-n', NS, '--create-namespace']);
-    const kuadrant = { apiVersion: 'kuadrant.io/v1beta1', kind: 'Kuadrant', spec: {} };
-    await world.leading('kuadrant-operator');
-    await applyAll(world.cluster, [{ ...kuadrant, metadata: { name: 'kuadrant-sample', namespace: NS } }]);
-    await world.until('kuadrants', 'Ready');
+    await installUpstream(world);
     await applyAll(world.cluster, exampleObjects());
     await world.until(POLICIES, 'Enforced', 4);
     await world.settled();

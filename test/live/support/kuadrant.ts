@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import type { Image } from './pod';
+import { upstreamProgram } from './programs';
 
 const manager = (program: string, more?: Image['files']) => ({ manager: { files: { '/manager': program, ...more } } });
 const server = (program: string, ...args: string[]): Image => ({
@@ -6,14 +8,16 @@ const server = (program: string, ...args: string[]): Image => ({
   entrypoint: [program, ...args],
 });
 
+// Where no gateway runs, any file will do as the wasm module.
+const WASM = existsSync(upstreamProgram('plugin.wasm')) ? 'plugin.wasm' : '/etc/hosts';
+
 /** By the last segment of an image's name: what is in it, for each container name that it runs under. */
 const IMAGES: Record<string, Record<string, Image>> = {
   'authorino-operator': manager('authorino-operator'),
   'limitador-operator': manager('limitador-operator'),
   'dns-operator': manager('dns-operator'),
-  // No gateway runs here, so any file will do as the wasm module.
-  'kuadrant-operator': manager('kuadrant-operator', { '/extensions': 'extensions', '/wasm/plugin.wasm': '/etc/hosts' }),
   'kuadrant-operator-1.4': manager('kuadrant-operator-1.4', { '/extensions': 'extensions-1.4' }),
+  'kuadrant-operator': manager('kuadrant-operator', { '/extensions': 'extensions', '/wasm/plugin.wasm': WASM }),
   authorino: { authorino: server('authorino', 'server') },
   limitador: { limitador: server('limitador-server') },
 };

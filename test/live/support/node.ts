@@ -1,6 +1,8 @@
 import type { ControlPlane } from '../../support/control-plane';
+import { eventually } from '../../support/processes';
 import { imagesFor, programOf } from './kuadrant';
 import { type Pod, startPod } from './pod';
+import { dataOf } from './volumes';
 
 export interface Node {
   /** The running pods of a program, oldest first. */
@@ -12,7 +14,7 @@ export interface Node {
 
 /** Really runs every pod of these programs that the cluster creates, for as long as the cluster has it. */
 export function startNode(cluster: ControlPlane, programs: readonly string[]): Node {
-  const pods = new Map<string, { program: string; starting: Promise<Pod>; pod?: Pod; gone?: boolean }>();
+  const pods = new Map<string, { program: string; configMaps: string[]; starting: Promise<Pod>; pod?: Pod; gone?: boolean }>();
   const mounted = async (namespace: string) => {
     const list = async (kind: string) =>
       (await cluster.request('GET', `/api/v1/namespaces/${namespace}/${kind.toLowerCase()}s`)).body.items.map(
@@ -22,9 +24,30 @@ export function startNode(cluster: ControlPlane, programs: readonly string[]): N
   };
 
   async function start(deployment: any): Promise<Pod> {
-    const objects = await mounted(deployment.metadata.namespace);
+    // As the kubelet does, this waits for a ConfigMap that an operator makes after the Deployment.
+    const objects = await eventually(`the volumes of ${deployment.metadata.name}`, async () => {
+      const found = await mounted(deployment.metadata.namespace);
+      for (const { configMap } of deployment.spec.template.spec.volumes ?? []) {
+        if (configMap) dataOf(found, 'ConfigMap', configMap.name, configMap.optional);
+      }
+      return found;
+    });
     return startPod({ deployment, objects, images: imagesFor(deployment), cluster });
   }
+
+  let refreshed = Promise.resolve();
+  const stopRefreshing = cluster.api.watch('/api/v1/configmaps', (type, { metadata: { name, namespace } }) => {
+    if (type !== 'MODIFIED') return;
+    for (const entry of pods.values()) {
+      if (entry.gone || !entry.configMaps.includes(`${namespace}/${name}`)) continue;
+      refreshed = refreshed
+        .then(async () => {
+          const [pod, objects] = [await entry.starting, await mounted(namespace)];
+          if (!entry.gone) pod.update(objects);
+        })
+        .catch(() => undefined);
+    }
+  });
 
   const stopWatching = cluster.api.watch('/api/v1/pods', (type, { metadata, spec }) => {
     // The API server adds a token volume, which `startPod` makes in its own way.
@@ -40,7 +63,8 @@ export function startNode(cluster: ControlPlane, programs: readonly string[]): N
       known.gone = true;
       void known.starting.then((pod) => pod.stop());
     } else if (type !== 'DELETED' && !known && programs.includes(program)) {
-      const entry = { program, starting: start(deployment) };
+      const configMaps = (spec.volumes ?? []).map(({ configMap }: any) => `${metadata.namespace}/${configMap?.name}`);
+      const entry = { program, configMaps, starting: start(deployment) };
       pods.set(metadata.uid, entry);
       void entry.starting.then((pod) => Object.assign(entry, { pod }));
     }
@@ -52,6 +76,7 @@ export function startNode(cluster: ControlPlane, programs: readonly string[]): N
     started: (program) => of(program).length,
     async stop() {
       stopWatching();
+      stopRefreshing();
       await Promise.all(
         [...pods.values()].filter(({ gone }) => !gone).map(async ({ starting }) => (await starting).stop()),
       );

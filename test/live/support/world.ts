@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
+import { upstreamChart, upstreamObjects } from '../../cluster/support/upstream';
 import { spawnUmbrella } from '../../support/cli';
 import { type ControlPlane, eventually, START_TIMEOUT, startControlPlane } from '../../support/control-plane';
 import { ROOT } from '../../support/needs';
 import { OPERATORS } from './kuadrant';
 import { startNeighbours } from './neighbours';
-import { type Node, startNode } from './node';
+import { applyAll, type Node, startNode } from './node';
 
 export const PROGRAMS = [...OPERATORS, 'extensions', 'authorino'];
 export const POLICIES = 'authpolicies,ratelimitpolicies,dnspolicies,tlspolicies';
@@ -25,8 +26,8 @@ export interface World {
   settled(): Promise<Record<string, number>>;
 }
 
-/** Gives the enclosing `describe` a world of its own. */
-export function useWorld(): World {
+/** Gives the enclosing `describe` a world of its own, in which the pods of `programs` run. */
+export function useWorld(programs: readonly string[] = PROGRAMS): World {
   let stopNeighbours: (() => void) | undefined;
   const all: World['all'] = async (kinds) =>
     JSON.parse((await world.cluster.kubectl(['get', kinds, '--all-namespaces', '--output=json'])).stdout).items;
@@ -69,7 +70,7 @@ export function useWorld(): World {
   beforeAll(async () => {
     world.cluster = await startControlPlane({ audit: true });
     stopNeighbours = await startNeighbours(world.cluster);
-    world.node = startNode(world.cluster, PROGRAMS);
+    world.node = startNode(world.cluster, programs);
   }, START_TIMEOUT);
   afterAll(async () => {
     stopNeighbours?.();
@@ -77,6 +78,26 @@ export function useWorld(): World {
     await world.cluster?.stop();
   });
   return world;
+}
+
+/**
+ * Installs upstream's chart with Helm, and a Kuadrant resource. The chart has the one setting that a DNS provider without
+ * a network needs. With `version`, kuadrant-operator's image has that tag.
+ */
+export async function installUpstream(world: World, version?: string): Promise<void> {
+  const namespace = 'kuadrant-system';
+  const manifests = upstreamObjects()
+    .map((object) =>
+      object.metadata.name === 'dns-operator-controller-env' ? { ...object, data: { PROVIDER: 'inmemory' } } : object,
+    )
+    .map((object) => JSON.stringify(object, undefined, 1))
+    .join('\n---\n');
+  const chart = upstreamChart(version ? manifests.replace(/(?<=\/kuadrant-operator:v)[\d.]+/g, version) : manifests);
+  await world.cluster.run('helm', ['install', 'kuadrant-operator', chart, '-n', namespace, '--create-namespace']);
+  await world.leading('kuadrant-operator');
+  const metadata = { name: 'kuadrant-sample', namespace };
+  await applyAll(world.cluster, [{ apiVersion: 'kuadrant.io/v1beta1', kind: 'Kuadrant', metadata, spec: {} }]);
+  await world.until('kuadrants', 'Ready');
 }
 
 /** The main example's own objects, without the stack, and the DNS provider's Secret that it refers to. */

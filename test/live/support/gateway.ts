@@ -1,0 +1,155 @@
+import { once } from 'node:events';
+import { mkdtempSync, renameSync, writeFileSync } from 'node:fs';
+import { createServer as createHttpServer, request } from 'node:http';
+import { type AddressInfo, connect, createServer, type Server } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Daemons, eventually, freePort } from '../../support/processes';
+import { upstreamProgram } from './programs';
+import type { World } from './world';
+
+/** The program and the port behind each cluster that kuadrant-operator gives a gateway. */
+const SERVICES: Record<string, [program: string, port: number]> = {
+  'kuadrant-operator-wasm': ['kuadrant-operator', 8082],
+  'kuadrant-auth-service': ['authorino', 50051],
+  'kuadrant-ratelimit-service': ['limitador', 8081],
+};
+
+const TYPES = 'type.googleapis.com/envoy';
+const loopback = (port: number) => ({ socket_address: { address: '127.0.0.1', port_value: port } });
+const located = (cluster: any, port: number) => ({
+  ...cluster,
+  '@type': `${TYPES}.config.cluster.v3.Cluster`,
+  type: 'STATIC',
+  load_assignment: {
+    cluster_name: cluster.name,
+    endpoints: [{ lb_endpoints: [{ endpoint: { address: loopback(port) } }] }],
+  },
+});
+
+/** The module waits a fraction of a second for each service, which a busy machine cannot promise. */
+const patient = (filter: object) => JSON.parse(JSON.stringify(filter).replace(/(\\"timeout\\":\s*\\")\d+ms/g, (_all, key) => `${key}20s`));
+
+function listener(port: number, filters: readonly object[]) {
+  const router = { name: 'router', typed_config: { '@type': `${TYPES}.extensions.filters.http.router.v3.Router` } };
+  const routes = [{ match: { prefix: '/' }, route: { cluster: 'backend' } }];
+  const manager = {
+    '@type': `${TYPES}.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager`,
+    stat_prefix: 'gateway',
+    route_config: { virtual_hosts: [{ name: 'all', domains: ['*'], routes }] },
+    http_filters: [...filters.map(patient), router],
+  };
+  return {
+    '@type': `${TYPES}.config.listener.v3.Listener`,
+    name: 'gateway',
+    address: loopback(port),
+    filter_chains: [{ filters: [{ name: 'http', typed_config: manager }] }],
+  };
+}
+
+function get(port: number, path: string, headers = {}): Promise<{ status: number; body: string }> {
+  return new Promise((resolve, reject) =>
+    request({ host: '127.0.0.1', port, path, headers, agent: false, signal: AbortSignal.timeout(60_000) }, (answer) =>
+      answer.toArray().then((parts) => resolve({ status: answer.statusCode!, body: parts.join('') }), reject),
+    )
+      .on('error', reject)
+      .end(),
+  );
+}
+
+export interface Gateway {
+  /** The status of one request. */
+  ask(path: string, headers?: Record<string, string>): Promise<number>;
+  /** Waits until Envoy has taken on the cluster's EnvoyFilters, and those mention `text`. */
+  configuredFor(text: string): Promise<unknown>;
+  stop(): Promise<void>;
+}
+
+/**
+ * Runs Envoy on loopback, and stands in for Istio: it keeps a plain listener with one route to a backend, patched by
+ * whatever EnvoyFilters the cluster has at the moment. When there is none, every request gets through.
+ */
+export async function startGateway({ cluster, node }: World, host: string): Promise<Gateway> {
+  const dir = mkdtempSync(join(tmpdir(), 'umbrella-gateway-'));
+  const servers: Server[] = [];
+  const serve = async (server: Server) => {
+    servers.push(server.listen(0, '127.0.0.1'));
+    await once(server, 'listening');
+    return (server.address() as AddressInfo).port;
+  };
+  const backend = await serve(
+    createHttpServer((_request, answer) =>
+      answer.setHeader('content-type', 'application/json').end('{"model":"big","usage":{"total_tokens":10}}'),
+    ),
+  );
+
+  // As a Service does, this gives each connection to a pod that is there at the time.
+  const ports = new Map<string, number>();
+  for (const [name, [program, port]] of Object.entries(SERVICES)) {
+    const service = createServer(async (client) => {
+      client.on('error', () => undefined);
+      const target = await node.podsOf(program)[0]?.port(port);
+      if (!target) return void client.destroy();
+      const pod = connect(target, '127.0.0.1').on('error', () => client.destroy());
+      client.pipe(pod).pipe(client);
+    });
+    ports.set(name, await serve(service));
+  }
+
+  const [port, admin] = [await freePort(), await freePort()];
+  const envoyFilters = new Map<string, any>();
+  let version = 0;
+  const publish = () => {
+    const patches = [...envoyFilters.values()].flatMap(({ spec }) => spec.configPatches ?? []);
+    const values = (kind: string) => patches.filter(({ applyTo }) => applyTo === kind).map(({ patch }) => patch.value);
+    const clusters = values('CLUSTER').flatMap((each) => (ports.has(each.name) ? located(each, ports.get(each.name)!) : []));
+    const files = {
+      clusters: [located({ name: 'backend' }, backend), ...clusters],
+      listeners: [listener(port, values('HTTP_FILTER'))],
+    };
+    version++;
+    for (const [name, resources] of Object.entries(files)) {
+      // Envoy rereads a file that is moved into place.
+      writeFileSync(join(dir, 'next'), JSON.stringify({ version_info: `v${version}`, resources }));
+      renameSync(join(dir, 'next'), join(dir, `${name}.json`));
+    }
+  };
+  publish();
+  const stopWatching = cluster.api.watch('/apis/networking.istio.io/v1alpha3/envoyfilters', (type, object) => {
+    if (type === 'DELETED') envoyFilters.delete(object.metadata.uid);
+    else envoyFilters.set(object.metadata.uid, object);
+    publish();
+  });
+
+  const source = (name: string) => ({ path_config_source: { path: join(dir, `${name}.json`) } });
+  const bootstrap = {
+    node: { id: 'gateway', cluster: 'gateway' },
+    admin: { address: loopback(admin) },
+    dynamic_resources: { cds_config: source('clusters'), lds_config: source('listeners') },
+  };
+  const [daemons, envoy] = [new Daemons(dir), upstreamProgram('envoy')];
+  const flags = ['--concurrency', '1', '--disable-hot-restart', '--drain-time-s', '5', '--log-level', 'warn'];
+  daemons.start(envoy, [...flags, '--file-flush-interval-msec', '500', '--config-yaml', JSON.stringify(bootstrap)]);
+
+  async function isCurrent(): Promise<boolean> {
+    const { body } = await get(admin, '/stats?filter=^listener_manager');
+    return body.includes(`version_text: "v${version}"`) && body.includes('total_listeners_warming: 0') && body.includes('workers_started: 1');
+  }
+
+  return {
+    ask: async (path, headers) => (await get(port, path, { host, ...headers })).status,
+    configuredFor: (text) =>
+      eventually(
+        `Envoy to know ${text}`,
+        () => JSON.stringify([...envoyFilters.values()]).includes(text) && isCurrent(),
+        300_000,
+      ).catch((error) => {
+        throw new Error(`${error.message}\n${daemons.log(envoy).slice(-4000)}`);
+      }),
+    async stop() {
+      stopWatching();
+      await daemons.stop();
+      for (const server of servers) server.close();
+    },
+  };
+}
