@@ -38,7 +38,11 @@ export async function enforcement({ cluster, plan }: Session): Promise<Enforceme
     ).length,
     notEnforced: policies
       .filter(({ state }) => state !== 'healthy')
-      .map(({ live, detail = '' }) => ({ object: displayName(live), inStack: own.has(identityOf(live)), reason: detail })),
+      .map(({ live, detail = '' }) => ({
+        object: displayName(live),
+        inStack: own.has(identityOf(live)),
+        reason: detail,
+      })),
     unreadable: rules.filter((_rule, index) => !lists[index]).map(({ kind }) => kind),
   };
 }

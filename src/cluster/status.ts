@@ -144,7 +144,9 @@ async function statusOf(
 }
 
 /** Each component's health and version, and how the cluster's policies are doing. It only reads. */
-export async function status(session: Session): Promise<{ inventory: string; components: ComponentStatus[]; policies?: Enforcement }> {
+export async function status(
+  session: Session,
+): Promise<{ inventory: string; components: ComponentStatus[]; policies?: Enforcement }> {
   const state = await survey(session);
   const { items, inventory } = state;
   const additions = new Map((await findAdditions(session, state)).map((each) => [each.item, each]));

@@ -44,7 +44,10 @@ function checkedWindow(pending: PendingConstruct, given: PerUserOptions['window'
   return guarded(window, { holds: isWindow, message: 'is not a window', remedy });
 }
 
-function perUserLimits(pending: PendingConstruct, props: ReadyMadePolicyProps & PerUserOptions): InheritedLimits['limits'] {
+function perUserLimits(
+  pending: PendingConstruct,
+  props: ReadyMadePolicyProps & PerUserOptions,
+): InheritedLimits['limits'] {
   pending.checkProps(props, ['targetRef', 'limit', 'window'], ['metadata', 'user']);
   const rate = { limit: checkedLimit(pending, props.limit), window: checkedWindow(pending, props.window) };
   return { 'per-user': { rates: [rate], ...byUser(pending, props.targetRef, props.user) } };

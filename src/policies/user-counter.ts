@@ -28,7 +28,11 @@ function checkedUser(pending: PendingConstruct, given: string): string {
   if (isQuotable(currentOf(given)) !== true) {
     throw pending.error('user', `Kuadrant cannot pass ${JSON.stringify(currentOf(given))} on to Limitador.`, remedy);
   }
-  return guarded(given, { holds: isQuotable, message: 'is a counter that Kuadrant cannot pass on to Limitador', remedy });
+  return guarded(given, {
+    holds: isQuotable,
+    message: 'is a counter that Kuadrant cannot pass on to Limitador',
+    remedy,
+  });
 }
 
 const HEADER = /\brequest\.headers(?:\['([^']+)'\]|\.(\w+)\b(?!\())/g;

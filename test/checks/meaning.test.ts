@@ -51,7 +51,10 @@ describe('expressions', () => {
   test.each<[Name, string]>([
     ['authCondition', "!request.url_path.matches('^/(health|ready)$') && source.port > 1024"],
     ['limitCondition', "request.headers.exists(h, h.lowerAscii() == 'a' && request.headers[h] == 'b')"],
-    ['limitCondition', "request.time.getHours('UTC') < 8 && request.time - timestamp('2030-01-01T00:00:00Z') < duration('1h')"],
+    [
+      'limitCondition',
+      "request.time.getHours('UTC') < 8 && request.time - timestamp('2030-01-01T00:00:00Z') < duration('1h')",
+    ],
     ['limitCondition', "auth.identity.groups.split(',').exists(g, g == 'free') && requestBodyJSON('/n') > 1.5"],
     ['limitCondition', "request.grpc.method in ['Get', 'List'] && request.headers.count == 5"],
     ['counter', "request.headers[?'x-user'].orValue(source.remote_address)"],
@@ -90,20 +93,41 @@ describe('expressions', () => {
   test('the operator knows auth in a limit only beside an AuthPolicy', () => {
     const refuses = (source: string, hasAuthPolicy: boolean) =>
       operatorRefuses(source, { kind: 'RateLimitPolicy', hasAuthPolicy });
-    expect([refuses('has(auth.a)', false), refuses('has(auth.a)', true), refuses('request.pth == 1', false)]).toEqual([true, false, false]);
+    expect([refuses('has(auth.a)', false), refuses('has(auth.a)', true), refuses('request.pth == 1', false)]).toEqual([
+      true,
+      false,
+      false,
+    ]);
   });
 
   test('no expression makes the analysis throw, and a correction has no mistake', () => {
-    const words = ['request', 'requst', 'auth', 'x', 'constructor', '__proto__', "'A'", '1', 'null', 'true', '[]', '{}'];
+    const words = [
+      'request',
+      'requst',
+      'auth',
+      'x',
+      'constructor',
+      '__proto__',
+      "'A'",
+      '1',
+      'null',
+      'true',
+      '[]',
+      '{}',
+    ];
     const names = fc.constantFrom('path', 'pth', 'headers', 'size', 'exists', 'map', 'matches', 'toString', 'has');
     const { any } = fc.letrec<{ any: string }>((tie) => ({
       any: fc.oneof(
         { maxDepth: 4 },
         fc.constantFrom(...words),
         fc.tuple(tie('any'), names).map(([a, name]) => `(${a}).${name}`),
-        fc.tuple(tie('any'), names, fc.array(tie('any'), { maxLength: 3 })).map(([a, name, all]) => `${a}.${name}(${all})`),
+        fc
+          .tuple(tie('any'), names, fc.array(tie('any'), { maxLength: 3 }))
+          .map(([a, name, all]) => `${a}.${name}(${all})`),
         fc.tuple(names, fc.array(tie('any'), { maxLength: 2 })).map(([name, all]) => `${name}(${all})`),
-        fc.tuple(tie('any'), fc.constantFrom('==', '&&', 'in', '+', '? 1 :'), tie('any')).map((parts) => parts.join(' ')),
+        fc
+          .tuple(tie('any'), fc.constantFrom('==', '&&', 'in', '+', '? 1 :'), tie('any'))
+          .map((parts) => parts.join(' ')),
         fc.tuple(tie('any'), tie('any')).map(([a, b]) => `!${a}[${b}]`),
       ),
     }));
@@ -149,26 +173,70 @@ describe('names in the effective policy', () => {
   test("a pattern may come from the Gateway's defaults, if they merge", () => {
     const patterns = { staff: { allOf: [{ selector: 'auth.identity.group', operator: 'eq', value: 'staff' }] } };
     const route = using({ authorization: testing({ patternRef: 'staff' }) });
-    const under = (strategy: string) => behindGateway(onGateway('AuthPolicy', { defaults: { strategy, patterns } }), ...route);
+    const under = (strategy: string) =>
+      behindGateway(onGateway('AuthPolicy', { defaults: { strategy, patterns } }), ...route);
     expect(namesOnly(under('merge'))).toEqual([]);
     expect(namesOnly(under('atomic'))).toEqual(['error unknown-auth-name']);
     expect(namesOnly(findingsOf(route))).toEqual(['warning unknown-auth-name']);
   });
 
   test.each<[string, object, string[]]>([
-    ['a selector', { metadata: { user: fetched }, authorization: testing({ selector: 'auth.metadata.usr.id', operator: 'neq', value: 'a' }) }, ['error']],
-    ['the start of a selector', { authorization: testing({ selector: 'contxt.request.http.path', operator: 'neq', value: 'a' }) }, ['error']],
-    ['a sound selector', { metadata: { user: fetched }, authorization: testing({ selector: 'auth.metadata.user.roles.#(a==1)|@case:lower', operator: 'eq', value: 'a' }) }, []],
-    ['a later phase', { metadata: { a: { ...fetched, when: [{ predicate: 'auth.authorization.rule' }] } }, authorization: testing({ predicate: 'true' }) }, ['error']],
-    ['the same priority', { metadata: { a: fetched, b: { ...fetched, when: [{ predicate: 'auth.metadata.a.ok' }] } } }, ['warning']],
-    ['a lower priority', { metadata: { a: fetched, b: { ...fetched, priority: 1, when: [{ predicate: 'auth.metadata.a.ok' }] } } }, []],
-    ['an optional rule', { authorization: testing({ predicate: '!has(auth.metadata.geo) || auth.metadata.geo.ok' }) }, []],
+    [
+      'a selector',
+      {
+        metadata: { user: fetched },
+        authorization: testing({ selector: 'auth.metadata.usr.id', operator: 'neq', value: 'a' }),
+      },
+      ['error'],
+    ],
+    [
+      'the start of a selector',
+      { authorization: testing({ selector: 'contxt.request.http.path', operator: 'neq', value: 'a' }) },
+      ['error'],
+    ],
+    [
+      'a sound selector',
+      {
+        metadata: { user: fetched },
+        authorization: testing({
+          selector: 'auth.metadata.user.roles.#(a==1)|@case:lower',
+          operator: 'eq',
+          value: 'a',
+        }),
+      },
+      [],
+    ],
+    [
+      'a later phase',
+      {
+        metadata: { a: { ...fetched, when: [{ predicate: 'auth.authorization.rule' }] } },
+        authorization: testing({ predicate: 'true' }),
+      },
+      ['error'],
+    ],
+    [
+      'the same priority',
+      { metadata: { a: fetched, b: { ...fetched, when: [{ predicate: 'auth.metadata.a.ok' }] } } },
+      ['warning'],
+    ],
+    [
+      'a lower priority',
+      { metadata: { a: fetched, b: { ...fetched, priority: 1, when: [{ predicate: 'auth.metadata.a.ok' }] } } },
+      [],
+    ],
+    [
+      'an optional rule',
+      { authorization: testing({ predicate: '!has(auth.metadata.geo) || auth.metadata.geo.ok' }) },
+      [],
+    ],
   ])('%s', (_name, rules, severities) => {
     expect(namesOnly(behindGateway(...using(rules)))).toEqual(severities.map((each) => `${each} unknown-auth-name`));
   });
 
   test("a Gateway's limit is held to each route's own AuthPolicy", () => {
-    const filters = { renamed: { key: 'identity', json: { properties: { userid: { expression: 'auth.identity.sub' } } } } };
+    const filters = {
+      renamed: { key: 'identity', json: { properties: { userid: { expression: 'auth.identity.sub' } } } },
+    };
     const shared = onGateway('AuthPolicy', { rules: { authentication, response: { success: { filters } } } });
     const user = { ...RATES, counters: [{ expression: 'auth.identity.userid' }] };
     const guarded = { ...user, when: [{ predicate: "'identity' in auth" }] };

@@ -26,7 +26,7 @@ const LIVE = [
 const cluster = {
   concurrency: 2,
   async list({ kind }: { kind: string }) {
-    if (kind === 'DNSPolicy') throw Object.assign(Object.create(ApiError.prototype), { status: 403 });
+    if (kind === 'DNSPolicy') throw new ApiError(403, 'forbidden', 'list dnspolicies');
     return LIVE.filter((each) => each.kind === kind);
   },
 };
@@ -41,7 +41,11 @@ test("status counts the cluster's policies, whoever applied them", async () => {
     overridden: 1,
     notEnforced: [
       { object: 'AuthPolicy kuadrant-system/ours', inStack: true, reason: expect.stringContaining('not Enforced') },
-      { object: 'RateLimitPolicy shop/misspelt', inStack: false, reason: expect.stringContaining('as the operator says') },
+      {
+        object: 'RateLimitPolicy shop/misspelt',
+        inStack: false,
+        reason: expect.stringContaining('as the operator says'),
+      },
       { object: 'RateLimitPolicy shop/unseen', inStack: false, reason: 'its operator has not reported Accepted' },
     ],
     unreadable: ['DNSPolicy'],

@@ -144,8 +144,12 @@ export function verdictOn(source: string, place: Place): Verdict | undefined {
  * Whether kuadrant-operator refuses a condition that would run in the gateway. It then leaves out all that the
  * policies of that kind would do on the route. Limits may name `auth` only on a route that has an AuthPolicy.
  */
-export function operatorRefuses(source: string, on: { readonly kind: string; readonly hasAuthPolicy: boolean }): boolean {
+export function operatorRefuses(
+  source: string,
+  on: { readonly kind: string; readonly hasAuthPolicy: boolean },
+): boolean {
   const isAuth = on.kind === 'AuthPolicy';
-  if (syntaxError(source) || verdictOn(source, isAuth ? PLACES.authCondition : PLACES.limitCondition)?.refused) return true;
+  if (syntaxError(source) || verdictOn(source, isAuth ? PLACES.authCondition : PLACES.limitCondition)?.refused)
+    return true;
   return !isAuth && !on.hasAuthPolicy && usesOf(source).reads.some(({ path }) => path[0] === 'auth');
 }

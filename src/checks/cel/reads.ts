@@ -60,9 +60,12 @@ function testOf(node: ASTNode): (Presence & { readonly answer: boolean }) | unde
     return path && { path, by: 'has', answer: true };
   }
   if (node.op === '==' || node.op === '!=') {
-    const path = node.args.some((side) => side.op === 'value' && side.args === null) && node.args.map(pathOf).find(Boolean);
+    const path =
+      node.args.some((side) => side.op === 'value' && side.args === null) && node.args.map(pathOf).find(Boolean);
     // A key that is read with brackets fails when it is missing, so comparing it with null tests nothing.
-    return path && !node.args.some(({ op }) => op === '[]') ? { path, by: 'null', answer: node.op === '!=' } : undefined;
+    return path && !node.args.some(({ op }) => op === '[]')
+      ? { path, by: 'null', answer: node.op === '!=' }
+      : undefined;
   }
   const macro = node.op === 'rcall' && node.args[0] === 'exists' ? macroOf(node) : undefined;
   return macro?.bodies[0] && below(macro.range, soughtKey(macro.bodies[0], macro.variable));
@@ -110,7 +113,8 @@ export function usesOf(source: string): { readonly reads: readonly Read[]; reado
   const tree = treeOf(source);
   if (!tree) return { reads: [], ensures: [] };
   let analysis = analyses.get(tree);
-  if (!analysis) analyses.set(tree, (analysis = { reads: [...readsIn(tree, [], false)], ensures: impliedBy(tree, true) }));
+  if (!analysis)
+    analyses.set(tree, (analysis = { reads: [...readsIn(tree, [], false)], ensures: impliedBy(tree, true) }));
   return analysis;
 }
 

@@ -30,7 +30,10 @@ export const authWithoutPolicy: BuiltInCheck = {
       if (!use || !gap) continue;
       const isBelow = 'route' in gap && target.kind === 'Gateway';
       const bare = isBelow ? `${mention(gap.route)}, which is attached to ${nameOf(target)}` : nameOf(target);
-      report(policy, { field: use.field, message: `reads auth data, but no AuthPolicy covers ${bare}. So no limit of this kind applies there` });
+      report(policy, {
+        field: use.field,
+        message: `reads auth data, but no AuthPolicy covers ${bare}. So no limit of this kind applies there`,
+      });
     }
   },
 };

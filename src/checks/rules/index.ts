@@ -70,7 +70,15 @@ export const TOPICS: Readonly<Record<string, readonly BuiltInCheck[]>> = {
     misplacedIssuer,
     operatorOwnedField,
   ],
-  'What policies mean': [invalidExpression, unusableExpression, unknownAuthName, unquotableCounter, omittableValue, authWithoutPolicy, authNotHandedOn],
+  'What policies mean': [
+    invalidExpression,
+    unusableExpression,
+    unknownAuthName,
+    unquotableCounter,
+    omittableValue,
+    authWithoutPolicy,
+    authNotHandedOn,
+  ],
   Packaging: [floatingImageTag, podSecurity, olmDependency],
   Exemptions: [invalidExemption(() => BUILT_IN_CHECKS.map(({ id }) => id))],
 };

@@ -98,7 +98,9 @@ const usesIn = once(({ policy, field: start, spec }: PolicyRule): Use[] => {
   return uses;
 });
 
-const expressionAt = once((policy: Subject) => new Map(expressionsOf(policy).map((each) => [each.field.join('\n'), each])));
+const expressionAt = once(
+  (policy: Subject) => new Map(expressionsOf(policy).map((each) => [each.field.join('\n'), each])),
+);
 
 function outcomeOf({ policy }: PolicyRule, { among, field }: Use): string {
   const isSelector = field.at(-1) === 'selector';

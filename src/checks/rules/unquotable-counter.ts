@@ -34,7 +34,11 @@ export const unquotableCounter: BuiltInCheck = {
         const message = place === PLACES.counter && faultOf(source);
         if (!message) continue;
         const correction = requoted(source);
-        report(policy, { field, message, remedy: faultOf(correction) ? undefined : `Write, on one line: ${correction}` });
+        report(policy, {
+          field,
+          message,
+          remedy: faultOf(correction) ? undefined : `Write, on one line: ${correction}`,
+        });
       }
     }
   },

@@ -6,7 +6,7 @@ import { quote } from '../schema/fault';
 export const unusableExpression: BuiltInCheck = {
   id: 'unusable-expression',
   severity: 'error',
-  severityNote: 
+  severityNote:
     "A warning for a metric's label, and where some releases of the program take the expression. Under `umbrella check`, " +
     'also for a resource that comes without its target, unless a policy has a plain misspelling or would switch off authentication.',
   summary: 'An expression uses a variable, field, function or type that does not exist where it runs.',

@@ -45,7 +45,9 @@ function policyLines({ total, overridden, notEnforced, unreadable }: Enforcement
 export const command: CommandDefinition<ClusterOptions & { readonly output: 'text' | 'json' }> = {
   configure(command) {
     clusterFlags(command)
-      .description("Show each component's health and version, and count the policies that are not enforced. Exits 1 unless all components are healthy.")
+      .description(
+        "Show each component's health and version, and count the policies that are not enforced. Exits 1 unless all components are healthy.",
+      )
       .addOption(new Option('--output <FORMAT>', 'how to print it').choices(['text', 'json']).default('text'));
   },
 

@@ -267,7 +267,11 @@ export const EXAMPLES: Readonly<Record<string, Example>> = {
   },
   'unwatched-api-key': {
     failing: stream(
-      policy('AuthPolicy', 'HTTPRoute, name: api', 'rules: { authentication: { keys: { apiKey: { selector: { matchLabels: { app: shop } } } } } }'),
+      policy(
+        'AuthPolicy',
+        'HTTPRoute, name: api',
+        'rules: { authentication: { keys: { apiKey: { selector: { matchLabels: { app: shop } } } } } }',
+      ),
       object('v1', 'Secret', 'alice, namespace: kuadrant-system, labels: { app: shop }'),
     ),
     mend: ['system, labels: { app: shop', 'system, labels: { authorino.kuadrant.io/managed-by: authorino, app: shop'],

@@ -216,7 +216,8 @@ export const PAIRS: readonly Pair[] = [
     name: 'absent-header',
     ...OMITTABLE,
     ...UNLIMITED,
-    policies: (pick) => beside({ ...by("request.headers['x-user']"), ...pick({}, when("'x-user' in request.headers")) }),
+    policies: (pick) =>
+      beside({ ...by("request.headers['x-user']"), ...pick({}, when("'x-user' in request.headers")) }),
   },
   {
     name: 'has-header',
@@ -244,7 +245,12 @@ export const PAIRS: readonly Pair[] = [
     ...ALICE,
     says: 'the rule is skipped',
     policies: (pick) =>
-      auth(authorizing(NOBODY, when(`${pick('', "!('x-zone' in request.headers) || ")}request.headers['x-zone'] != 'safe'`))),
+      auth(
+        authorizing(
+          NOBODY,
+          when(`${pick('', "!('x-zone' in request.headers) || ")}request.headers['x-zone'] != 'safe'`),
+        ),
+      ),
     faulty: [200],
     mended: [403],
   },

@@ -28,7 +28,8 @@ const located = (cluster: any, port: number) => ({
 });
 
 /** The module waits a fraction of a second for each service, which a busy machine cannot promise. */
-const patient = (filter: object) => JSON.parse(JSON.stringify(filter).replace(/(\\"timeout\\":\s*\\")\d+ms/g, (_all, key) => `${key}20s`));
+const patient = (filter: object) =>
+  JSON.parse(JSON.stringify(filter).replace(/(\\"timeout\\":\s*\\")\d+ms/g, (_all, key) => `${key}20s`));
 
 function listener(port: number, filters: readonly object[]) {
   const router = { name: 'router', typed_config: { '@type': `${TYPES}.extensions.filters.http.router.v3.Router` } };
@@ -102,7 +103,9 @@ export async function startGateway({ cluster, node }: World, host: string): Prom
   const publish = () => {
     const patches = [...envoyFilters.values()].flatMap(({ spec }) => spec.configPatches ?? []);
     const values = (kind: string) => patches.filter(({ applyTo }) => applyTo === kind).map(({ patch }) => patch.value);
-    const clusters = values('CLUSTER').flatMap((each) => (ports.has(each.name) ? located(each, ports.get(each.name)!) : []));
+    const clusters = values('CLUSTER').flatMap((each) =>
+      ports.has(each.name) ? located(each, ports.get(each.name)!) : [],
+    );
     const files = {
       clusters: [located({ name: 'backend' }, backend), ...clusters],
       listeners: [listener(port, values('HTTP_FILTER'))],
@@ -133,7 +136,11 @@ export async function startGateway({ cluster, node }: World, host: string): Prom
 
   async function isCurrent(): Promise<boolean> {
     const { body } = await get(admin, '/stats?filter=^listener_manager');
-    return body.includes(`version_text: "v${version}"`) && body.includes('total_listeners_warming: 0') && body.includes('workers_started: 1');
+    return (
+      body.includes(`version_text: "v${version}"`) &&
+      body.includes('total_listeners_warming: 0') &&
+      body.includes('workers_started: 1')
+    );
   }
 
   return {

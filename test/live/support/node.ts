@@ -14,7 +14,10 @@ export interface Node {
 
 /** Really runs every pod of these programs that the cluster creates, for as long as the cluster has it. */
 export function startNode(cluster: ControlPlane, programs: readonly string[]): Node {
-  const pods = new Map<string, { program: string; configMaps: string[]; starting: Promise<Pod>; pod?: Pod; gone?: boolean }>();
+  const pods = new Map<
+    string,
+    { program: string; configMaps: string[]; starting: Promise<Pod>; pod?: Pod; gone?: boolean }
+  >();
   const mounted = async (namespace: string) => {
     const list = async (kind: string) =>
       (await cluster.request('GET', `/api/v1/namespaces/${namespace}/${kind.toLowerCase()}s`)).body.items.map(

@@ -100,4 +100,3 @@ export const LIMITADOR: Dialect = {
   optionals: false,
   compiles: false,
 };
-

@@ -187,7 +187,10 @@ class TypeChecker {
       if (receiver) this.check(receiver, 'holder');
       return this.#refuse({ cause: `${program} has no function ${name}`, fix, varies });
     }
-    const types = [...(receiver ? [this.check(receiver, 'holder')] : []), ...args.map((each) => this.check(each, receiver ? 'text' : 'subject'))];
+    const types = [
+      ...(receiver ? [this.check(receiver, 'holder')] : []),
+      ...args.map((each) => this.check(each, receiver ? 'text' : 'subject')),
+    ];
     if (name === 'has') return BOOL;
     if (name === 'matches') this.#pattern(args.at(-1));
 
@@ -202,7 +205,10 @@ class TypeChecker {
     if (match || all.length === 0) return { kind: match?.result ?? 'dyn' };
     const given = types.map(({ kind }) => KIND_NAMES[kind]);
     const on = receiver ? ` on ${given.shift()}` : '';
-    return this.#refuse({ cause: `${program} cannot call ${name}${on} with ${given.join(' and ') || 'nothing'}`, varies });
+    return this.#refuse({
+      cause: `${program} cannot call ${name}${on} with ${given.join(' and ') || 'nothing'}`,
+      varies,
+    });
   }
 
   #pattern(node: ASTNode | undefined): void {
