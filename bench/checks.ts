@@ -28,7 +28,9 @@ function application(name: string, namespace: string, policies: boolean): object
   };
   const targetRef = { group: GATEWAY_API, kind: 'HTTPRoute', name };
   const limits = { user: { rates: [{ limit: 5, window: '1m' }], counters: [{ expression: 'auth.identity.sub' }] } };
-  const rules = { authentication: { sso: { jwt: { issuerUrl: 'https://sso.example.com' } } } };
+  const filters = { identity: { json: { properties: { sub: { expression: 'auth.identity.sub' } } } } };
+  const authentication = { sso: { jwt: { issuerUrl: 'https://sso.example.com' } } };
+  const rules = { authentication, response: { success: { filters } } };
   const protection = [
     object(`${GATEWAY_API}/v1`, 'Gateway', {
       spec: { gatewayClassName: 'istio', listeners: [{ name: 'http', port: 80, protocol: 'HTTP' }] },

@@ -128,7 +128,10 @@ function tooEarly(reader: PolicyRule, use: Use, named: PolicyRule): Problem | un
   };
 }
 
-function* problemsOf(rules: readonly PolicyRule[], isSure: (policy: Subject) => boolean) {
+/** Whether nothing outside the input can be expected to supply a name, which may be a slip for a known one. */
+type IsSure = (policy: Subject, isSlip: boolean) => boolean;
+
+function* problemsOf(rules: readonly PolicyRule[], isSure: IsSure) {
   const byName = new Map(
     [...NAMED].map(([among, groups]) => [
       among,
@@ -150,7 +153,7 @@ function* problemsOf(rules: readonly PolicyRule[], isSure: (policy: Subject) => 
       const what = FIXED.has(among) ? 'field' : among === 'patterns' ? 'pattern' : `${among} rule`;
       const problem: Problem = {
         field,
-        severity: !guarded && (meant || FIXED.has(among) || isSure(rule.policy)) ? 'error' : 'warning',
+        severity: !guarded && (FIXED.has(among) || isSure(rule.policy, meant !== undefined)) ? 'error' : 'warning',
         message: `there is no ${what} named ${name}${known.length > 0 ? `, only ${known.join(', ')}` : ''}. So ${guarded ? 'the test for it is never true' : outcomeOf(rule, use)}`,
         remedy: meant && `Write ${meant} in place of ${name}.`,
       };
@@ -172,7 +175,7 @@ export const unknownAuthName: BuiltInCheck = {
   remedy: 'Correct the name, or add the pattern or the rule.',
   run(input, report) {
     const reported = once((_policy: Subject) => new Set<string>());
-    const reportAll = (rules: readonly PolicyRule[], isSure: (policy: Subject) => boolean): void => {
+    const reportAll = (rules: readonly PolicyRule[], isSure: IsSure): void => {
       for (const [policy, problem] of problemsOf(rules, isSure)) {
         const key = String(problem.field);
         if (!reported(policy).has(key)) report(policy, problem);
@@ -188,7 +191,7 @@ export const unknownAuthName: BuiltInCheck = {
       if (protection.auth && !effective.get(protection.auth)) effective.set(protection.auth, isWhole(protection));
     }
     for (const [{ rules }, whole] of effective) {
-      reportAll(rules, (policy) => whole && !declaresOutsideAuth(input, policy));
+      reportAll(rules, (policy, isSlip) => (whole || isSlip) && !declaresOutsideAuth(input, policy));
     }
   },
 };
