@@ -55,7 +55,11 @@ function userIdTest(scope: Construct, target: object): Conditions | undefined {
 }
 
 /** The fields of a limit that count by user. */
-export function byUser(pending: PendingConstruct, target: object, user: string | undefined): { counters: { expression: string }[]; when?: Conditions } {
+export function byUser(
+  pending: PendingConstruct,
+  target: object,
+  user: string | undefined,
+): { counters: { expression: string }[]; when?: Conditions } {
   const expression = user === undefined ? USER_ID : checkedUser(pending, user);
   const when = expression === USER_ID ? userIdTest(pending.scope, target) : headerTests(expression);
   return { counters: [{ expression }], when };

@@ -1,5 +1,5 @@
 import { PLACES } from '../cel/places';
-import { requoted } from '../cel/parse';
+import { requoted, treeOf } from '../cel/parse';
 import { expressionsOf } from '../lib/expressions';
 import { LIMIT_POLICIES } from '../lib/kinds';
 import type { BuiltInCheck } from '../built-in-check';
@@ -8,14 +8,19 @@ const BREAKS_FILE =
   'Limitador refuses its whole limits file: no later change takes effect, and after its next restart every route is unlimited';
 const NEVER_COUNTS = 'Limitador never finds its value, and the limit never applies';
 
+const UNESCAPED = [
+  [/"/, 'a double quote'],
+  [/[\r\n]/, 'a line break'],
+  [/\\/, 'a backslash'],
+] as const;
+
 /** kuadrant-operator trims a counter and writes it between double quotes, unescaped. The gateway sends it untrimmed. */
 function faultOf(source: string): string | undefined {
   const text = source.trim();
-  if (text.includes('"')) return `has a double quote, which Kuadrant does not escape. So ${BREAKS_FILE}`;
-  if (/[\r\n]/.test(text)) return `has a line break, which Kuadrant does not escape. So ${BREAKS_FILE}`;
-  if (text.includes('\\')) {
-    const isEscaped = !text.replace(/\\[\\'?`abfnrtv]/g, '').includes('\\');
-    return `has a backslash, which Kuadrant does not escape. So ${isEscaped ? NEVER_COUNTS : BREAKS_FILE}`;
+  const [, culprit] = UNESCAPED.find(([pattern]) => pattern.test(text)) ?? [];
+  if (culprit) {
+    const outcome = treeOf(`descriptors[0]["${text}"]`) ? NEVER_COUNTS : BREAKS_FILE;
+    return `has ${culprit}, which Kuadrant does not escape. So ${outcome}`;
   }
   return text === source ? undefined : `starts or ends with a space or a line break. So ${NEVER_COUNTS}`;
 }

@@ -244,8 +244,8 @@ export const EXAMPLES: Readonly<Record<string, Example>> = {
     says: 'there is no pattern named admin',
   },
   'unquotable-counter': {
-    failing: limit(`counters: [{ expression: request.method + "/" + request.host }]`),
-    mend: ['"/"', "'/'"],
+    failing: limit(`counters: [{ expression: request.method + "at" + request.host }]`),
+    mend: ['"at"', "'at'"],
     says: 'has a double quote',
   },
   'omittable-value': {

@@ -213,6 +213,13 @@ export const PAIRS: readonly Pair[] = [
     policies: (pick) => alone(by(pick('request.host\n', 'request.host'))),
   },
   {
+    name: 'counter-that-parses',
+    check: 'unquotable-counter',
+    ...UNLIMITED,
+    says: 'the limit never applies',
+    policies: (pick) => alone(by(pick(String.raw`request.host + '\t'`, "request.host + '-'"))),
+  },
+  {
     name: 'absent-header',
     ...OMITTABLE,
     ...UNLIMITED,
@@ -262,7 +269,7 @@ export const QUOTED_COUNTER: Pair = {
   check: 'unquotable-counter',
   ...UNLIMITED,
   says: 'every route is unlimited',
-  policies: (pick) => alone(by(pick('request.host + "/"', "request.host + '/'"))),
+  policies: (pick) => alone(by(pick('request.host + "s"', "request.host + 's'"))),
 };
 
 export type Form = 'faulty' | 'mended';
