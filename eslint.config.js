@@ -20,6 +20,7 @@ const pipeline = [
   'synth',
   'testing',
   'cluster',
+  'import',
   'cli',
 ];
 // These see only the Plan, so that a new component needs no change in them.

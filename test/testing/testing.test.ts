@@ -149,6 +149,6 @@ test('every kind of UmbrellaError that an app can meet is exported', () => {
     (file) => readFileSync(join(ROOT, 'src', file), 'utf8').match(/(?<=class )\w+(?= extends \w+Error\b)/g) ?? [],
   );
   expect(classes).toContain('CheckError');
-  // The readers tell this one apart among themselves. To an app it is an OptionsError, and has that name.
-  expect(classes.filter((name) => !(name in library))).toEqual(['UnclosedError']);
+  // Only the package tells these apart. To an app each is an OptionsError, and has that name.
+  expect(classes.filter((name) => !(name in library))).toEqual(['KustomizeError', 'UnclosedError']);
 });

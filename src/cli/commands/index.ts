@@ -9,6 +9,7 @@ interface Entry {
 /** In the order of `--help`. */
 export const COMMANDS: Readonly<Record<string, Entry>> = {
   init: { summary: 'Start a stack file, or a TypeScript app', load: () => require('./init') },
+  import: { summary: 'Write the stack of an existing cluster or repository', load: () => require('./import') },
   vendor: {
     summary: 'Render the Helm charts that the stack names into its repository',
     load: () => require('./vendor'),

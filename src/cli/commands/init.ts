@@ -1,9 +1,8 @@
-import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { UmbrellaError } from '../../core/finding';
-import { fileErrorText } from '../../readers/text';
 import { APP_FILE, type CommandDefinition, STACK_FILES } from '../command';
 import { appProject } from '../init/app';
+import { ProjectFolder } from '../init/folder';
 import { stackFileProject } from '../init/stack-file';
 
 interface Options {
@@ -32,28 +31,15 @@ export const command: CommandDefinition<Options> = {
     if (dependency !== undefined && !typescript) {
       throw new UmbrellaError('--dependency is for an app\n  Add --typescript, or leave it out.');
     }
-    const root = resolve(io.cwd, dir);
-    try {
-      const exists = (name: string): boolean => lstatSync(join(root, name), { throwIfNoEntry: false }) !== undefined;
-      // A second source in one folder would hide the first, or be hidden by it.
-      const taken = [...STACK_FILES, APP_FILE].find(exists);
-      if (taken) throw new UmbrellaError(`${join(dir, taken)} already exists\n  Edit it, or name another folder.`);
-
-      const { files, next } = typescript ? appProject(root, exists, dependency) : stackFileProject(root);
-      for (const [name, content] of files) {
-        const isKept = exists(name);
-        if (!isKept) {
-          mkdirSync(dirname(join(root, name)), { recursive: true });
-          writeFileSync(join(root, name), content, { flag: 'wx' });
-        }
-        io.stdout.write(`${isKept ? 'Kept your' : 'Wrote'} ${join(dir, name)}\n`);
-      }
-      const steps = root === io.cwd ? next : [`cd ${/^[\w./-]+$/.test(dir) ? dir : JSON.stringify(dir)}`, ...next];
-      io.stdout.write(`\nNext:\n${steps.map((step) => `  ${step}\n`).join('')}`);
-      return 0;
-    } catch (error) {
-      if (!(error as NodeJS.ErrnoException).syscall) throw error;
-      throw new UmbrellaError(`${dir}: cannot be written: ${fileErrorText(error)}`);
-    }
+    const folder = new ProjectFolder(dir, io);
+    // A second source in one folder would hide the first, or be hidden by it.
+    folder.refuseExisting([...STACK_FILES, APP_FILE], 'Edit it, or name another folder.');
+    const { files, next } = typescript
+      ? appProject(folder.root, folder.exists, dependency)
+      : stackFileProject(folder.root);
+    const kept = folder.write(files);
+    for (const [name] of files) io.stdout.write(`${kept.includes(name) ? 'Kept your' : 'Wrote'} ${join(dir, name)}\n`);
+    folder.showNext(next);
+    return 0;
   },
 };

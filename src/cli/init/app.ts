@@ -26,7 +26,7 @@ const TSCONFIG = {
 };
 
 // Not named *.test.ts, so that jest and Vitest, which cannot run it, pass over it in a project that has them.
-const TEST_FILE = 'test/stack.ts';
+export const TEST_FILE = 'test/stack.ts';
 const TEST = `import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { findings, manifest } from 'cdk8s-umbrella/testing';
@@ -43,11 +43,17 @@ test("Kuadrant is installed in the stack's namespace", () => {
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
+interface AppProject extends Project {
+  /** The last statement of main.ts, which depends on the project's kind of modules. */
+  readonly ending: string;
+}
+
 /** @param dependency what package.json says of cdk8s-umbrella. By default this very copy is packed into vendor/. */
-export function appProject(root: string, exists: (name: string) => boolean, dependency?: string): Project {
+export function appProject(root: string, exists: (name: string) => boolean, dependency?: string): AppProject {
   const ownPackage = exists('package.json') ? readFileSync(join(root, 'package.json'), 'utf8') : undefined;
+  const ending = endingOf(/"type"\s*:\s*"module"/.test(ownPackage ?? ''));
   const files: Project['files'] = [
-    [APP_FILE, mainText(/"type"\s*:\s*"module"/.test(ownPackage ?? ''))],
+    [APP_FILE, mainText(ending)],
     [TEST_FILE, TEST],
     ['cdk8s.yaml', CDK8S_YAML],
     ['tsconfig.json', json(TSCONFIG)],
@@ -55,19 +61,23 @@ export function appProject(root: string, exists: (name: string) => boolean, depe
   ];
   const { name, version } = packageInfo();
   const withoutScripts = [`npx tsx --test ${TEST_FILE}`, 'npx umbrella synth'];
-  if (ownPackage?.includes(`"${name}"`)) return { files, next: withoutScripts };
+  if (ownPackage?.includes(`"${name}"`)) return { ending, files, next: withoutScripts };
 
   const archive = `vendor/${name}-${version}.tgz`;
   const spec = dependency ?? `file:${archive}`;
   const vendored: Project['files'] = dependency === undefined ? [[archive, packSelf()]] : [];
   if (ownPackage !== undefined) {
-    return { files: [...files, ...vendored], next: [`npm install ${spec} cdk8s constructs`, ...withoutScripts] };
+    return {
+      ending,
+      files: [...files, ...vendored],
+      next: [`npm install ${spec} cdk8s constructs`, ...withoutScripts],
+    };
   }
   const manifest = ['package.json', json(packageJson(root, spec))] as const;
-  return { files: [...files, manifest, ...vendored], next: ['npm install', 'npm test', 'npm run synth'] };
+  return { ending, files: [...files, manifest, ...vendored], next: ['npm install', 'npm test', 'npm run synth'] };
 }
 
-function mainText(isEsModule: boolean): string {
+function mainText(ending: string): string {
   const settings = startingSettings().map(
     ({ key, description, value, active }) =>
       `  // ${description}\n  ${active ? '' : '// '}${key}: ${inspect(value)},\n`,
@@ -84,7 +94,11 @@ ${settings.join('\n')}});
 // chart replaces nothing in the cluster.
 export const apis = new StableChart(stack, 'apis', { namespace: 'default' });
 
-// A test imports this file, and must write nothing.
+${ending}`;
+}
+
+function endingOf(isEsModule: boolean): string {
+  return `// A test imports this file, and must write nothing.
 if (${isEsModule ? 'process.argv[1] === import.meta.filename' : 'require.main === module'}) {
   app.synth();
 }

@@ -1,0 +1,36 @@
+/** Renders one component without constructs, which is quick enough to try hundreds of options. */
+import type { StackOptions } from '../../imports/options';
+import { kuadrantEnabled } from '../components/base/context';
+import { optionsOf, type Section } from '../components/base/section';
+import type { Manifest } from '../core/manifest';
+import { serialize } from '../serializer';
+import type { ComponentDescription } from '../tree/definition';
+import { OptionUsage, Settings } from '../values/settings';
+import { withValue } from './values';
+
+export interface Rendered {
+  /** By the id of the part. The CRDs are left out. */
+  readonly objects: ReadonlyMap<string, Manifest>;
+  /** Whether the component refuses these options. */
+  readonly refused: boolean;
+  readonly describe: () => ComponentDescription;
+}
+
+/** @param only the ids of the parts that are wanted. @default all */
+export function renderSection(section: Section, given: StackOptions, only?: readonly string[]): Rendered {
+  const options = withValue(given, ['crds', 'enabled'], false);
+  const usage = new OptionUsage(false);
+  const stack = new Settings(options, usage);
+  const { parts, describe } = section.definition.render({
+    options: new Settings(optionsOf(section, options).options as never, usage, section.path),
+    stack,
+    kuadrant: kuadrantEnabled(stack),
+    claim: () => true,
+  });
+  const emitted = parts.filter(({ id, when = true }) => when === true && (only?.includes(id) ?? true));
+  return {
+    objects: new Map(emitted.map(({ id, manifest }) => [id, serialize(manifest) as Manifest])),
+    refused: usage.rules.some(({ severity }) => severity === 'error'),
+    describe,
+  };
+}
