@@ -60,10 +60,10 @@ class TypeChecker {
         if (node.op === '[?]') this.check(node.args[1]);
         return DYN;
       case '.':
-        return this.#member(node.args[0], node.args[1]);
+        return this.#member(node.args[0], node.args[1], role);
       case '[]': {
         this.check(node.args[1], 'text');
-        return this.#member(node.args[0], literalText(node.args[1]), true);
+        return this.#member(node.args[0], literalText(node.args[1]), role, true);
       }
       case 'list':
       case 'map':
@@ -126,18 +126,24 @@ class TypeChecker {
     return this.#refuse({ cause, fix: respelling(node, node.start, name, meant) });
   }
 
-  #member(holder: ASTNode, key: string | undefined, isIndex = false): Type {
+  #member(holder: ASTNode, key: string | undefined, role: Role, isIndex = false): Type {
     const type = this.check(holder, 'holder');
     if (!fits(type, isIndex ? ['map', 'list'] : ['map'])) {
       return this.#refuse({ cause: `${textOf(holder)} is ${KIND_NAMES[type.kind]}, which has no fields` });
     }
-    const field = this.#keyOf(holder, type, key, holder.end);
+    const field = this.#keyOf(holder, type, key, holder.end, role);
     // The gateway reads a header that is named after a dot as JSON.
     return field ?? ((isIndex && type.item) || DYN);
   }
 
   /** Refuses a key that a map can never have, and gives the type of one of its fixed fields. */
-  #keyOf(holder: ASTNode, { fields, lowerCase }: Type, key: string | undefined, from: number): Type | undefined {
+  #keyOf(
+    holder: ASTNode,
+    { fields, lowerCase }: Type,
+    key: string | undefined,
+    from: number,
+    role?: Role,
+  ): Type | undefined {
     if (key === undefined) return undefined;
     if (lowerCase && key !== key.toLowerCase()) {
       const cause = `the names in ${textOf(holder)} are in lower case, so ${key} is never there`;
@@ -146,7 +152,8 @@ class TypeChecker {
     if (!fields || own(fields, key)) return fields?.[key];
     const cause = `${textOf(holder)} has no field ${key} in ${this.dialect.name}`;
     const fix = respelling(holder, from, key, nearest(key, Object.keys(fields)));
-    return this.#refuse({ cause, fix, runs: true });
+    // The gateway gives null for an unknown field, which can be compared but not looked into.
+    return this.#refuse({ cause, fix, runs: role !== 'holder' });
   }
 
   #operator(node: ASTNode, operator: string, left: Type, right: Type): Type {
