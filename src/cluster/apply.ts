@@ -34,10 +34,10 @@ export async function pending(session: Session, state: Survey): Promise<Pending>
 
 /** Whether anything at all has to be written, the inventory included. */
 export function hasWork(work: Pending): boolean {
-  const { survey: state, pruned, restarts } = work;
+  const { survey: state, pruned, restarts, takenOver } = work;
   return (
     state.items.some(changes) ||
-    pruned.length + restarts.length > 0 ||
+    pruned.length + restarts.length + takenOver.length > 0 ||
     encode(intended(state, work)) !== encode(state.inventory)
   );
 }

@@ -1,5 +1,6 @@
 import type { StackOptions } from '../../imports/options';
 import type { Check } from './check';
+import type { ControlPlaneTraits } from './control-plane';
 import type { Finding, Location } from './finding';
 import type { GroupKind, Manifest, StringMap } from './manifest';
 import type { Phase } from './phase';
@@ -85,6 +86,8 @@ export interface ComponentTraits {
   readonly conflicts?: readonly { readonly crd: string; readonly reason: string; readonly remedy: string }[];
   /** What happens to a running cluster when it moves from one line of Kuadrant to another, besides changes of CRDs. */
   readonly upgradeNotes?: readonly UpgradeNote[];
+  /** Set on an operator that deploys other operators itself. */
+  readonly controlPlane?: ControlPlaneTraits;
 }
 
 /** Something that happens on the way from an earlier line of Kuadrant to a later one. */

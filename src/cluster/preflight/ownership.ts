@@ -4,6 +4,7 @@ import { dig, displayName } from '../../core/manifest';
 import { groupBy, some } from '../collections';
 import { isWorkload } from '../rollout/health';
 import { CRD, DEPLOYMENT, is, label, type Live, NAMESPACE, SERVICE_ACCOUNT } from '../objects';
+import { hasTakenOver } from '../ownership/control-plane';
 import { isOlmOwner, ownerOf } from '../ownership/owners';
 import type { Session } from '../session';
 import type { Item, Survey } from '../rollout/survey';
@@ -48,7 +49,8 @@ export const ownership: PreflightCheck = {
   id: 'ownership',
   run(session, { items, inventory, others }, mode) {
     const existing = items.flatMap((item) =>
-      item.live && !is(item.live, NAMESPACE) && !isStockAccount(item.live, inventory.name)
+      // We only add settings to what the stack's own operator deploys.
+      item.live && !is(item.live, NAMESPACE) && !hasTakenOver(session.plan, item.live) && !isStockAccount(item.live, inventory.name)
         ? { item, live: item.live, owner: ownerOf(item.live, inventory.name) }
         : [],
     );

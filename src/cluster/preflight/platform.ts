@@ -1,6 +1,7 @@
 import { displayName } from '../../core/manifest';
 import { groupBy, some } from '../collections';
 import { CRD, is, label, NAMESPACE, ref, textAt } from '../objects';
+import { controlPlaneOf } from '../ownership/control-plane';
 import { isLater, resourceFor } from '../rollout/survey';
 import { finding, type PreflightFinding, type PreflightCheck } from './check';
 
@@ -44,6 +45,7 @@ export const missingApi: PreflightCheck = {
     const planned = new Set(
       items.filter(({ manifest }) => is(manifest, CRD)).map(({ manifest }) => manifest.metadata.name),
     );
+    for (const { crd } of controlPlaneOf(plan)?.apis ?? []) planned.add(crd);
     const wanted = new Set(needs.flatMap(({ anyOf }) => anyOf.flat()).filter((name) => !planned.has(name)));
     const present = await cluster.creationTimes([...wanted].map((name) => ref(CRD, name)));
     const lacks = (names: readonly string[]) => names.filter((name) => wanted.has(name) && !present.has(name));

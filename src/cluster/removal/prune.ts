@@ -4,6 +4,7 @@ import { groupBy, inParallel } from '../collections';
 import { type Entry, type Inventory, keyOf, saveInventory } from '../state/inventory';
 import { CLAIM, CRD, is, isCustom, type Live, NAMESPACE, SECRET } from '../objects';
 import { bystanders, claimsBelow, detach, type Held, removeInReverse, stillHeld } from './delete';
+import { handOver, isHandedOver, isTakenOver } from './handover';
 import type { Session } from '../session';
 import { entriesOf, type Survey } from '../rollout/survey';
 
@@ -11,6 +12,8 @@ import { entriesOf, type Survey } from '../rollout/survey';
 export interface Departures {
   readonly pruned: readonly Held[];
   readonly kept: readonly Held[];
+  /** Those of `kept` that an operator of the stack has taken over, and that still have fields of ours. */
+  readonly takenOver: readonly Held[];
 }
 
 /** The namespaces of the tenants that have left the stack, in this run or an earlier one. */
@@ -28,11 +31,13 @@ export async function departures(session: Session, survey: Survey): Promise<Depa
   const departed = departedNamespaces(survey);
   const stays = ({ entry, live }: Held): boolean =>
     entry.kept === true ||
+    isHandedOver(session, { entry, live }) ||
     isKept(live) ||
     is(live, CRD, NAMESPACE, CLAIM) ||
     (is(live, SECRET) && departed.has(entry.namespace));
   const groups = groupBy(held, stays);
-  return { pruned: groups.get(false) ?? [], kept: groups.get(true) ?? [] };
+  const kept = groups.get(true) ?? [];
+  return { pruned: groups.get(false) ?? [], kept, takenOver: kept.filter((each) => isTakenOver(session, each)) };
 }
 
 /** Departed tenants' Secrets that a pruned resource may own, as an ExternalSecret owns the one that it fills. */
@@ -74,7 +79,9 @@ export async function prune(
     ...kept.map(({ live }) => live),
   ];
   await removeInReverse(session, pruned, survivors);
-  for (const { entry, live } of kept)
+  const handed = await handOver(session, kept);
+  const left = kept.filter((held) => !handed.includes(held));
+  for (const { entry, live } of left)
     if (!entry.kept) session.progress.done(`kept ${displayName(live)}, which has left the stack`);
-  return { ...during, entries: [...entriesOf(survey), ...kept.map(asKept), ...added] };
+  return { ...during, entries: [...entriesOf(survey), ...left.map(asKept), ...added] };
 }

@@ -5,6 +5,7 @@ import { type Phase, phaseName } from '../../core/phase';
 import { isDeepStrictEqual } from 'node:util';
 import { adopt, holdsSettings, needsAdoption } from '../ownership/adopt';
 import { groupBy, inParallel, runsOf } from '../collections';
+import { restoreSelectors, untilControlPlane } from './control-plane';
 import { lastKeys, removalOf } from './desired';
 import { otherWriters, subtract } from '../ownership/fields';
 import { hasHealth, healthOf, isWorkload } from './health';
@@ -126,6 +127,8 @@ export async function rollOut(session: Session, { items, inventory }: Survey, ho
   for (const [phase, members] of groupBy(items, ({ source }) => source.phase)) {
     const due = members.filter((item) => changes(item) && !deferred.has(item));
     if (due.length > 0) progress.done(`Phase ${phaseName(phase)}`);
+    const deploysOthers = members.some(({ manifest, component }) => component?.controlPlane && isWorkload(manifest));
+    if (deploysOthers) await restoreSelectors(session, inventory.name);
     const [shared, tenants] = [due.filter(({ source }) => !source.tenant), due.filter(({ source }) => source.tenant)];
     for (const batch of runsOf(shared, ({ manifest }) => manifest.kind)) {
       await inParallel(batch, cluster.concurrency, writeOne);
@@ -152,6 +155,7 @@ export async function rollOut(session: Session, { items, inventory }: Survey, ho
       await untilHealthy(session, [stale.deployment]);
     }
     for (const [service, after] of deferred) if (after === phase) await writeOne(service);
+    if (deploysOthers) await untilControlPlane(session, items);
     await hooks.after?.(members);
 
     if (!session.wait) continue;

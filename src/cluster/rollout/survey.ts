@@ -4,6 +4,7 @@ import type { ForeignFields, PlanComponent, PlanObject } from '../../core/plan';
 import type { Cluster, Resource } from '../client/cluster';
 import { groupBy, inParallel } from '../collections';
 import { stamped, tryOut, withoutForeign, withoutScaled } from './desired';
+import { controlPlaneOf } from '../ownership/control-plane';
 import { contains, covers, otherWriters, ourFields } from '../ownership/fields';
 import { type Entry, identify, type Inventory, keyOf, readInventories } from '../state/inventory';
 import {
@@ -67,7 +68,8 @@ export async function resourceFor({ plan, cluster }: Session, type: Type): Promi
         ({ name, served }) => served && type.apiVersion.endsWith(`/${String(name)}`),
       ),
   )?.manifest;
-  const plural = textAt(crd, 'spec', 'names', 'plural');
+  const brought = controlPlaneOf(plan)?.apis.find((api) => is(type, api));
+  const plural = textAt(crd, 'spec', 'names', 'plural') ?? brought?.crd.split('.')[0];
   return plural
     ? { apiVersion: type.apiVersion, plural, namespaced: textAt(crd, 'spec', 'scope') !== 'Cluster' }
     : undefined;
@@ -99,7 +101,9 @@ async function underLiveName(cluster: Cluster, object: PlanObject): Promise<Plan
   return name ? { ...object, manifest: { ...manifest, metadata: { ...manifest.metadata, name } } } : object;
 }
 
+/** A release is later than its own candidates, such as `1.6.0-rc1`. */
 export function isLater(version: string, than: string): boolean {
+  if (than.startsWith(`${version}-`) || version.startsWith(`${than}-`)) return version.length < than.length;
   return version.localeCompare(than, 'en', { numeric: true }) > 0;
 }
 

@@ -5,7 +5,7 @@ import { type Context, enabledWithKuadrant, type SectionDefinition } from '../ba
 import { checkMode } from '../base/server';
 import { direct } from './direct';
 import { type Instance, instanceOf } from './instance';
-import { operated } from './operated';
+import { operated, operatorSettings } from './operated';
 import { admitsKuadrant } from './selector';
 
 function check({ options, kuadrant }: Context<AuthorinoOptions>, { listenerTls, ports }: Instance): void {
@@ -42,6 +42,7 @@ export const authorino: SectionDefinition<AuthorinoOptions> = {
   schema: authorinoSchema,
   helm: { resourceKind: 'Authorino' },
   enabled: (stack) => enabledWithKuadrant(stack, 'authorino'),
+  operatorSettings,
   render(context) {
     const isDirect = context.options.fixed('mode') === 'direct';
     const instance = instanceOf(context, checkMode(context, 'authorino', AUTHORINO_DIRECT_ONLY), isDirect);

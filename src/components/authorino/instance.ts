@@ -10,6 +10,7 @@ import { monitorPart } from '../base/monitor';
 import { networkPolicy } from '../base/network';
 import { Objects } from '../base/objects';
 import { checkPorts } from '../base/server';
+import { releasedImage } from '../release/images';
 import { TAGS } from './versions';
 
 /** One of the two TLS listeners. */
@@ -102,7 +103,7 @@ export function instanceOf({ options, stack }: Context<AuthorinoOptions>, name: 
   return {
     name,
     objects,
-    image: v.named('authorino.image', v.orElse(options.value('image'), imageOf(stack, 'authorino', tag))),
+    image: v.named('authorino.image', v.orElse(options.value('image'), releasedImage(stack, 'authorino') ?? imageOf(stack, 'authorino', tag))),
     imagePullPolicy: v.orElse(options.value('imagePullPolicy'), stack.value('imagePullPolicy')),
     selector: { 'control-plane': 'controller-manager', 'authorino-resource': name },
     ports,

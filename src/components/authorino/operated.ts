@@ -1,15 +1,16 @@
-import type { AuthorinoOptions } from '../../../imports/options';
+import type { AuthorinoOptions, OperatorOptions } from '../../../imports/options';
 import type { Rendering } from '../../tree/definition';
 import { dig, type StringMap } from '../../core/manifest';
 import { Phase } from '../../core/phase';
 import * as v from '../../values';
-import { accountPullSecretsOf, type Context, imageOf, namespaceOf, tagOf } from '../base/context';
+import type { Settings } from '../../values/settings';
+import { accountPullSecretsOf, type Context, imageOf, namespaceOf, type OperatorSettings, tagOf } from '../base/context';
 import { crdParts } from '../base/crds';
 import { Objects } from '../base/objects';
 import { MANAGER, MANAGER_RESOURCES, operatorIdentity, operatorParts, relatedImage } from '../base/operator';
 import { ownOperator, warnUnscheduled } from '../base/server';
 import { crdsOf, healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
-import { budgetOf, budgetPart, flag, requirementsOf } from '../base/workload';
+import { budgetOf, budgetPart, flag, requirementsOf, variable } from '../base/workload';
 import { commonParts, type Instance, METRICS, type Tls } from './instance';
 import { OPERATOR_GRANTS } from './rbac';
 import { TAGS } from './versions';
@@ -56,6 +57,14 @@ function specOf({ options, stack, kuadrant }: Context<AuthorinoOptions>, instanc
   };
 }
 
+function logFlags(own: Settings<OperatorOptions>): v.Opt<string>[] {
+  return [flag('log-level', own.value('logLevel')), flag('log-mode', own.value('logMode'))];
+}
+
+export function operatorSettings({ options }: Context<AuthorinoOptions>): OperatorSettings {
+  return { args: logFlags(options.section('operator')), env: [variable('RELATED_IMAGE_AUTHORINO', options.value('image'))] };
+}
+
 /** authorino-operator and the Authorino resource. */
 export function operated(context: Context<AuthorinoOptions>, instance: Instance): Rendering {
   const { options, stack, kuadrant } = context;
@@ -75,7 +84,7 @@ export function operated(context: Context<AuthorinoOptions>, instance: Instance)
       services: [{ id: 'metrics', name: `${NAME}-metrics`, ports: ['metrics'] }],
       container: {
         ...MANAGER,
-        args: [...MANAGER.args, flag('log-level', own.value('logLevel')), flag('log-mode', own.value('logMode'))],
+        args: [...MANAGER.args, ...logFlags(own)],
       },
       env: [relatedImage('AUTHORINO', instance.image)],
       securityContext: { readOnlyRootFilesystem: true },

@@ -13,6 +13,7 @@ import { overridableAttributes } from '../../tree/overridable';
 import type { Resource } from '../../tree/resource';
 import { renderOpen } from '../../values/render-open';
 import { OptionUsage, Settings } from '../../values/settings';
+import { renderComponent } from '../release/render';
 import { type ComponentService, ComponentServiceAccount, type Endpoint, type Pods, podsIn } from './attributes';
 import { type Cluster, clusterOf, isAttached } from './cluster';
 import type { Context, Definition } from './context';
@@ -194,7 +195,7 @@ export abstract class Component extends Construct implements INetworkPolicyPeer,
     const context = this.renderContext<never>(usage, resolved);
     const unclaimed: string[] = [];
     const claim = (key: string): boolean => context.claim(key) || (unclaimed.push(key), false);
-    const rendering = fromStencil(definition, resolved, claim) ?? definition.render({ ...context, claim });
+    const rendering = fromStencil(definition, resolved, claim) ?? renderComponent(definition, { ...context, claim });
     const location = { path: this.node.path };
     const origin = (path: readonly (string | number)[]): string => {
       const place = resolved.originOf?.(path.slice(resolved.path.length));
@@ -231,7 +232,7 @@ export abstract class Component extends Construct implements INetworkPolicyPeer,
     if (!resolved.inherits || definition.repeated) return undefined;
     const render = (usage: OptionUsage): ComponentTemplate => {
       const own = new OptionUsage(false);
-      const { parts } = definition.render({
+      const { parts } = renderComponent(definition, {
         ...construct.renderContext(usage),
         options: new Settings(resolved.options as never, own),
       });

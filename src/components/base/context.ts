@@ -3,7 +3,7 @@ import type { StackOptions } from '../../../imports/options';
 import type { Schema } from '../../apis/schema';
 import type { HelmTraits, Rendering } from '../../tree/definition';
 import type { StringMap } from '../../core/manifest';
-import { DEFAULT_VERSION, type ImageTags, lineOf, patchesOf, type PerLine } from '../../core/releases';
+import { DEFAULT_VERSION, type ImageTags, lineOf, nearestRelease, patchesOf, type PerLine } from '../../core/releases';
 import {
   type Condition,
   each,
@@ -19,6 +19,8 @@ import {
 } from '../../values';
 import type { Settings } from '../../values/settings';
 import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
+import { releaseIn } from '../release';
+import { releasedTag } from '../release/images';
 import type { ResolvedOptions } from './resolved-options';
 
 /** What a component is rendered from. */
@@ -32,6 +34,14 @@ export interface Context<Options> {
   readonly claim: (key: string) => boolean;
 }
 
+/** What options add to an operator's container. */
+export interface OperatorSettings {
+  /** Each replaces upstream's variable of its name. */
+  readonly env?: readonly Opt<object>[];
+  /** They follow upstream's. */
+  readonly args?: readonly Opt<string>[];
+}
+
 /** A component, written once for both YAML and Helm templates. */
 export interface Definition<Options> {
   /** Such as `authorino`. */
@@ -41,6 +51,8 @@ export interface Definition<Options> {
   readonly standalone?: (component: IConstruct, props: object) => ResolvedOptions;
   /** Must be pure: it runs again, with options left open, for a chart. */
   readonly render: (context: Context<Options>) => Rendering;
+  /** What its options set on its operator, for when the rest of that Deployment comes from a `release`. */
+  readonly operatorSettings?: (context: Context<Options>) => OperatorSettings;
   /** Set on a component that a stack holds thousands of, and that does not follow Kuadrant. See `stencil.ts`. */
   readonly repeated?: {
     /** May look only at options that it does not list. */
@@ -91,7 +103,8 @@ export function enabledWithKuadrant(stack: Stack, key: 'authorino' | 'limitador'
 
 /** The built-in release that the stack is synthesized for. A chart takes its other patches too, and no other line. */
 export function releaseOf(stack: Stack): string {
-  return stack.atSynthesis('version') ?? DEFAULT_VERSION;
+  const given = releaseIn(stack);
+  return given ? nearestRelease(given.version) : (stack.atSynthesis('version') ?? DEFAULT_VERSION);
 }
 
 /** The entry for the stack's line. */
@@ -101,13 +114,14 @@ export function inLine<T>(stack: Stack, table: PerLine<T>): T {
 
 /** The chosen patch release, which a chart leaves open. */
 export function patchOf(stack: Stack): Val<string> {
+  if (releaseIn(stack)) return releaseOf(stack);
   return orElse(stack.value('version'), patchesOf(releaseOf(stack)).at(-1) as string);
 }
 
 /** A program's tag in the chosen release. */
 export function tagOf<Program extends string>(stack: Stack, all: ImageTags<Program>, program: Program): Val<string> {
   const version = patchOf(stack);
-  const known: string | StringMap = all[program];
+  const known: string | StringMap = releasedTag(stack, program) ?? all[program];
   if (typeof known === 'string') return known;
   const tags = Object.fromEntries(patchesOf(releaseOf(stack)).map((patch) => [patch, known[patch] as string]));
   const [first, ...others] = new Set(Object.values(tags));

@@ -87,6 +87,7 @@ export function standalone(
     namespace,
     installCRDs: inherited.installCRDs,
     kuadrantOperator: besideKuadrant ? { observability: inherited.kuadrantOperator?.observability } : undefined,
+    ...(given.version === undefined && { release: inherited.release, vendorDir: inherited.vendorDir }),
     crds: { ...inherited.crds, ...given.crds },
   };
   const inherits = ([key = '', field = '']: readonly (string | number)[]): boolean => {

@@ -1,6 +1,6 @@
 import type { DnsOperatorOptions } from '../../../imports/options';
 import { Phase } from '../../core/phase';
-import { isSet, join, not, unlessEmpty, when } from '../../values';
+import { isSet, join, not, when } from '../../values';
 import { dnsOperatorSchema } from './options';
 import { enabledWithKuadrant, imageOf, namespaceOf, type SectionDefinition, tagOf } from '../base/context';
 import { crdParts } from '../base/crds';
@@ -8,7 +8,8 @@ import { Objects } from '../base/objects';
 import { MANAGER, operatorIdentity, operatorParts } from '../base/operator';
 import { account, allow, MANAGE, managerGrants, READ, reconcile, STATUS } from '../base/rbac';
 import { crdsOf, healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
-import { flag, OWN_NAMESPACE, requirementsOf } from '../base/workload';
+import { OWN_NAMESPACE, requirementsOf } from '../base/workload';
+import { argsOf, operatorSettings } from './settings';
 import { TAGS } from './versions';
 
 const NAME = 'dns-operator';
@@ -37,11 +38,11 @@ export const dnsOperator: SectionDefinition<DnsOperatorOptions> = {
   path: ['dnsOperator'],
   schema: dnsOperatorSchema,
   enabled: (stack) => enabledWithKuadrant(stack, 'dnsOperator'),
+  operatorSettings,
   render(context) {
     const { options, stack } = context;
     const tag = tagOf(stack, TAGS, 'dnsOperator');
     const objects = new Objects(operatorIdentity(NAME, tag), namespaceOf(stack), options, stack);
-    const providers = unlessEmpty(options.value('providers'));
     const secretNamespace = options.value('clusterSecretNamespace');
 
     const operator = operatorParts(objects, options, stack, {
@@ -60,17 +61,7 @@ export const dnsOperator: SectionDefinition<DnsOperatorOptions> = {
         args: [
           '--metrics-bind-address=:8080',
           ...MANAGER.args,
-          flag('log-level', options.value('logLevel')),
-          flag('log-mode', options.value('logMode')),
-          flag('provider', when(isSet(providers), join(providers, ','))),
-          flag('delegation-role', options.value('delegationRole')),
-          flag('group', options.value('group')),
-          flag('cluster-secret-label', options.value('clusterSecretLabel')),
-          flag('enable-probes', options.value('enableProbes')),
-          flag('insecure-health-checks', options.value('insecureHealthChecks')),
-          flag('min-requeue-time', options.value('minRequeueTime')),
-          flag('max-requeue-time', options.value('maxRequeueTime')),
-          flag('valid-for', options.value('validFor')),
+          ...argsOf(options),
         ],
         envFrom: [{ configMapRef: { name: ENV_CONFIG } }],
       },

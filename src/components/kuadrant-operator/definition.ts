@@ -18,7 +18,7 @@ import { Objects } from '../base/objects';
 import { MANAGER, MANAGER_RESOURCES, operatorIdentity, operatorParts } from '../base/operator';
 import { account, managerGrants } from '../base/rbac';
 import { requirementsOf } from '../base/workload';
-import { environment } from './env';
+import { environment, operatorSettings } from './env';
 import { OPERATOR_LINES } from './lines';
 import { operatorRules } from './rbac';
 import { traitsOf } from './traits';
@@ -38,6 +38,7 @@ export const kuadrantOperator: SectionDefinition<KuadrantOperatorOptions> = {
     resourceKind: 'Kuadrant',
     note: 'kuadrant-operator looks for CRDs only when it starts, and Helm does not wait for new ones to be served. If the Kuadrant resource or a policy reports MissingDependency, run `kubectl rollout restart deployment/kuadrant-operator-controller-manager` in the namespace of this release.',
   },
+  operatorSettings,
   render(context) {
     const { options, stack } = context;
     for (const server of ['authorino', 'limitador'] as const) {

@@ -2,13 +2,13 @@ import type { KuadrantOperatorOptions } from '../../../imports/options';
 import { GATEWAY_PROVIDERS, OPENSHIFT_GATEWAY_CONTROLLER } from '../../apis/gateway-controllers';
 import type { Safeguard } from '../../core/plan';
 import { and, concat, includes, isSet, join, not, type Opt, orElse, unlessEmpty, type Val, when } from '../../values';
-import { type Context, imageOf, inLine, tagOf } from '../base/context';
+import { type Context, imageOf, inLine, type OperatorSettings, tagOf } from '../base/context';
 import { relatedImage } from '../base/operator';
 import { OWN_NAMESPACE, variable } from '../base/workload';
 import { OPERATOR_LINES } from './lines';
 import { TAGS } from './versions';
 
-const RELATED = [
+export const RELATED = [
   ['wasmShim', 'WASMSHIM', 'wasm-shim'],
   ['developerPortal', 'DEVELOPERPORTAL', 'developer-portal-controller'],
   ['consolePlugin', 'CONSOLE_PLUGIN_LATEST', 'console-plugin'],
@@ -61,25 +61,14 @@ function commaList(items: Opt<readonly string[]>): Opt<string> {
   return when(isSet(unlessEmpty(items)), join(items, ','));
 }
 
-/** The operator's environment, which is all the configuration it has, and the images that it names. */
-export function environment({ options, stack }: Context<KuadrantOperatorOptions>): {
-  env: Opt<object>[];
-  images: Val<string>[];
-} {
-  const overrides = options.section('relatedImages');
-  const images = RELATED.map(([key, , name]) =>
-    orElse(overrides.value(key), imageOf(stack, name, tagOf(stack, TAGS, key))),
-  );
+/** The variables that only options set. */
+function variablesOf({ options, stack }: Context<KuadrantOperatorOptions>): Opt<object>[] {
   const otel = options.section('otel');
   const istioNames = options.value('istioGatewayControllerNames');
   const openshiftName = when(and(stack.value('openshift'), not(includes(istioNames, OPENSHIFT_GATEWAY_CONTROLLER))), [
     OPENSHIFT_GATEWAY_CONTROLLER,
   ]);
-  const env = [
-    { name: 'EXTENSIONS_DIR', value: '/extensions' },
-    ...inLine(stack, OPERATOR_LINES).env,
-    ...RELATED.map(([, suffix], index) => relatedImage(suffix, images[index])),
-    { name: 'OPERATOR_NAMESPACE', valueFrom: OWN_NAMESPACE },
+  return [
     variable('LOG_LEVEL', options.value('logLevel')),
     variable('LOG_MODE', options.value('logMode')),
     variable('WITH_EXTENSIONS', options.value('withExtensions')),
@@ -100,6 +89,31 @@ export function environment({ options, stack }: Context<KuadrantOperatorOptions>
     variable('OTEL_EXPORTER_OTLP_TRACES_ENDPOINT', otel.value('tracesEndpoint')),
     variable('OTEL_EXPORTER_OTLP_METRICS_ENDPOINT', otel.value('metricsEndpoint')),
     variable('OTEL_EXPORTER_OTLP_INSECURE', otel.value('insecure')),
+  ];
+}
+
+export function operatorSettings(context: Context<KuadrantOperatorOptions>): OperatorSettings {
+  const overrides = context.options.section('relatedImages');
+  const images = RELATED.map(([key, suffix]) => variable(`RELATED_IMAGE_${suffix}`, overrides.value(key)));
+  return { env: [...images, ...variablesOf(context)] };
+}
+
+/** The operator's environment, which is all the configuration it has, and the images that it names. */
+export function environment(context: Context<KuadrantOperatorOptions>): {
+  env: Opt<object>[];
+  images: Val<string>[];
+} {
+  const { options, stack } = context;
+  const overrides = options.section('relatedImages');
+  const images = RELATED.map(([key, , name]) =>
+    orElse(overrides.value(key), imageOf(stack, name, tagOf(stack, TAGS, key))),
+  );
+  const env = [
+    { name: 'EXTENSIONS_DIR', value: '/extensions' },
+    ...inLine(stack, OPERATOR_LINES).env,
+    ...RELATED.map(([, suffix], index) => relatedImage(suffix, images[index])),
+    { name: 'OPERATOR_NAMESPACE', valueFrom: OWN_NAMESPACE },
+    ...variablesOf(context),
   ];
   return { env, images };
 }

@@ -5,7 +5,7 @@ import { enabledWithKuadrant, type SectionDefinition } from '../base/context';
 import { checkMode } from '../base/server';
 import { direct } from './direct';
 import { instanceOf } from './instance';
-import { operated } from './operated';
+import { operated, operatorSettings } from './operated';
 
 export const limitador: SectionDefinition<LimitadorOptions> = {
   name: 'limitador',
@@ -13,6 +13,7 @@ export const limitador: SectionDefinition<LimitadorOptions> = {
   schema: limitadorSchema,
   helm: { resourceKind: 'Limitador' },
   enabled: (stack) => enabledWithKuadrant(stack, 'limitador'),
+  operatorSettings,
   render(context) {
     const { options, kuadrant } = context;
     options.refuse(

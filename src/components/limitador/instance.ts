@@ -11,6 +11,7 @@ import { networkPolicy } from '../base/network';
 import { Objects } from '../base/objects';
 import { checkPorts } from '../base/server';
 import { type Budget, budgetOf } from '../base/workload';
+import { releasedImage } from '../release/images';
 import { TAGS } from './versions';
 
 type Storage = NonNullable<LimitadorOptions['storage']>;
@@ -91,7 +92,7 @@ export function instanceOf({ options, stack }: Context<LimitadorOptions>, name: 
       options,
       stack,
     ),
-    image: v.named('limitador.image', v.orElse(givenImage, imageOf(stack, 'limitador', tag))),
+    image: v.named('limitador.image', v.orElse(givenImage, releasedImage(stack, 'limitador') ?? imageOf(stack, 'limitador', tag))),
     givenImage,
     selector: { app: 'limitador', 'limitador-resource': name },
     ports,

@@ -1,10 +1,11 @@
-import type { LimitadorOptions } from '../../../imports/options';
+import type { LimitadorOptions, OperatorOptions } from '../../../imports/options';
 import type { Rendering } from '../../tree/definition';
 import { selectorLabels, standardLabels } from '../../values/labels';
 import type { StringMap } from '../../core/manifest';
 import { Phase } from '../../core/phase';
 import * as v from '../../values';
-import { type Context, imageOf, namespaceOf, pullSecretsOf, tagOf } from '../base/context';
+import type { Settings } from '../../values/settings';
+import { type Context, imageOf, namespaceOf, type OperatorSettings, pullSecretsOf, tagOf } from '../base/context';
 import { crdParts } from '../base/crds';
 import { Objects } from '../base/objects';
 import { MANAGER, MANAGER_RESOURCES, operatorIdentity, operatorParts, relatedImage } from '../base/operator';
@@ -72,6 +73,14 @@ function specOf(context: Context<LimitadorOptions>, instance: Instance, namesIma
   };
 }
 
+function logVariables(own: Settings<OperatorOptions>): v.Opt<object>[] {
+  return [variable('LOG_LEVEL', own.value('logLevel')), variable('LOG_MODE', own.value('logMode'))];
+}
+
+export function operatorSettings({ options }: Context<LimitadorOptions>): OperatorSettings {
+  return { env: [variable('RELATED_IMAGE_LIMITADOR', options.value('image')), ...logVariables(options.section('operator'))] };
+}
+
 /** limitador-operator and the Limitador resource. */
 export function operated(context: Context<LimitadorOptions>, instance: Instance): Rendering {
   const { options, stack, kuadrant } = context;
@@ -94,8 +103,7 @@ export function operated(context: Context<LimitadorOptions>, instance: Instance)
       container: MANAGER,
       env: [
         relatedImage('LIMITADOR', instance.image),
-        variable('LOG_LEVEL', own.value('logLevel')),
-        variable('LOG_MODE', own.value('logMode')),
+        ...logVariables(own),
       ],
     }),
   );

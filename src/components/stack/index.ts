@@ -34,6 +34,7 @@ import { trusteeTenantSchema } from '../trustee/options';
 import { optionsOf, type Section } from '../base/section';
 import { SECTIONS } from '../registry';
 import { idleOptions, isOn } from './idle-options';
+import { checkedRelease, warningsOf } from './release';
 import { templateOf, tenantTemplate } from './templates';
 import { applyPatches } from './patches';
 import { PhaseCharts } from './phase-charts';
@@ -59,10 +60,11 @@ export class KuadrantStack extends Chart {
 
   constructor(scope: Construct, id: string, props: WithConstructs<KuadrantStackProps> = {}) {
     const [options, warnings] = validated<StackOptions>(scope, id, stackSchema, props);
+    const release = checkedRelease(scope, id, options);
     super(scope, id, { namespace: options.namespace ?? DEFAULT_NAMESPACE });
     const charts = (this.#charts = new PhaseCharts(this));
     this.#options = options;
-    this.#optionWarnings.push(...warnings);
+    this.#optionWarnings.push(...warnings, ...warningsOf(release, options, this.node.path));
     const cluster = addCluster(this, { options, groupFor: (component, phase) => this.#groupFor(component, phase) });
     const [earlier, earlyValues] = [[...cluster.components.keys()], [...cluster.exposed]];
     // The app exposes its values after this, so which are idle is known only when the warnings are read.
@@ -74,7 +76,7 @@ export class KuadrantStack extends Chart {
     mark(this, {
       stack: {
         namespace: this.namespace,
-        version: options.version ?? DEFAULT_VERSION,
+        version: release?.version ?? options.version ?? DEFAULT_VERSION,
         options: options as Plan['options'],
         emptyInputs: this.#emptyInputs,
       },

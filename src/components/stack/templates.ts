@@ -5,6 +5,7 @@ import { Settings } from '../../values/settings';
 import type { Component } from '../base/component';
 import { kuadrantEnabled } from '../base/context';
 import { optionsOf, type Section } from '../base/section';
+import { renderComponent } from '../release/render';
 import { trusteeTenant } from '../trustee/definition';
 import { stackSchema } from './schema';
 
@@ -12,7 +13,7 @@ import { stackSchema } from './schema';
 export function templateOf(section: Section, options: StackOptions, component?: Component): ComponentTemplate {
   return renderOpen([stackSchema], (usage) => {
     const stack = new Settings(options, usage);
-    const { parts } = section.definition.render({
+    const { parts } = renderComponent(section.definition, {
       options: new Settings(optionsOf(section, options).options as never, usage, section.path),
       stack,
       kuadrant: kuadrantEnabled(stack),

@@ -1,6 +1,7 @@
 import { isKept, withOptions } from '../../core/keep';
-import type { Manifest } from '../../core/manifest';
+import { isKind, type Manifest } from '../../core/manifest';
 import type { Phase } from '../../core/phase';
+import type { Plan } from '../../core/plan';
 import { annotate } from '../gitops/marks';
 
 const WAVE = 'argocd.argoproj.io/sync-wave';
@@ -18,4 +19,11 @@ export function markForArgoCd(manifest: Manifest, phase: Phase, keep = isKept(ma
       [COMPARE_OPTIONS]: withOptions(annotations[COMPARE_OPTIONS], ['IgnoreExtraneous']),
     }),
   });
+}
+
+/** Argo CD tries every object before the first wave, which fails for a kind whose CRD an operator is still to apply. */
+export function withoutDryRun(manifest: Manifest, { components }: Plan): Manifest {
+  if (!components.some(({ controlPlane }) => controlPlane?.apis.some((api) => isKind(manifest, api)))) return manifest;
+  const options = withOptions(manifest.metadata.annotations?.[SYNC_OPTIONS], ['SkipDryRunOnMissingResource=true']);
+  return annotate(manifest, { [SYNC_OPTIONS]: options });
 }

@@ -1,0 +1,96 @@
+/** An operator's Deployment from a release, with what the options make of the built-in one laid over it. */
+import type { StackOptions, WorkloadOptions } from '../../../imports/options';
+import { dig, type Manifest } from '../../core/manifest';
+import type { Draft } from '../../tree/definition';
+import * as v from '../../values';
+import type { Settings } from '../../values/settings';
+import type { OperatorSettings } from '../base/context';
+import { RESTRICTED_CONTAINER, RESTRICTED_POD, resourcesOf } from '../base/workload';
+import { localized, ownLabels } from './localize';
+import { type Fields, labelsAt, managerOf, mapsAt, podLabelsOf, type Release } from './model';
+import { identityLabelsOf, selectorOf } from './selectors';
+
+const DEFAULT_CONTAINER = 'kubectl.kubernetes.io/default-container';
+/** The fields of a pod that only options fill in a built-in Deployment. */
+const PLACEMENT = ['nodeSelector', 'tolerations', 'affinity', 'topologySpreadConstraints', 'priorityClassName'];
+
+export interface Overlay {
+  readonly release: Release;
+  readonly stack: Settings<StackOptions>;
+  /** The operator's own options. */
+  readonly options: Settings<WorkloadOptions>;
+  readonly settings: OperatorSettings;
+}
+
+const at = (value: unknown, ...path: string[]): Fields => (dig(value, ...path) ?? {}) as Fields;
+
+function managerWith(manager: Fields, podProfile: unknown, { options, settings }: Overlay): Fields {
+  const { seccompProfile, ...security } = at(manager, 'securityContext');
+  const repeatsPod = dig(seccompProfile, 'type') === 'RuntimeDefault' && podProfile === undefined;
+  const env = v.override(manager.env as object[] | undefined, settings.env);
+  return {
+    ...manager,
+    image: v.orElse(options.value('image'), manager.image),
+    args: v.unlessEmpty(v.concat(manager.args as string[] | undefined, settings.args)),
+    env: v.unlessEmpty(v.override(env, options.value('env'))),
+    resources: v.unlessEmpty(resourcesOf(options, at(manager, 'resources'))),
+    securityContext: v.merge(RESTRICTED_CONTAINER, security, repeatsPod ? undefined : { seccompProfile }),
+  };
+}
+
+/** The stack's pull policy and pull secrets, on any pod. */
+export function withPullSettings(pod: Fields, stack: Settings<StackOptions>, secrets: v.Opt<readonly object[]>): Fields {
+  const withPolicy = (key: string): unknown =>
+    v.unlessEmpty(
+      mapsAt(pod, key).map((each) => ({ ...each, imagePullPolicy: v.orElse(stack.value('imagePullPolicy'), each.imagePullPolicy) })),
+    );
+  return {
+    ...pod,
+    containers: withPolicy('containers'),
+    initContainers: withPolicy('initContainers'),
+    imagePullSecrets: v.unlessEmpty(v.override(pod.imagePullSecrets as object[] | undefined, secrets)),
+  };
+}
+
+export function operatorDeployment(found: Manifest, builtIn: Draft, overlay: Overlay): Draft {
+  const { release, stack, options } = overlay;
+  const theirs = localized(found, release, stack);
+  const { strategy, replicas = 1, ...spec } = at(theirs, 'spec');
+  const [pod, ours] = [at(theirs, 'spec', 'template', 'spec'), at(builtIn, 'spec', 'template')];
+
+  const manager = managerOf(theirs);
+  const containers = mapsAt(pod, 'containers').map((each) =>
+    each === manager ? managerWith(each, dig(pod, 'securityContext', 'seccompProfile'), overlay) : each,
+  );
+  const annotations = labelsAt(theirs, 'spec', 'template', 'metadata', 'annotations');
+  const { [DEFAULT_CONTAINER]: _, ...besidesDefault } = annotations;
+  const selector = selectorOf(found, release);
+  const podLabels = { ...ownLabels(podLabelsOf(found)), ...identityLabelsOf(found, release), ...selector };
+  const template = {
+    metadata: {
+      labels: v.merge(at(ours, 'metadata', 'labels'), podLabels),
+      annotations: v.unlessEmpty(v.merge(containers.length > 1 ? annotations : besidesDefault, at(ours, 'metadata', 'annotations'))),
+    },
+    spec: {
+      ...withPullSettings({ ...pod, containers }, stack, dig(ours, 'spec', 'imagePullSecrets') as object[] | undefined),
+      ...Object.fromEntries(PLACEMENT.map((key) => [key, v.orElse(dig(ours, 'spec', key), pod[key])])),
+      securityContext: v.merge(RESTRICTED_POD, at(pod, 'securityContext')),
+    },
+  };
+  return {
+    ...theirs,
+    metadata: {
+      ...builtIn.metadata,
+      name: found.metadata.name,
+      labels: v.merge(at(builtIn, 'metadata', 'labels'), ownLabels(found.metadata.labels)),
+      annotations: v.unlessEmpty(v.merge(theirs.metadata.annotations, at(builtIn, 'metadata', 'annotations'))),
+    },
+    spec: {
+      ...spec,
+      replicas: replicas === 1 ? dig(builtIn, 'spec', 'replicas') : v.orElse(options.value('replicas'), replicas),
+      strategy: v.unlessEmpty(strategy),
+      selector: { ...at(spec, 'selector'), matchLabels: v.unlessEmpty(selector) },
+      template,
+    },
+  };
+}

@@ -1,0 +1,41 @@
+import type { StackOptions } from '../../../imports/options';
+import { isSet, lastSegment, text, type Val, when } from '../../values';
+import type { Settings } from '../../values/settings';
+import { releaseIn } from '.';
+import { managerOf, type Release, tagOfImage, variableOf } from './model';
+
+const SCHEME = 'oci://';
+
+/** A whole value that is an image with a registry, and a tag or a digest. */
+export const IMAGE = /^(oci:\/\/)?([a-z0-9-]+(\.[a-z0-9-]+)+(:\d+)?|[a-z0-9-]+:\d+)\/[\w./-]+(:\w[\w.-]*|(:\w[\w.-]*)?@sha256:[0-9a-f]{64})$/;
+
+export const withoutScheme = (image: string): string => image.replace(SCHEME, '');
+
+/** An image of the release, in the stack's registry if it names one. */
+export function inRegistry(stack: Settings<StackOptions>, image: string): Val<string> {
+  const registry = stack.value('containerRegistry');
+  return when(isSet(registry), text`${image.startsWith(SCHEME) ? SCHEME : ''}${registry}/${lastSegment(image)}`, image);
+}
+
+/** `authorinoOperator` gives that Deployment's image, and `authorino` the one in `RELATED_IMAGE_AUTHORINO`. */
+function imageOfProgram({ operators }: Release, key: string): string | undefined {
+  const name = key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  const own = operators.find(({ program }) => program.name === name);
+  if (own) return managerOf(own.deployment).image as string;
+  const variable = `RELATED_IMAGE_${name.replaceAll('-', '_').toUpperCase()}`;
+  return operators.map(({ deployment }) => variableOf(deployment, variable)).findLast(Boolean);
+}
+
+/** A program's image in the stack's `release`, if there is one and it names that image. */
+export function releasedImage(stack: Settings<StackOptions>, key: string): Val<string> | undefined {
+  const release = releaseIn(stack);
+  const image = release && imageOfProgram(release, key);
+  return image === undefined ? undefined : inRegistry(stack, image);
+}
+
+/** What the version label says of such an image. One that is pinned by digest alone has the release's number. */
+export function releasedTag(stack: Settings<StackOptions>, key: string): string | undefined {
+  const release = releaseIn(stack);
+  const image = release && imageOfProgram(release, key);
+  return release && image ? (tagOfImage(image) ?? release.version).slice(0, 63).replace(/[^a-z0-9]+$/i, '') : undefined;
+}

@@ -1,0 +1,39 @@
+/** Gives each workload of a release labels that only its pods have, and points its Services at those. */
+import { dig, type Manifest, type StringMap } from '../../core/manifest';
+import { hasLabels } from '../base/attributes';
+import { labelsAt, podLabelsOf, type Release } from './model';
+
+const [NAME, INSTANCE] = ['app.kubernetes.io/name', 'app.kubernetes.io/instance'];
+/** kubebuilder's default. The pods that the operators make have it too. */
+const SHARED = { 'control-plane': 'controller-manager' };
+
+const workloadsOf = ({ operators }: Release): Manifest[] =>
+  operators.flatMap(({ deployment, objects }) => [deployment, ...objects.filter(podLabelsOf)]);
+
+const selectedBy = (selector: StringMap, release: Release): Manifest[] =>
+  workloadsOf(release).filter((each) => hasLabels(podLabelsOf(each) ?? {}, selector));
+
+/** A workload keeps those of the two labels that upstream gave its pods, since anything may select on them. */
+export function identityLabelsOf(workload: Manifest, release: Release): StringMap {
+  const name = release.operators.find(({ deployment }) => deployment === workload)?.program.name ?? workload.metadata.name;
+  const own = podLabelsOf(workload) ?? {};
+  return { [NAME]: own[NAME] ?? name, [INSTANCE]: own[INSTANCE] ?? name };
+}
+
+/** Upstream's selector where it is unique, so that an install is adopted in place. */
+export function selectorOf(workload: Manifest, release: Release): StringMap {
+  const selector = labelsAt(workload, 'spec', 'selector', 'matchLabels');
+  const isShared = hasLabels(SHARED, selector) || selectedBy(selector, release).length > 1;
+  return isShared && !dig(workload, 'spec', 'selector', 'matchExpressions') ? identityLabelsOf(workload, release) : selector;
+}
+
+/**
+ * The selector of a Service or a disruption budget. One that is meant for several workloads stays as it is.
+ * @param operator the Deployment of the operator that the object came with.
+ */
+export function narrowed(selector: StringMap, operator: Manifest, release: Release): StringMap {
+  if (Object.keys(selector).length === 0) return selector;
+  const all = selectedBy(selector, release);
+  const [only, second] = hasLabels(SHARED, selector) && all.includes(operator) ? [operator] : all;
+  return only && !second ? identityLabelsOf(only, release) : selector;
+}
