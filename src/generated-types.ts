@@ -195,6 +195,7 @@ export type {
   NvidiaOptions,
   OlmOptions,
   OperatorOptions,
+  ReleaseOptions,
   ProxyOptions,
   ResourcePolicyOptions,
   SchedulingOptions,

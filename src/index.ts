@@ -8,6 +8,7 @@ export { LibraryError } from './checks/lib/library';
 export { EncodingError } from './readers/text';
 export { Phase } from './core/phase';
 export type * from './core/plan';
+export type { ControlPlaneTraits } from './core/control-plane';
 export { declareExternal, setPhase } from './tree/marks';
 export { StableChart } from './tree/stable-chart';
 export { Resource, type ResourceProps } from './tree/resource';

@@ -98,7 +98,9 @@ async function statusOf(
   const operands = await cluster.getAll(
     (component?.operands ?? []).map(({ name, namespace }) => ref(DEPLOYMENT, name, namespace)),
   );
-  const lives = [...items.flatMap(({ live }) => live ?? []), ...operands.values()];
+  const plane = component?.controlPlane && ref(component.controlPlane.resource, component.controlPlane.resource.name);
+  const planes = await cluster.getAll(plane ? [plane] : []);
+  const lives = [...items.flatMap(({ live }) => live ?? []), ...operands.values(), ...planes.values()];
   const workloads = lives.filter(isWorkload);
   const identity = {
     name: component?.name ?? 'your own objects',
@@ -133,11 +135,14 @@ async function statusOf(
   const drift = items.flatMap((item) => driftOf(item, additions.get(item)));
   const notes = [
     ...missing.map(({ manifest }) => `${displayName(manifest)} does not exist`),
+    ...(plane && planes.size === 0
+      ? [`${displayName(plane)} does not exist. Its operator creates it when it starts.`]
+      : []),
     ...ill.map(({ live, detail }) => `${displayName(live)}: ${detail}`),
     ...drift,
     ...stale,
   ];
-  if (missing.length > 0 || ill.some(({ state }) => state === 'failing'))
+  if (missing.length > 0 || (plane && planes.size === 0) || ill.some(({ state }) => state === 'failing'))
     return { ...identity, state: 'Failing', notes };
   if (drift.length > 0) return { ...identity, state: 'Drifted', notes };
   return { ...identity, state: ill.length > 0 ? 'Progressing' : stale.length > 0 ? 'Stale' : 'Healthy', notes };

@@ -4,6 +4,7 @@ import { groupBy, some } from './collections';
 import { deleteInventory, type Entry, keyOf, saveInventory } from './state/inventory';
 import { withLock } from './state/lock';
 import { DEPLOYMENT, is, isCustom } from './objects';
+import { controlPlaneOf } from './ownership/control-plane';
 import { assess, type Purgeable, refuse, type Removal } from './removal/assess';
 import { detach, type Held, removeInReverse } from './removal/delete';
 import type { Session } from './session';
@@ -39,6 +40,11 @@ export async function uninstall(
 ): Promise<Removal> {
   const planned = await assess(session, purge);
   show(describeRemoval(planned));
+  const plane = controlPlaneOf(session.plan);
+  if (plane) {
+    const deployments = some(plane.deployments.map(({ name }) => name));
+    show(`These keep running, since ${plane.resource.kind} ${plane.resource.name} deploys them: ${deployments}`);
+  }
   const { recorded } = planned;
   const upToDate = recorded.every(({ kept }) => kept) && recorded.length === [...planned.kept.values()].flat().length;
   if (dryRun || (planned.doomed.length === 0 && upToDate)) return planned;

@@ -19,7 +19,8 @@ const CHART = {
   'chart/Chart.yaml': 'apiVersion: v2\nname: kuadrant-operator\nversion: 1.5.4\n',
   'chart/values.yaml': 'tag: v1.5.4\n',
   'chart/templates/operator.yaml': OPERATOR,
-  'chart/templates/test.yaml': 'apiVersion: v1\nkind: Pod\nmetadata: { name: probe, annotations: { helm.sh/hook: test } }\n',
+  'chart/templates/test.yaml':
+    'apiVersion: v1\nkind: Pod\nmetadata: { name: probe, annotations: { helm.sh/hook: test } }\n',
 };
 const stackOf = (release: object) => JSON.stringify({ crds: { enabled: false }, release });
 
@@ -54,26 +55,44 @@ describeWith(['helm'], 'umbrella vendor', () => {
     return { cwd, folder: join(cwd, 'vendor', readdirSync(join(cwd, 'vendor'))[0]!) };
   };
   beforeAll(async () => {
-    expect(await synth(vendored)).toMatchObject({ status: 2, stderr: expect.stringMatching(/umbrella.json:1: release.chart: is not vendored[^]*umbrella vendor/) });
-    expect(await run(vendored, 'vendor')).toMatchObject({ status: 0, stdout: expect.stringMatching(/^wrote vendor\/kuadrant-operator-/) });
+    expect(await synth(vendored)).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/umbrella.json:1: release.chart: is not vendored[^]*umbrella vendor/),
+    });
+    expect(await run(vendored, 'vendor')).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(/^wrote vendor\/kuadrant-operator-/),
+    });
   });
 
   test('the copy serves in another checkout, with other line endings, without Helm or the chart', async () => {
     const { cwd, folder } = copy();
-    writeTree(folder, { 'manifests.yaml': readFileSync(join(folder, 'manifests.yaml'), 'utf8').replaceAll('\n', '\r\n') });
+    writeTree(folder, {
+      'manifests.yaml': readFileSync(join(folder, 'manifests.yaml'), 'utf8').replaceAll('\n', '\r\n'),
+    });
     const before = readTree(cwd);
-    expect(await umbrella(['vendor'], { cwd, env: { PATH: '' } })).toMatchObject({ status: 0, stdout: expect.stringContaining('up to date') });
+    expect(await umbrella(['vendor'], { cwd, env: { PATH: '' } })).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining('up to date'),
+    });
     expect(readTree(cwd)).toEqual(before);
     rmSync(join(cwd, 'chart'), { recursive: true });
     const { status, stdout } = await synth(cwd);
-    expect([status, stdout.includes('kuadrant-operator:v1.5.4'), stdout.includes('name: probe')]).toEqual([0, true, false]);
+    expect([status, stdout.includes('kuadrant-operator:v1.5.4'), stdout.includes('name: probe')]).toEqual([
+      0,
+      true,
+      false,
+    ]);
   });
 
   test.each<[string, (cwd: string, folder: string) => void]>([
     ['was altered', (_, folder) => appendFileSync(join(folder, 'manifests.yaml'), '# more\n')],
     ['missing or damaged', (_, folder) => writeTree(folder, { 'record.json': '{' })],
     ['has changed since', (cwd) => writeTree(cwd, { 'chart/values.yaml': 'tag: v1.5.5\n' })],
-    ['its copy is stale', (cwd) => writeTree(cwd, { 'umbrella.json': stackOf({ chart: './chart', values: { tag: 'v1.5.6' } }) })],
+    [
+      'its copy is stale',
+      (cwd) => writeTree(cwd, { 'umbrella.json': stackOf({ chart: './chart', values: { tag: 'v1.5.6' } }) }),
+    ],
   ])('a copy is refused (%s) until it is vendored again', async (message, spoil) => {
     const { cwd, folder } = copy();
     spoil(cwd, folder);
@@ -93,13 +112,19 @@ describeWith(['helm'], 'umbrella vendor', () => {
     expect((await run(cwd, 'vendor', 'other.json')).stdout).not.toContain('removed');
     expect((await synth(cwd)).status).toBe(0);
     writeTree(folder, { 'record.json': '{"formatVersion": 2}' });
-    expect(await run(cwd, 'vendor')).toMatchObject({ status: 2, stderr: expect.stringContaining('Upgrade cdk8s-umbrella') });
+    expect(await run(cwd, 'vendor')).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('Upgrade cdk8s-umbrella'),
+    });
   });
 
   test('a chart that generates a key is refused, and nothing is written', async () => {
     const secret = 'apiVersion: v1\nkind: Secret\nmetadata: { name: key }\nstringData: { a: {{ randAlpha 20 }} }\n';
     const cwd = scratch({ ...CHART, 'chart/templates/key.yaml': secret, 'umbrella.json': stackOf({ chart: 'chart' }) });
-    expect(await run(cwd, 'vendor')).toMatchObject({ status: 2, stderr: expect.stringContaining('differently each time (Secret key)') });
+    expect(await run(cwd, 'vendor')).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('differently each time (Secret key)'),
+    });
     expect(readdirSync(cwd)).not.toContain('vendor');
   });
 
@@ -111,7 +136,11 @@ describeWith(['helm'], 'umbrella vendor', () => {
     try {
       const host = `127.0.0.1:${Number(await once(server.stdout, 'data'))}`;
       const [oci, version] = [`oci://${host}/charts/kuadrant-operator`, '1.5.4'];
-      for (const release of [{ chart }, { chart: 'kuadrant-operator', repo: `http://${host}`, version }, { chart: oci, version }]) {
+      for (const release of [
+        { chart },
+        { chart: 'kuadrant-operator', repo: `http://${host}`, version },
+        { chart: oci, version },
+      ]) {
         writeTree(cwd, { 'umbrella.json': stackOf(release) });
         expect(await run(cwd, 'vendor')).toMatchObject({ status: 0 });
         expect((await synth(cwd)).stdout).toBe((await synth(vendored)).stdout);

@@ -4,7 +4,9 @@ import type { Plan } from '../../core/plan';
 import type { Live } from '../objects';
 
 /** The stack's operator that deploys others, if it has one. */
-export function controlPlaneOf({ components }: Plan): (ControlPlaneTraits & { readonly namespace: string }) | undefined {
+export function controlPlaneOf({
+  components,
+}: Plan): (ControlPlaneTraits & { readonly namespace: string }) | undefined {
   const found = components.find(({ controlPlane }) => controlPlane);
   return found?.controlPlane && { ...found.controlPlane, namespace: found.namespace };
 }

@@ -50,7 +50,10 @@ export const ownership: PreflightCheck = {
   run(session, { items, inventory, others }, mode) {
     const existing = items.flatMap((item) =>
       // We only add settings to what the stack's own operator deploys.
-      item.live && !is(item.live, NAMESPACE) && !hasTakenOver(session.plan, item.live) && !isStockAccount(item.live, inventory.name)
+      item.live &&
+      !is(item.live, NAMESPACE) &&
+      !hasTakenOver(session.plan, item.live) &&
+      !isStockAccount(item.live, inventory.name)
         ? { item, live: item.live, owner: ownerOf(item.live, inventory.name) }
         : [],
     );

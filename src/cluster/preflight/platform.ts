@@ -163,7 +163,14 @@ export const secondSingleton: PreflightCheck = {
 
 export const rivalInstall: PreflightCheck = {
   id: 'self-managed-kuadrant',
-  async run({ cluster, plan }) {
+  async run({ cluster, plan }, _survey, mode) {
+    const plane = controlPlaneOf(plan)?.resource;
+    if (plane && mode === 'migrate' && !(await cluster.resource(plane))) {
+      const message = `the stack is ${plan.version}, which takes the other operators over, and a takeover cannot also be that upgrade`;
+      const remedy =
+        'Migrate with the version that the cluster runs. Then switch to the release, and run umbrella apply.';
+      return [finding('error', undefined, message, remedy)];
+    }
     const conflicts = new Map(
       plan.components.flatMap(({ conflicts = [] }) => conflicts).map((each) => [each.crd, each]),
     );

@@ -32,7 +32,10 @@ export async function handOver(session: Session, kept: readonly Held[]): Promise
   for (const { entry, live } of taken) {
     await cluster.apply(refOf(entry));
     progress.done(`handed ${displayName(live)} over to ${plane?.manager}`);
-    const reader = is(live, CONFIG_MAP) && live.data !== undefined && plane?.deployments.find(({ configMap }) => configMap === entry.name);
+    const reader =
+      is(live, CONFIG_MAP) &&
+      live.data !== undefined &&
+      plane?.deployments.find(({ configMap }) => configMap === entry.name);
     const deployment = reader && (await cluster.get(ref(DEPLOYMENT, reader.name, entry.namespace)));
     if (deployment) await restart(session, { deployment, reason: `had settings from the ConfigMap ${entry.name}` });
   }

@@ -49,11 +49,17 @@ export async function untilControlPlane(session: Session, items: readonly Item[]
   const plane = controlPlaneOf(plan);
   if (!plane) return;
   const used = items.filter(({ manifest }) => plane.apis.some((api) => is(manifest, api)));
-  await until(session, `Read the log of ${plane.manager}, which applies those CRDs, then run the command again.`, async () => {
-    cluster.rediscover();
-    const served = await Promise.all(used.map(({ manifest }) => cluster.resource(manifest)));
-    return [...new Set(used.flatMap(({ manifest }, index) => (served[index] ? [] : `${manifest.kind} to be served`)))];
-  });
+  await until(
+    session,
+    `Read the log of ${plane.manager}, which applies those CRDs, then run the command again.`,
+    async () => {
+      cluster.rediscover();
+      const served = await Promise.all(used.map(({ manifest }) => cluster.resource(manifest)));
+      return [
+        ...new Set(used.flatMap(({ manifest }, index) => (served[index] ? [] : `${manifest.kind} to be served`))),
+      ];
+    },
+  );
   if (session.wait) await untilHealthy(session, [ref(plane.resource, plane.resource.name)]);
 
   const running: Live[] = [];

@@ -103,7 +103,10 @@ export function instanceOf({ options, stack }: Context<AuthorinoOptions>, name: 
   return {
     name,
     objects,
-    image: v.named('authorino.image', v.orElse(options.value('image'), releasedImage(stack, 'authorino') ?? imageOf(stack, 'authorino', tag))),
+    image: v.named(
+      'authorino.image',
+      v.orElse(options.value('image'), releasedImage(stack, 'authorino') ?? imageOf(stack, 'authorino', tag)),
+    ),
     imagePullPolicy: v.orElse(options.value('imagePullPolicy'), stack.value('imagePullPolicy')),
     selector: { 'control-plane': 'controller-manager', 'authorino-resource': name },
     ports,

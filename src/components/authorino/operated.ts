@@ -4,7 +4,14 @@ import { dig, type StringMap } from '../../core/manifest';
 import { Phase } from '../../core/phase';
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';
-import { accountPullSecretsOf, type Context, imageOf, namespaceOf, type OperatorSettings, tagOf } from '../base/context';
+import {
+  accountPullSecretsOf,
+  type Context,
+  imageOf,
+  namespaceOf,
+  type OperatorSettings,
+  tagOf,
+} from '../base/context';
 import { crdParts } from '../base/crds';
 import { Objects } from '../base/objects';
 import { MANAGER, MANAGER_RESOURCES, operatorIdentity, operatorParts, relatedImage } from '../base/operator';
@@ -62,7 +69,10 @@ function logFlags(own: Settings<OperatorOptions>): v.Opt<string>[] {
 }
 
 export function operatorSettings({ options }: Context<AuthorinoOptions>): OperatorSettings {
-  return { args: logFlags(options.section('operator')), env: [variable('RELATED_IMAGE_AUTHORINO', options.value('image'))] };
+  return {
+    args: logFlags(options.section('operator')),
+    env: [variable('RELATED_IMAGE_AUTHORINO', options.value('image'))],
+  };
 }
 
 /** authorino-operator and the Authorino resource. */

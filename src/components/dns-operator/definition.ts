@@ -58,11 +58,7 @@ export const dnsOperator: SectionDefinition<DnsOperatorOptions> = {
       container: {
         ...MANAGER,
         // Flags and not the ConfigMap: a change then rolls the pod, and a wrong value stops it instead of being ignored.
-        args: [
-          '--metrics-bind-address=:8080',
-          ...MANAGER.args,
-          ...argsOf(options),
-        ],
+        args: ['--metrics-bind-address=:8080', ...MANAGER.args, ...argsOf(options)],
         envFrom: [{ configMapRef: { name: ENV_CONFIG } }],
       },
       // Upstream sets these two variables, and a variable beats its flag.

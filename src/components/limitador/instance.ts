@@ -92,7 +92,10 @@ export function instanceOf({ options, stack }: Context<LimitadorOptions>, name: 
       options,
       stack,
     ),
-    image: v.named('limitador.image', v.orElse(givenImage, releasedImage(stack, 'limitador') ?? imageOf(stack, 'limitador', tag))),
+    image: v.named(
+      'limitador.image',
+      v.orElse(givenImage, releasedImage(stack, 'limitador') ?? imageOf(stack, 'limitador', tag)),
+    ),
     givenImage,
     selector: { app: 'limitador', 'limitador-resource': name },
     ports,

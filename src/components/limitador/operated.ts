@@ -78,7 +78,9 @@ function logVariables(own: Settings<OperatorOptions>): v.Opt<object>[] {
 }
 
 export function operatorSettings({ options }: Context<LimitadorOptions>): OperatorSettings {
-  return { env: [variable('RELATED_IMAGE_LIMITADOR', options.value('image')), ...logVariables(options.section('operator'))] };
+  return {
+    env: [variable('RELATED_IMAGE_LIMITADOR', options.value('image')), ...logVariables(options.section('operator'))],
+  };
 }
 
 /** limitador-operator and the Limitador resource. */
@@ -101,10 +103,7 @@ export function operated(context: Context<LimitadorOptions>, instance: Instance)
       grants: GRANTS,
       services: [{ id: 'metrics', name: `${NAME}-metrics`, ports: ['metrics'] }],
       container: MANAGER,
-      env: [
-        relatedImage('LIMITADOR', instance.image),
-        ...logVariables(own),
-      ],
+      env: [relatedImage('LIMITADOR', instance.image), ...logVariables(own)],
     }),
   );
 

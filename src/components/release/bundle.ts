@@ -34,7 +34,10 @@ function grantsOf(install: unknown, key: string, kind: string): Manifest[] {
 
 /** @param others the rest of the bundles' objects, which may hold a ServiceAccount that OLM would then not make. */
 export function objectsOfCsv(csv: Manifest, others: readonly Manifest[]): Manifest[] {
-  const served = [...mapsAt(csv, 'spec', 'webhookdefinitions'), ...mapsAt(csv, 'spec', 'apiservicedefinitions', 'owned')];
+  const served = [
+    ...mapsAt(csv, 'spec', 'webhookdefinitions'),
+    ...mapsAt(csv, 'spec', 'apiservicedefinitions', 'owned'),
+  ];
   if (served.length > 0) {
     throw releaseError(
       `${displayName(csv)} has webhooks or API services, whose Services and certificates only OLM makes`,

@@ -39,7 +39,12 @@ function refuseOverwritten(child: Child, { version }: Release, section: Options)
   for (const key of Object.keys(OPERATOR_OPTIONS).filter((each) => !moved.includes(each))) {
     const given = options.fixed(key);
     const isWhatItDoes = (key === 'replicas' && given === 1) || dig(given, 'enabled') === false;
-    options.refuse(hasValue(given) && !isWhatItDoes, key, `${deploys}, from a chart that takes no settings, and overwrites changes`, remedy);
+    options.refuse(
+      hasValue(given) && !isWhatItDoes,
+      key,
+      `${deploys}, from a chart that takes no settings, and overwrites changes`,
+      remedy,
+    );
   }
   for (const key of isDns ? ['watchNamespaces', 'clusterSecretNamespace'] : []) {
     const message = `${deploys}, and sets this variable on the Deployment, where it beats the ConfigMap`;
@@ -47,7 +52,12 @@ function refuseOverwritten(child: Child, { version }: Release, section: Options)
   }
   if (child.operatorKey) options.refuse(options.fixed('enabled') === false, 'enabled', `${deploys}, always`, remedy);
   const crds = section.fixed('crds');
-  section.refuse(dig(crds, 'enabled') === false || hasValue(dig(crds, 'from')), 'crds', `${deploys}, with its CRDs`, remedy);
+  section.refuse(
+    dig(crds, 'enabled') === false || hasValue(dig(crds, 'from')),
+    'crds',
+    `${deploys}, with its CRDs`,
+    remedy,
+  );
 }
 
 /** The control plane writes these objects too, so ours state no label that it would set otherwise. */
@@ -85,8 +95,12 @@ export function asChild(child: Child, rendering: Rendering, release: Release, co
     `is off, and in Kuadrant ${release.version} nothing else brings ${child.name} and its CRDs`,
     'Turn it on, or remove release to run this component from a built-in version.',
   );
-  const isOperators = (part: Part): boolean => isUpstreams(part) || part.id.startsWith('operator-') || isCrd(part.manifest);
-  const parts = [...rendering.parts.filter((part) => !isOperators(part)), ...sharedParts(child, rendering.parts, context)];
+  const isOperators = (part: Part): boolean =>
+    isUpstreams(part) || part.id.startsWith('operator-') || isCrd(part.manifest);
+  const parts = [
+    ...rendering.parts.filter((part) => !isOperators(part)),
+    ...sharedParts(child, rendering.parts, context),
+  ];
   return {
     parts,
     describe() {

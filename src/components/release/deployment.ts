@@ -39,10 +39,17 @@ function managerWith(manager: Fields, podProfile: unknown, { options, settings }
 }
 
 /** The stack's pull policy and pull secrets, on any pod. */
-export function withPullSettings(pod: Fields, stack: Settings<StackOptions>, secrets: v.Opt<readonly object[]>): Fields {
+export function withPullSettings(
+  pod: Fields,
+  stack: Settings<StackOptions>,
+  secrets: v.Opt<readonly object[]>,
+): Fields {
   const withPolicy = (key: string): unknown =>
     v.unlessEmpty(
-      mapsAt(pod, key).map((each) => ({ ...each, imagePullPolicy: v.orElse(stack.value('imagePullPolicy'), each.imagePullPolicy) })),
+      mapsAt(pod, key).map((each) => ({
+        ...each,
+        imagePullPolicy: v.orElse(stack.value('imagePullPolicy'), each.imagePullPolicy),
+      })),
     );
   return {
     ...pod,
@@ -69,7 +76,9 @@ export function operatorDeployment(found: Manifest, builtIn: Draft, overlay: Ove
   const template = {
     metadata: {
       labels: v.merge(at(ours, 'metadata', 'labels'), podLabels),
-      annotations: v.unlessEmpty(v.merge(containers.length > 1 ? annotations : besidesDefault, at(ours, 'metadata', 'annotations'))),
+      annotations: v.unlessEmpty(
+        v.merge(containers.length > 1 ? annotations : besidesDefault, at(ours, 'metadata', 'annotations')),
+      ),
     },
     spec: {
       ...withPullSettings({ ...pod, containers }, stack, dig(ours, 'spec', 'imagePullSecrets') as object[] | undefined),

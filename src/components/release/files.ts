@@ -17,7 +17,11 @@ const BUNDLE_METADATA = /^(annotations|dependencies|properties)\.ya?ml$/;
 function filesAt(path: string): string[] {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
   if (existsSync(join(path, 'Chart.yaml'))) {
-    throw releaseError(`${path} is a Helm chart`, 'Name it as release.chart, and run `umbrella vendor`.', 'release.manifests');
+    throw releaseError(
+      `${path} is a Helm chart`,
+      'Name it as release.chart, and run `umbrella vendor`.',
+      'release.manifests',
+    );
   }
   if (['manifests', 'metadata'].every((name) => existsSync(join(path, name)))) return [join(path, 'manifests')];
   const isRead = (name: string): boolean =>
@@ -64,8 +68,16 @@ export function objectsNamedBy(
     chart === undefined
       ? undefined
       : // The objects are moved to the stack's namespace later, so one copy serves every namespace.
-        readVendored({ ...options, chart, name: 'kuadrant-operator', namespace: DEFAULT_NAMESPACE, vendorDir, field: 'release' });
-  if (!vendored && manifests === undefined) throw releaseError('names no release', 'Set release.chart or release.manifests.');
+        readVendored({
+          ...options,
+          chart,
+          name: 'kuadrant-operator',
+          namespace: DEFAULT_NAMESPACE,
+          vendorDir,
+          field: 'release',
+        });
+  if (!vendored && manifests === undefined)
+    throw releaseError('names no release', 'Set release.chart or release.manifests.');
   const found = vendored?.manifests ?? filesAt(manifests as string).flatMap((file) => manifestsAt(file));
   return {
     objects: withoutRepeats(withoutHooks(found.map(({ manifest }) => manifest))),

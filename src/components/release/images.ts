@@ -7,7 +7,8 @@ import { managerOf, type Release, tagOfImage, variableOf } from './model';
 const SCHEME = 'oci://';
 
 /** A whole value that is an image with a registry, and a tag or a digest. */
-export const IMAGE = /^(oci:\/\/)?([a-z0-9-]+(\.[a-z0-9-]+)+(:\d+)?|[a-z0-9-]+:\d+)\/[\w./-]+(:\w[\w.-]*|(:\w[\w.-]*)?@sha256:[0-9a-f]{64})$/;
+export const IMAGE =
+  /^(oci:\/\/)?([a-z0-9-]+(\.[a-z0-9-]+)+(:\d+)?|[a-z0-9-]+:\d+)\/[\w./-]+(:\w[\w.-]*|(:\w[\w.-]*)?@sha256:[0-9a-f]{64})$/;
 
 export const withoutScheme = (image: string): string => image.replace(SCHEME, '');
 

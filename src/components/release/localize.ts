@@ -12,7 +12,9 @@ const NAMESPACE_KEYS = ['namespace', 'kubernetes.io/metadata.name'];
 /** Where text names a namespace: a Service's host, an account's user name, a flag, or `namespace/name`. */
 function mentionOf(namespace: string): RegExp {
   const name = namespace.replace(/\W/g, '\\$&');
-  return new RegExp(`(?<=\\.)${name}(?=\\.svc\\b)|(?<=serviceaccounts?:)${name}(?![\\w-])|(?<=namespaces?=)${name}$|^${name}(?=/[\\w.-]+$)`);
+  return new RegExp(
+    `(?<=\\.)${name}(?=\\.svc\\b)|(?<=serviceaccounts?:)${name}(?![\\w-])|(?<=namespaces?=)${name}$|^${name}(?=/[\\w.-]+$)`,
+  );
 }
 
 export function localized<T>(data: T, { namespace }: Release, stack: Settings<StackOptions>): T {
@@ -21,7 +23,8 @@ export function localized<T>(data: T, { namespace }: Release, stack: Settings<St
     const variable = key === 'value' ? String(holder.name) : '';
     const isImage = key === 'image' || (variable.startsWith('RELATED_IMAGE_') && value !== '') || IMAGE.test(value);
     if (isImage) return inRegistry(stack, value);
-    if (value === namespace && (NAMESPACE_KEYS.includes(key) || variable.includes('NAMESPACE'))) return namespaceOf(stack);
+    if (value === namespace && (NAMESPACE_KEYS.includes(key) || variable.includes('NAMESPACE')))
+      return namespaceOf(stack);
     const pieces: unknown[] = mention ? value.split(mention) : [value];
     return pieces.reduce((before, piece) => text`${before as string}${namespaceOf(stack)}${piece as string}`);
   };
@@ -31,7 +34,8 @@ export function localized<T>(data: T, { namespace }: Release, stack: Settings<St
     if (!isRecord(value)) return value;
     // TCP is the default, and is left unsaid as in the built-in output.
     const stated = Object.entries(value).filter(
-      ([name, field]) => field !== null && !(key === 'ports' && name === 'protocol' && field === 'TCP' && 'name' in value),
+      ([name, field]) =>
+        field !== null && !(key === 'ports' && name === 'protocol' && field === 'TCP' && 'name' in value),
     );
     return Object.fromEntries(stated.map(([name, field]) => [name, visit(field, name, value)]));
   };
@@ -40,6 +44,7 @@ export function localized<T>(data: T, { namespace }: Release, stack: Settings<St
 
 /** Upstream's labels, less those that ours replace. */
 export function ownLabels(labels: StringMap = {}): StringMap {
-  const replaced = /^(app\.kubernetes\.io\/(name|instance|component|part-of|version|managed-by|created-by)|helm\.sh\/chart)$/;
+  const replaced =
+    /^(app\.kubernetes\.io\/(name|instance|component|part-of|version|managed-by|created-by)|helm\.sh\/chart)$/;
   return Object.fromEntries(Object.entries(labels).filter(([key]) => !replaced.test(key)));
 }

@@ -44,7 +44,8 @@ function workloadBody(found: Manifest, body: Fields, labels: unknown, { release,
   const selector = dig(found, 'spec', 'selector', 'matchLabels') ? selectorOf(found, release) : undefined;
   const own = { ...ownLabels(podLabelsOf(found)), ...identityLabelsOf(found, release), ...selector };
   let result = put(body, path, withPullSettings(dig(body, ...path) as Fields, stack, pullSecretsOf(stack)));
-  if (path.length > 1) result = put(result, [...path.slice(0, -1), 'metadata', 'labels'], v.merge(labels as object, own));
+  if (path.length > 1)
+    result = put(result, [...path.slice(0, -1), 'metadata', 'labels'], v.merge(labels as object, own));
   return (selector ? put(result, ['spec', 'selector', 'matchLabels'], selector) : result) as Fields;
 }
 
@@ -52,7 +53,8 @@ function bodyOf(found: Manifest, body: Fields, labels: unknown, placing: Placing
   const { release, operator, stack } = placing;
   if (podSpecPath(found)) return workloadBody(found, body, labels, placing);
   if (Array.isArray(body.subjects)) {
-    const inStack = (subject: Fields): Fields => (subject.kind === 'ServiceAccount' ? { namespace: namespaceOf(stack), ...subject } : subject);
+    const inStack = (subject: Fields): Fields =>
+      subject.kind === 'ServiceAccount' ? { namespace: namespaceOf(stack), ...subject } : subject;
     return { ...body, subjects: mapsAt(body, 'subjects').map(inStack) };
   }
   const path = { Service: ['spec', 'selector'], PodDisruptionBudget: ['spec', 'selector', 'matchLabels'] }[found.kind];
@@ -69,7 +71,11 @@ export function objectPart(found: Manifest, twin: Part | undefined, placing: Pla
   const { app, ...others } = ownLabels(found.metadata.labels);
   const labels = v.merge(ours.labels as object, others, twin && found.kind !== 'Service' ? undefined : { app });
   const namespace = metadata.namespace ?? namespaceOf(stack);
-  const annotations = v.merge(holdsData(found) ? KEEP_ANNOTATIONS : undefined, metadata.annotations, ours.annotations as object);
+  const annotations = v.merge(
+    holdsData(found) ? KEEP_ANNOTATIONS : undefined,
+    metadata.annotations,
+    ours.annotations as object,
+  );
   const secrets = twin?.manifest.imagePullSecrets as object[] | undefined;
   const manifest = {
     ...bodyOf(found, body, model.manifest.metadata.labels, placing),

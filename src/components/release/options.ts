@@ -9,7 +9,12 @@ import { RELATED } from '../kuadrant-operator/env';
 import { type Release, type ReleasedOperator, variableOf } from './model';
 
 /** These came with 1.4, the oldest built-in line, so their schemas do not say it. */
-const SINCE_1_4 = [['otel'], ['dnsDefaultTtl'], ['dnsDefaultLoadBalancedTtl'], ['services', 'tracing', 'timeout']] as const;
+const SINCE_1_4 = [
+  ['otel'],
+  ['dnsDefaultTtl'],
+  ['dnsDefaultLoadBalancedTtl'],
+  ['services', 'tracing', 'timeout'],
+] as const;
 
 export function refuseUnread(release: Release, context: Context<never>): void {
   const options = context.options as Settings<KuadrantOperatorOptions>;

@@ -17,7 +17,12 @@ import { identityLabelsOf } from './selectors';
 
 type OwnOptions = WorkloadOptions & { crds?: CrdOptions; mode?: string; operator?: WorkloadOptions };
 
-function crdParts(parts: readonly Part[], release: Release, operator: ReleasedOperator, context: Context<OwnOptions>): Part[] {
+function crdParts(
+  parts: readonly Part[],
+  release: Release,
+  operator: ReleasedOperator,
+  context: Context<OwnOptions>,
+): Part[] {
   const { options, stack } = context;
   const builtIn = parts.filter(({ manifest }) => isCrd(manifest));
   const [model] = builtIn;
@@ -29,10 +34,13 @@ function crdParts(parts: readonly Part[], release: Release, operator: ReleasedOp
     `holds none of the CRDs of ${operator.program.name}`,
     'Add them to the files, give them to crds.from, or set crds.enabled to false if something else installs them.',
   );
-  const hasTwin = ({ metadata }: Manifest): boolean => builtIn.some(({ manifest }) => manifest.metadata.name === metadata.name);
+  const hasTwin = ({ metadata }: Manifest): boolean =>
+    builtIn.some(({ manifest }) => (manifest as Manifest).metadata.name === metadata.name);
   // A server that runs without its operator needs none of the operator's own CRDs.
   const wanted = options.fixed('mode') === 'direct' ? operator.crds.filter(hasTwin) : operator.crds;
-  const released = wanted.filter((crd) => !(hasFiles && hasTwin(crd))).map((crd) => crdPart(crd, model, release, stack));
+  const released = wanted
+    .filter((crd) => !(hasFiles && hasTwin(crd)))
+    .map((crd) => crdPart(crd, model, release, stack));
   return hasFiles ? [...builtIn, ...released] : released;
 }
 
@@ -40,7 +48,8 @@ function crdParts(parts: readonly Part[], release: Release, operator: ReleasedOp
 function following(part: Part, builtIn: Part, { deployment }: ReleasedOperator, release: Release): Part {
   const matchLabels = identityLabelsOf(deployment, release);
   const spec = part.manifest.spec as object;
-  if (part.id === 'operator-budget') return { ...part, manifest: { ...part.manifest, spec: { ...spec, selector: { matchLabels } } } };
+  if (part.id === 'operator-budget')
+    return { ...part, manifest: { ...part.manifest, spec: { ...spec, selector: { matchLabels } } } };
   if (part.id !== 'operator-network-policy') return part;
   const [before, after] = [builtIn.manifest as Manifest, deployment].map((each) => mapsAt(managerOf(each), 'ports'));
   const moved = (port: unknown): unknown => {
@@ -48,13 +57,23 @@ function following(part: Part, builtIn: Part, { deployment }: ReleasedOperator, 
     return after?.find((each) => each.name === name)?.containerPort ?? port;
   };
   const ingress = mapsAt(spec, 'ingress').map((rule) =>
-    isPlain(rule) ? { ...rule, ports: mapsAt(rule, 'ports').map((each) => ({ ...each, port: moved(each.port) })) } : rule,
+    isPlain(rule)
+      ? { ...rule, ports: mapsAt(rule, 'ports').map((each) => ({ ...each, port: moved(each.port) })) }
+      : rule,
   );
   return { ...part, manifest: { ...part.manifest, spec: { ...spec, podSelector: { matchLabels }, ingress } } };
 }
 
-function operatorParts(definition: Definition<never>, parts: readonly Part[], release: Release, operator: ReleasedOperator, context: Context<OwnOptions>): Part[] {
-  const [deployment, model] = ['operator-deployment', 'operator-account'].map((id) => parts.find((part) => part.id === id));
+function operatorParts(
+  definition: Definition<never>,
+  parts: readonly Part[],
+  release: Release,
+  operator: ReleasedOperator,
+  context: Context<OwnOptions>,
+): Part[] {
+  const [deployment, model] = ['operator-deployment', 'operator-account'].map((id) =>
+    parts.find((part) => part.id === id),
+  );
   // The operator is installed some other way, or by another instance.
   if (!deployment || !model) return [...parts];
   const { stack } = context;
@@ -66,11 +85,17 @@ function operatorParts(definition: Definition<never>, parts: readonly Part[], re
 
   const replaced = parts.filter(isUpstreams);
   const twinOf = ({ kind, metadata: { name, namespace = release.namespace } }: Manifest): Part | undefined =>
-    replaced.find(({ manifest }) => manifest.kind === kind && manifest.metadata.name === name && namespace === release.namespace);
+    replaced.find(
+      ({ manifest }) =>
+        manifest.kind === kind && (manifest as Manifest).metadata.name === name && namespace === release.namespace,
+    );
   const placing = { release, operator, stack, model, phase: deployment.phase };
   return [
     ...parts.filter((part) => !isUpstreams(part)).map((part) => following(part, deployment, operator, release)),
-    { ...deployment, manifest: operatorDeployment(operator.deployment, deployment.manifest, { release, stack, options, settings }) },
+    {
+      ...deployment,
+      manifest: operatorDeployment(operator.deployment, deployment.manifest, { release, stack, options, settings }),
+    },
     ...operator.objects.map((object) => objectPart(object, twinOf(object), placing)),
   ];
 }
@@ -91,7 +116,11 @@ function imagesOf(parts: readonly Part[]): string[] {
   return [...run, ...named];
 }
 
-function traitsOf(builtIn: ComponentDescription, parts: readonly Part[], operator: ReleasedOperator): ComponentDescription {
+function traitsOf(
+  builtIn: ComponentDescription,
+  parts: readonly Part[],
+  operator: ReleasedOperator,
+): ComponentDescription {
   const runsOperator = parts.some(({ id }) => id === 'operator-deployment');
   const crds = operator.crds.map(({ metadata }) => metadata.name);
   return {
@@ -101,7 +130,13 @@ function traitsOf(builtIn: ComponentDescription, parts: readonly Part[], operato
   };
 }
 
-function fromOperator(definition: Definition<never>, rendering: Rendering, release: Release, operator: ReleasedOperator, context: Context<OwnOptions>): Rendering {
+function fromOperator(
+  definition: Definition<never>,
+  rendering: Rendering,
+  release: Release,
+  operator: ReleasedOperator,
+  context: Context<OwnOptions>,
+): Rendering {
   const others = rendering.parts.filter(({ manifest }) => !isCrd(manifest));
   const parts = [
     ...crdParts(rendering.parts, release, operator, context),
@@ -110,7 +145,12 @@ function fromOperator(definition: Definition<never>, rendering: Rendering, relea
   return { parts, describe: () => traitsOf(rendering.describe(), parts, operator) };
 }
 
-export function overlay(definition: Definition<never>, rendering: Rendering, release: Release, given: Context<never>): Rendering {
+export function overlay(
+  definition: Definition<never>,
+  rendering: Rendering,
+  release: Release,
+  given: Context<never>,
+): Rendering {
   const context = given as unknown as Context<OwnOptions>;
   const operator = release.operators.find(({ program }) => program.component === definition.name);
   const child = release.controlPlane?.children.find(({ component }) => component === definition.name);

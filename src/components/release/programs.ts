@@ -102,7 +102,16 @@ export function owns(program: Program, manifest: Manifest): boolean {
 }
 
 /** The kinds that upstream's charts are made of. Policies, budgets and monitors for an operator are our additions. */
-export const UPSTREAM_KINDS = ['ServiceAccount', 'ClusterRole', 'ClusterRoleBinding', 'Role', 'RoleBinding', 'ConfigMap', 'Service', 'Deployment'];
+export const UPSTREAM_KINDS = [
+  'ServiceAccount',
+  'ClusterRole',
+  'ClusterRoleBinding',
+  'Role',
+  'RoleBinding',
+  'ConfigMap',
+  'Service',
+  'Deployment',
+];
 
 /** Whether a part of a built-in component stands for an object of upstream's chart. */
 export function isUpstreams({ id, manifest }: Part): boolean {

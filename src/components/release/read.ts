@@ -15,7 +15,8 @@ function deploymentOf(program: Program, objects: readonly Manifest[]): Manifest 
   const image = new RegExp(`/${program.name.replace('-', '-(rhel\\d+-)?').replace('kuadrant', '(kuadrant|rhcl)')}[:@]`);
   const named = deployments.filter(({ metadata }) => metadata.name === program.deployment);
   const found = named.length > 0 ? named : deployments.filter((each) => image.test(String(managerOf(each).image)));
-  if (found.length > 1) throw releaseError(`holds ${program.name} more than once`, 'Keep the files of one release only.');
+  if (found.length > 1)
+    throw releaseError(`holds ${program.name} more than once`, 'Keep the files of one release only.');
   return found[0];
 }
 
@@ -45,16 +46,28 @@ function lineByContent(objects: readonly Manifest[], hasControlPlane: boolean): 
   return resources.includes('apikeyrequests') ? '1.5' : resources.includes('apiproducts') ? '1.4' : '1.3';
 }
 
-function versionOf(operator: Manifest, csv: Manifest | undefined, chartVersion: string | undefined, line: string): [string, Note?] {
+function versionOf(
+  operator: Manifest,
+  csv: Manifest | undefined,
+  chartVersion: string | undefined,
+  line: string,
+): [string, Note?] {
   const { image } = managerOf(operator);
   const stated = [tagOfImage(image), dig(csv, 'spec', 'version'), chartVersion];
   const number = stated.map((each) => SEMVER.exec(String(each))?.[1]).find(Boolean);
   const remedy = 'Nothing to do. The number orders CRD upgrades, and is the version of generated charts.';
-  if (!number) return [`${line}.0-dev`, { message: `states no version, and by its content is taken for ${line}.0-dev`, remedy }];
+  if (!number)
+    return [`${line}.0-dev`, { message: `states no version, and by its content is taken for ${line}.0-dev`, remedy }];
   if (!/\brhcl\b/.test(`${String(image)} ${csv?.metadata.name}`)) return [number];
   // Connectivity Link's patch numbers do not correspond to Kuadrant's.
   const version = `${number.replace(/^(\d+)\.(\d+).*/, (_, major, minor) => `${major}.${Number(minor) + 1}`)}.0-rhcl.${number}`;
-  return [version, { message: `is Connectivity Link ${number}, whose minor number is one below Kuadrant's, and is taken for ${version}`, remedy }];
+  return [
+    version,
+    {
+      message: `is Connectivity Link ${number}, whose minor number is one below Kuadrant's, and is taken for ${version}`,
+      remedy,
+    },
+  ];
 }
 
 export function readRelease(options: ReleaseOptions, vendorDir?: string): Release {
@@ -89,7 +102,10 @@ export function readRelease(options: ReleaseOptions, vendorDir?: string): Releas
   const isOwnNamespace = ({ kind, metadata }: Manifest): boolean => kind === 'Namespace' && metadata.name === namespace;
   if (all.some(isOwnNamespace)) {
     const message = `holds the Namespace ${namespace}, which is left out, since the stack makes its own`;
-    notes.push({ message, remedy: 'Remove it from the files. To label the namespace, include your own, with createNamespace: false.' });
+    notes.push({
+      message,
+      remedy: 'Remove it from the files. To label the namespace, include your own, with createNamespace: false.',
+    });
   }
 
   let rest = all.filter((each) => !deployed.includes(each) && !isOwnNamespace(each));

@@ -6,5 +6,7 @@ import { releaseIn } from '.';
 export function renderComponent(definition: Definition<never>, context: Context<never>): Rendering {
   const rendering = definition.render(context);
   const release = releaseIn(context.stack);
-  return release ? (require('./overlay') as typeof import('./overlay')).overlay(definition, rendering, release, context) : rendering;
+  return release
+    ? (require('./overlay') as typeof import('./overlay')).overlay(definition, rendering, release, context)
+    : rendering;
 }

@@ -13,7 +13,10 @@ type Warning = Note & { readonly field?: string };
 
 function builtInObjects(definition: Definition<never>, version: string): Manifest[] {
   const usage = new OptionUsage(false);
-  const context = { options: new Settings<never>(undefined, usage), stack: new Settings({ version } as StackOptions, usage) };
+  const context = {
+    options: new Settings<never>(undefined, usage),
+    stack: new Settings({ version } as StackOptions, usage),
+  };
   const { parts } = definition.render({ ...context, kuadrant: true, claim: () => true });
   return parts.filter((part) => isUpstreams(part) || isCrd(part.manifest)).map(({ manifest }) => manifest as Manifest);
 }
@@ -21,13 +24,19 @@ function builtInObjects(definition: Definition<never>, version: string): Manifes
 function comparison(release: Release, builtIn: (operator: ReleasedOperator) => Manifest[]): Warning[] {
   const children = (release.controlPlane?.children ?? []).map(({ name }) => name);
   const lines = [
-    ...(children.length > 0 ? [`its control plane deploys ${children.join(', ')}, so the output holds none of them`] : []),
-    ...release.operators.flatMap((each) => differences(builtIn(each), [...each.crds, each.deployment, ...each.objects])),
+    ...(children.length > 0
+      ? [`its control plane deploys ${children.join(', ')}, so the output holds none of them`]
+      : []),
+    ...release.operators.flatMap((each) =>
+      differences(builtIn(each), [...each.crds, each.deployment, ...each.objects]),
+    ),
   ];
   if (lines.length === 0) return [];
   const nearest = nearestRelease(release.version);
   const message = `${release.version} differs from ${nearest}, the nearest built-in release:${lines.map((line) => `\n    ${line}`).join('')}`;
-  return [{ message, remedy: `The output follows the release. The options and the typed policies are those of ${nearest}.` }];
+  return [
+    { message, remedy: `The output follows the release. The options and the typed policies are those of ${nearest}.` },
+  ];
 }
 
 function absentOperators({ version, operators, controlPlane }: Release, options: StackOptions): Warning[] {
@@ -57,26 +66,51 @@ function denials({ operators }: Release): Warning[] {
 }
 
 /** Shared settings that do not reach all of the release. */
-function unreached(release: Release, options: StackOptions, builtIn: (operator: ReleasedOperator) => Manifest[]): Warning[] {
+function unreached(
+  release: Release,
+  options: StackOptions,
+  builtIn: (operator: ReleasedOperator) => Manifest[],
+): Warning[] {
   const portsOf = (all: readonly Manifest[]): unknown[] =>
     all.flatMap((each) => mapsAt(managerOf(each), 'ports')).map(({ name, containerPort }) => name ?? containerPort);
   const closed = (options.networkPolicies ? release.operators : []).flatMap((operator) => {
     const known = portsOf(builtIn(operator));
     const ports = portsOf([operator.deployment]).filter((port) => !known.includes(port));
     const message = `admits nothing to these new ports of ${displayName(operator.deployment)}: ${ports.join(', ')}`;
-    return ports.length > 0 ? [{ field: 'networkPolicies', message, remedy: 'If they have clients, include a NetworkPolicy for them.' }] : [];
+    return ports.length > 0
+      ? [{ field: 'networkPolicies', message, remedy: 'If they have clients, include a NetworkPolicy for them.' }]
+      : [];
   });
   const children = (release.controlPlane?.children ?? []).map(({ name }) => name).join(', ');
-  const given = ['highAvailability', 'imagePullPolicy', 'scheduling', 'commonLabels', 'commonAnnotations'].filter((key) => dig(options, key));
-  const fields = [...given, ...(options.crds?.enabled === false ? ['crds.enabled'] : [])];
+  const given = ['highAvailability', 'imagePullPolicy', 'scheduling', 'commonLabels', 'commonAnnotations'].filter(
+    (key) => dig(options, key),
+  );
+  const switches = { 'crds.enabled': false, 'monitoring.enabled': true };
+  const switched = Object.entries(switches).filter(([field, value]) => dig(options, ...field.split('.')) === value);
+  const fields = [...given, ...switched.map(([field]) => field)];
   const message = `does not reach ${children}, which Kuadrant ${release.version} deploys itself, with their CRDs and one pod each`;
-  return [...closed, ...(children ? fields : []).map((field) => ({ field, message, remedy: 'Nothing to do: it applies to the rest of the stack.' }))];
+  return [
+    ...closed,
+    ...(children ? fields : []).map((field) => ({
+      field,
+      message,
+      remedy: 'Nothing to do: it applies to the rest of the stack.',
+    })),
+  ];
 }
 
 /** @param definitions those of the built-in components. */
-export function releaseWarnings(release: Release, options: StackOptions, definitions: readonly Definition<never>[], path: string): Finding[] {
+export function releaseWarnings(
+  release: Release,
+  options: StackOptions,
+  definitions: readonly Definition<never>[],
+  path: string,
+): Finding[] {
   const builtIn = ({ program }: ReleasedOperator): Manifest[] =>
-    builtInObjects(definitions.find(({ name }) => name === program.component) as Definition<never>, nearestRelease(release.version));
+    builtInObjects(
+      definitions.find(({ name }) => name === program.component) as Definition<never>,
+      nearestRelease(release.version),
+    );
   const all: Warning[] = [
     ...release.notes,
     ...comparison(release, builtIn),
@@ -84,5 +118,11 @@ export function releaseWarnings(release: Release, options: StackOptions, definit
     ...denials(release),
     ...unreached(release, options, builtIn),
   ];
-  return all.map((warning) => ({ check: 'options', severity: 'warning', location: { path }, field: 'release', ...warning }));
+  return all.map((warning) => ({
+    check: 'options',
+    severity: 'warning',
+    location: { path },
+    field: 'release',
+    ...warning,
+  }));
 }

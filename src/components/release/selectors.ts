@@ -15,7 +15,8 @@ const selectedBy = (selector: StringMap, release: Release): Manifest[] =>
 
 /** A workload keeps those of the two labels that upstream gave its pods, since anything may select on them. */
 export function identityLabelsOf(workload: Manifest, release: Release): StringMap {
-  const name = release.operators.find(({ deployment }) => deployment === workload)?.program.name ?? workload.metadata.name;
+  const name =
+    release.operators.find(({ deployment }) => deployment === workload)?.program.name ?? workload.metadata.name;
   const own = podLabelsOf(workload) ?? {};
   return { [NAME]: own[NAME] ?? name, [INSTANCE]: own[INSTANCE] ?? name };
 }
@@ -24,7 +25,9 @@ export function identityLabelsOf(workload: Manifest, release: Release): StringMa
 export function selectorOf(workload: Manifest, release: Release): StringMap {
   const selector = labelsAt(workload, 'spec', 'selector', 'matchLabels');
   const isShared = hasLabels(SHARED, selector) || selectedBy(selector, release).length > 1;
-  return isShared && !dig(workload, 'spec', 'selector', 'matchExpressions') ? identityLabelsOf(workload, release) : selector;
+  return isShared && !dig(workload, 'spec', 'selector', 'matchExpressions')
+    ? identityLabelsOf(workload, release)
+    : selector;
 }
 
 /**

@@ -23,5 +23,10 @@ export function checkedRelease(scope: IConstruct, id: string, options: StackOpti
 export function warningsOf(release: Release | undefined, options: StackOptions, path: string): Finding[] {
   if (!release) return [];
   const { releaseWarnings } = require('../release/report') as typeof import('../release/report');
-  return releaseWarnings(release, options, SECTIONS.map(({ definition }) => definition), path);
+  return releaseWarnings(
+    release,
+    options,
+    SECTIONS.map(({ definition }) => definition),
+    path,
+  );
 }

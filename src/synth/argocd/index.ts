@@ -50,7 +50,10 @@ export function* writeArgoCd(
   // Git keeps no empty folder, and an Application whose path is missing is in error.
   if (files.length === 0) yield [`${MANIFESTS}/.gitkeep`, GENERATED_HEADER];
   for (const { name, objects } of files) {
-    yield [`${MANIFESTS}/${name}`, manifestsText(objects.map((it) => markForArgoCd(withoutDryRun(it.manifest, plan), phaseOf(it))))];
+    yield [
+      `${MANIFESTS}/${name}`,
+      manifestsText(objects.map((it) => markForArgoCd(withoutDryRun(it.manifest, plan), phaseOf(it)))),
+    ];
   }
   if (settings.local && sets.length > 0) {
     // In the policies' wave and not after it, where one policy that is not enforced would hold up every tenant.

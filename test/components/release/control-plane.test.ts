@@ -11,20 +11,30 @@ describeWith(['upstream'], 'a release with a control plane', () => {
   const release = releaseOf(finalShape());
 
   test('has no child operator, and the servers come after kuadrant-operator', () => {
-    const plan = planOf({ release, networkPolicies: true }, (stack) => new Authorino(stack, 'second', { name: 'second' }));
-    const named = (pattern: RegExp) => plan.objects.filter(({ manifest }) => pattern.test(manifest.metadata.name) && manifest.kind !== 'NetworkPolicy');
+    const plan = planOf(
+      { release, networkPolicies: true },
+      (stack) => new Authorino(stack, 'second', { name: 'second' }),
+    );
+    const named = (pattern: RegExp) =>
+      plan.objects.filter(({ manifest }) => pattern.test(manifest.metadata.name) && manifest.kind !== 'NetworkPolicy');
     expect(named(/^(authorino.|limitador.|dns-|dnsrecords|mcp|developer-portal|apikeys)/)).toEqual([]);
     expect(named(/^(authorino|limitador|second)$/).map(({ phase }) => phase)).toEqual(Array(3).fill(Phase.EXTENSIONS));
     expect(named(/^second$/)[0]!.manifest.spec).toMatchObject({ image: 'quay.io/kuadrant/authorino:v9.0.0' });
     expect(plan.components.flatMap(({ conflicts = [] }) => conflicts)).toEqual([]);
-    expect(checkPlan(plan).filter(({ check, severity }) => severity === 'error' || check.startsWith('selector'))).toEqual([]);
-    expect(plan.warnings.map(({ message }) => message)).toContainEqual(expect.stringContaining('deny-all denies all incoming traffic'));
+    expect(
+      checkPlan(plan).filter(({ check, severity }) => severity === 'error' || check.startsWith('selector')),
+    ).toEqual([]);
+    expect(plan.warnings.map(({ message }) => message)).toContainEqual(
+      expect.stringContaining('deny-all denies all incoming traffic'),
+    );
   });
 
   test('the development commit deploys only two children, whose own files are left out', () => {
     const plan = planOf({ release: { manifests: join(UPSTREAM, 'lines/1.6-dev-b819411') } });
     const deployments = plan.objects.filter(({ manifest }) => manifest.kind === 'Deployment');
-    expect(deployments.map(({ component }) => component)).toEqual(['authorino', 'limitador', 'kuadrant-operator'].map((name) => `kuadrant/${name}`));
+    expect(deployments.map(({ component }) => component)).toEqual(
+      ['authorino', 'limitador', 'kuadrant-operator'].map((name) => `kuadrant/${name}`),
+    );
     expect([plan.version, plan.warnings[1]!.message]).toEqual(['1.6.0-dev', expect.stringContaining('applies itself')]);
   });
 
@@ -58,7 +68,9 @@ describeWith(['upstream'], 'a release with a control plane', () => {
     ['limitador.crds', { limitador: { crds: { enabled: false } } }],
     ['kuadrantOperator.enabled', { kuadrantOperator: { enabled: false }, authorino: { enabled: true } }],
   ])('%s is refused with the reason', (field, options) => {
-    expect(errorsOf({ release, ...options })).toMatchObject([{ field, message: expect.stringContaining('Kuadrant 1.6.0') }]);
+    expect(errorsOf({ release, ...options })).toMatchObject([
+      { field, message: expect.stringContaining('Kuadrant 1.6.0') },
+    ]);
   });
 
   test.each(['yaml', 'kustomize', 'helm', 'flux', 'olm', 'argocd'])('is written as %s', async (format) => {
@@ -67,6 +79,8 @@ describeWith(['upstream'], 'a release with a control plane', () => {
     const { status, stderr } = await umbrella(['synth', '--format', format], { cwd });
     expect([status, stderr]).toEqual([0, expect.not.stringContaining('error')]);
     if (format !== 'argocd') return;
-    expect(readFileSync(join(cwd, 'dist/manifests/50-extensions.yaml'), 'utf8')).toContain('SkipDryRunOnMissingResource=true');
+    expect(readFileSync(join(cwd, 'dist/manifests/50-extensions.yaml'), 'utf8')).toContain(
+      'SkipDryRunOnMissingResource=true',
+    );
   });
 });

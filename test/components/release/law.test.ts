@@ -27,11 +27,13 @@ const OPTIONS: KuadrantStackProps = {
     serviceMonitor: { enabled: true },
   },
   authorino: { image: 'example.com/authorino:1', operator: { logMode: 'development', replicas: 3 } },
-  limitador: { operator: { logLevel: 'warn', resources: { limits: { memory: '1Gi' } }, image: 'example.com/operator:1' } },
+  limitador: {
+    operator: { logLevel: 'warn', resources: { limits: { memory: '1Gi' } }, image: 'example.com/operator:1' },
+  },
   dnsOperator: { providers: ['aws'], insecureHealthChecks: false, watchNamespaces: ['a', 'b'], crds: { keep: false } },
 };
 
-/** Less the differences that docs/releases.md lists. */
+/** Less the differences that docs/other-releases.md lists. */
 function comparable(manifest: any): unknown {
   const copy = JSON.parse(JSON.stringify(manifest));
   if (copy.kind === 'CustomResourceDefinition') {
@@ -42,7 +44,9 @@ function comparable(manifest: any): unknown {
   copy.rules &&= [
     ...new Set(
       copy.rules.flatMap(({ apiGroups, resources, verbs }: any) =>
-        apiGroups.flatMap((group: string) => resources.flatMap((resource: string) => verbs.map((verb: string) => `${verb} ${group}/${resource}`))),
+        apiGroups.flatMap((group: string) =>
+          resources.flatMap((resource: string) => verbs.map((verb: string) => `${verb} ${group}/${resource}`)),
+        ),
       ),
     ),
   ].sort();
@@ -80,17 +84,24 @@ describeWith(['upstream'], "a release from upstream's manifests", () => {
       expect([ours.rules, ours.metadata.namespace]).toEqual([rules, metadata.namespace && 'api']);
       if (kind === 'CustomResourceDefinition') expect(ours.spec).toEqual(spec);
     }
-    expect(JSON.stringify(manifests.filter(({ kind }) => kind !== 'CustomResourceDefinition'))).not.toMatch(/kuadrant-system|quay\.io|developer-portal/);
+    expect(JSON.stringify(manifests.filter(({ kind }) => kind !== 'CustomResourceDefinition'))).not.toMatch(
+      /kuadrant-system|quay\.io|developer-portal/,
+    );
     expect(plan.components[0]!.images).toContain('registry.example.com/team/console-plugin:v0.1.5');
     expect(plan.version).toBe('1.3.1');
-    expect(plan.warnings[0]!.message).toMatch(/1\.3\.1 differs from 1\.4\.2[^]*adds ConfigMap kuadrant-operator-console-plugin-images[^]*lacks CRD apikeys/);
+    expect(plan.warnings[0]!.message).toMatch(
+      /1\.3\.1 differs from 1\.4\.2[^]*adds ConfigMap kuadrant-operator-console-plugin-images[^]*lacks CRD apikeys/,
+    );
     expect(checkPlan(plan).filter(({ severity }) => severity === 'error')).toEqual([]);
   });
 
   test('options that a release does not read are refused', () => {
     const kuadrantOperator = { otel: { endpoint: 'rpc://a' }, relatedImages: { consolePlugin: 'a.example/b:1' } };
     const errors = errorsOf({ release: { manifests: join(UPSTREAM, 'lines/1.3.1') }, kuadrantOperator });
-    expect(errors.map(({ field }) => field)).toEqual(['kuadrantOperator.relatedImages.consolePlugin', 'kuadrantOperator.otel']);
+    expect(errors.map(({ field }) => field)).toEqual([
+      'kuadrantOperator.relatedImages.consolePlugin',
+      'kuadrantOperator.otel',
+    ]);
   });
 
   test('what we have never seen comes through a changed copy, and is reported', () => {
@@ -104,18 +115,43 @@ describeWith(['upstream'], "a release from upstream's manifests", () => {
     pod.containers.unshift({ name: 'proxy', image: 'quay.io/other/proxy:v2' });
     pod.tolerations = [{ operator: 'Exists' }];
     operator.spec.minReadySeconds = 5;
-    find(objects, 'ClusterRole', 'dns-operator-manager-role').rules.push({ apiGroups: [''], resources: ['nodes'], verbs: ['get'] });
+    find(objects, 'ClusterRole', 'dns-operator-manager-role').rules.push({
+      apiGroups: [''],
+      resources: ['nodes'],
+      verbs: ['get'],
+    });
     const policies = find(objects, 'CustomResourceDefinition', 'authpolicies.kuadrant.io');
     policies.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.novel = { type: 'string' };
-    const widgets = { group: 'kuadrant.io', scope: 'Cluster', names: { kind: 'Widget', plural: 'widgets' }, versions: policies.spec.versions };
-    const [labels, metadata] = [{ 'control-plane': 'controller-manager' }, { name: 'hook', namespace: 'kuadrant-system' }];
-    const template = { metadata: { labels: { ...labels, app: 'hook' } }, spec: { containers: [{ name: 'a', image: 'quay.io/other/hook:v3' }] } };
+    const widgets = {
+      group: 'kuadrant.io',
+      scope: 'Cluster',
+      names: { kind: 'Widget', plural: 'widgets' },
+      versions: policies.spec.versions,
+    };
+    const [labels, metadata] = [
+      { 'control-plane': 'controller-manager' },
+      { name: 'hook', namespace: 'kuadrant-system' },
+    ];
+    const template = {
+      metadata: { labels: { ...labels, app: 'hook' } },
+      spec: { containers: [{ name: 'a', image: 'quay.io/other/hook:v3' }] },
+    };
     objects.push(
-      { apiVersion: policies.apiVersion, kind: policies.kind, metadata: { name: 'widgets.kuadrant.io' }, spec: widgets },
+      {
+        apiVersion: policies.apiVersion,
+        kind: policies.kind,
+        metadata: { name: 'widgets.kuadrant.io' },
+        spec: widgets,
+      },
       { apiVersion: 'kuadrant.io/v1', kind: 'Widget', metadata: { name: 'one' } },
       { apiVersion: 'apps/v1', kind: 'Deployment', metadata, spec: { selector: { matchLabels: labels }, template } },
       { apiVersion: 'v1', kind: 'Service', metadata, spec: { selector: { app: 'hook' }, ports: [{ port: 443 }] } },
-      { apiVersion: 'admissionregistration.k8s.io/v1', kind: 'ValidatingWebhookConfiguration', metadata: { name: 'hook' }, webhooks: [{ clientConfig: { service: metadata } }] },
+      {
+        apiVersion: 'admissionregistration.k8s.io/v1',
+        kind: 'ValidatingWebhookConfiguration',
+        metadata: { name: 'hook' },
+        webhooks: [{ clientConfig: { service: metadata } }],
+      },
     );
 
     const plan = planOf({ ...OPTIONS, release: releaseOf(objects) });
@@ -135,9 +171,18 @@ describeWith(['upstream'], "a release from upstream's manifests", () => {
     expect(find(manifests, 'Service', 'hook').spec.selector).toEqual(unique);
     expect(find(manifests, 'ValidatingWebhookConfiguration').webhooks[0].clientConfig.service.namespace).toBe('api');
     expect(find(manifests, 'Widget').metadata.namespace).toBeUndefined();
-    expect(find(manifests, policies.kind, 'widgets.kuadrant.io').metadata.annotations['helm.sh/resource-policy']).toBe('keep');
+    expect(find(manifests, policies.kind, 'widgets.kuadrant.io').metadata.annotations['helm.sh/resource-policy']).toBe(
+      'keep',
+    );
     expect(plan.components[0]!.images).toContain('registry.example.com/team/hook:v3');
-    for (const said of ['1.5.9 differs', 'CRD widgets.kuadrant.io', 'adds v1.spec.novel', 'adds get nodes', 'RELATED_IMAGE_NEW', 'port wasm']) {
+    for (const said of [
+      '1.5.9 differs',
+      'CRD widgets.kuadrant.io',
+      'adds v1.spec.novel',
+      'adds get nodes',
+      'RELATED_IMAGE_NEW',
+      'port wasm',
+    ]) {
       expect(plan.warnings[0]!.message).toContain(said);
     }
   });
@@ -161,7 +206,9 @@ describeWith(['upstream'], "a release from upstream's manifests", () => {
     test("kuadrant-operator's bundle gives the built-in objects, and the built-in operators that it lacks", () => {
       const plan = planOf({ namespace: 'api', release: { manifests: scratch(bundle('kuadrant-operator.v1.5.2')) } });
       expect(placed(plan)).toEqual(placed(planOf({ namespace: 'api' })));
-      expect(plan.warnings).toMatchObject([{ message: expect.stringContaining('does not hold authorino-operator, limitador-operator, dns-operator') }]);
+      expect(plan.warnings).toMatchObject([
+        { message: expect.stringContaining('does not hold authorino-operator, limitador-operator, dns-operator') },
+      ]);
     });
 
     test("a downstream build keeps its digests, and is placed by Kuadrant's numbers", () => {
@@ -184,8 +231,15 @@ describeWith(['upstream'], "a release from upstream's manifests", () => {
 });
 
 describe('a release that cannot be used', () => {
-  const ours = () => manifestsOf().filter(({ apiVersion, kind }) => !apiVersion.includes('kuadrant') && !/^(Custom|Namespace)/.test(kind));
-  const hook = { apiVersion: 'batch/v1', kind: 'Job', metadata: { name: 'a', annotations: { 'helm.sh/hook': 'pre-upgrade' } } };
+  const ours = () =>
+    manifestsOf().filter(
+      ({ apiVersion, kind }) => !apiVersion.includes('kuadrant') && !/^(Custom|Namespace)/.test(kind),
+    );
+  const hook = {
+    apiVersion: 'batch/v1',
+    kind: 'Job',
+    metadata: { name: 'a', annotations: { 'helm.sh/hook': 'pre-upgrade' } },
+  };
   test.each<[string, () => object]>([
     ['names no release', () => ({ release: {} })],
     ['cannot be set together', () => ({ release: { manifests: '.', chart: 'a.tgz' } })],
@@ -194,7 +248,14 @@ describe('a release that cannot be used', () => {
     ['holds none of the CRDs', () => ({ release: releaseOf(ours()) })],
     ['Helm hooks', () => ({ release: releaseOf([...ours(), hook]) })],
     ['two different', () => ({ release: releaseOf([...ours(), { ...ours()[0], more: 1 }]) })],
-    ['but no Deployment authorino-operator', () => ({ release: releaseOf(ours().filter((each) => each.kind !== 'Deployment' || each.metadata.name !== 'authorino-operator')) })],
+    [
+      'but no Deployment authorino-operator',
+      () => ({
+        release: releaseOf(
+          ours().filter((each) => each.kind !== 'Deployment' || each.metadata.name !== 'authorino-operator'),
+        ),
+      }),
+    ],
     ['but the release is 1.5.2', () => ({ version: '1.5.1', release: releaseOf(ours()) })],
   ])('%s', (message, options) => expect(errorsOf(options())[0]?.message).toContain(message));
 });

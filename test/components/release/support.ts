@@ -13,7 +13,8 @@ export function upstreamRelease(version: string): any[] {
   if (version === '1.5.2') return objectsAt('rendered/kuadrant-1.5.2.yaml', ...OPERATORS.map((name) => `crds/${name}`));
   const objects = objectsAt(`lines/${version}/rendered.yaml`, `lines/${version}/crds`);
   // The folder of 1.6 also has the CRDs that its operator applies.
-  const isChilds = ({ metadata }: any) => version.startsWith('1.6') && /^(dnsrecords|dnshealth|mcp)/.test(metadata.name);
+  const isChilds = ({ metadata }: any) =>
+    version.startsWith('1.6') && /^(dnsrecords|dnshealth|mcp)/.test(metadata.name);
   return objects.filter((each) => !isChilds(each));
 }
 
@@ -32,10 +33,23 @@ export function finalShape(): any[] {
   const manager = containerOf(objects.find(({ kind }) => kind === 'Deployment'));
   manager.image = 'quay.io/kuadrant/kuadrant-operator:v1.6.0';
   for (const name of ['authorino-operator', 'limitador-operator', 'authorino', 'limitador']) {
-    manager.env.push({ name: `RELATED_IMAGE_${name.toUpperCase().replace('-', '_')}`, value: `quay.io/kuadrant/${name}:v9.0.0` });
+    manager.env.push({
+      name: `RELATED_IMAGE_${name.toUpperCase().replace('-', '_')}`,
+      value: `quay.io/kuadrant/${name}:v9.0.0`,
+    });
   }
   const role = objects.find(({ metadata }) => metadata.name === 'kuadrant-operator-manager-role');
-  role.rules.find(({ resourceNames }: any) => resourceNames?.includes('dnsrecords.kuadrant.io')).resourceNames.push('apiproducts.devportal.kuadrant.io');
+  role.rules
+    .find(({ resourceNames }: any) => resourceNames?.includes('dnsrecords.kuadrant.io'))
+    .resourceNames.push('apiproducts.devportal.kuadrant.io');
   const metadata = { name: 'deny-all', namespace: 'kuadrant-system' };
-  return [...objects, { apiVersion: 'networking.k8s.io/v1', kind: 'NetworkPolicy', metadata, spec: { podSelector: {}, policyTypes: ['Ingress'] } }];
+  return [
+    ...objects,
+    {
+      apiVersion: 'networking.k8s.io/v1',
+      kind: 'NetworkPolicy',
+      metadata,
+      spec: { podSelector: {}, policyTypes: ['Ingress'] },
+    },
+  ];
 }

@@ -18,6 +18,10 @@ const IMAGES: Record<string, Record<string, Image>> = {
   'dns-operator': manager('dns-operator'),
   'kuadrant-operator-1.4': manager('kuadrant-operator-1.4', { '/extensions': 'extensions-1.4' }),
   'kuadrant-operator': manager('kuadrant-operator', { '/extensions': 'extensions', '/wasm/plugin.wasm': WASM }),
+  'kuadrant-operator-1.6': manager('kuadrant-operator-1.6', {
+    '/charts': 'charts-1.6',
+    '/wasm/plugin.wasm': '/etc/hosts',
+  }),
   authorino: { authorino: server('authorino', 'server') },
   limitador: { limitador: server('limitador-server') },
 };
