@@ -2,6 +2,7 @@
 import type { StackOptions } from '../../imports/options';
 import type { Schema } from '../apis/schema';
 import { groupBy } from '../cluster/collections';
+import { DEPLOYMENT, is } from '../cluster/objects';
 import type { Section } from '../components/base/section';
 import { dig, type Manifest } from '../core/manifest';
 import { DEFAULT_VERSION } from '../core/releases';
@@ -21,6 +22,8 @@ interface Outcome {
   readonly objects: ReadonlyMap<string, readonly [Manifest, Manifest | undefined]>;
   readonly differences: ReadonlyMap<string, number>;
   readonly cost: number;
+  /** How many objects it has. */
+  readonly size: number;
 }
 
 class Search {
@@ -42,6 +45,10 @@ class Search {
   /** Whether a component has all of its counterparts' settings, so that there is nothing left to try. */
   isDone(section: Section): boolean {
     return [...(this.#outcomes.get(section)?.differences.values() ?? [])].every((weight) => weight === SLIGHT);
+  }
+
+  hasOperator(section: Section): boolean {
+    return [...(this.#outcomes.get(section)?.objects.values() ?? [])].some(([wanted]) => is(wanted, DEPLOYMENT));
   }
 
   optionsAt(section: Section, path: readonly string[], schema: Schema): Option[] {
@@ -69,7 +76,9 @@ class Search {
       const spoils = trials.some(([each, trial]) =>
         [...trial.differences.keys()].some((key) => !outcomeOf(each).differences.has(key)),
       );
-      if (!(gain > 0) || (strictly && spoils)) continue;
+      // An option such as a certificate would mend a field too, but it brings an object that nobody has asked for.
+      const grows = option.path.length > 1 && trials.some(([each, { size }]) => size > outcomeOf(each).size);
+      if (!(gain > 0) || grows || (strictly && spoils)) continue;
       this.options = options;
       for (const [each, trial] of trials) this.#outcomes.set(each, trial);
     }
@@ -80,7 +89,7 @@ class Search {
   }
 
   #try(section: Section, options: StackOptions): Outcome {
-    const { objects: rendered, refused } = renderSection(section, options, this.#partsOf(section));
+    const { objects: rendered, refused, size } = renderSection(section, options, this.#partsOf(section));
     const objects = new Map(
       this.#counterparts
         .get(section)
@@ -90,7 +99,7 @@ class Search {
       [...differences(...pair)].map(([key, weight]) => [`${part} ${key}`, weight] as const),
     );
     const cost = refused ? Infinity : all.reduce((sum, [, weight]) => sum + weight, 0);
-    return { objects, differences: new Map(all), cost };
+    return { objects, differences: new Map(all), cost, size };
   }
 }
 
@@ -99,7 +108,8 @@ export function fitOptions(start: StackOptions, counterparts: readonly Counterpa
   const search = new Search(start, counterparts);
   const { sections } = search;
   for (const key of SHARED) {
-    for (const section of sections) {
+    // They reach every operator, so a resource alone does not tell.
+    for (const section of sections.filter((each) => search.hasOperator(each))) {
       const others = sections.filter((each) => each !== section);
       for (const option of search.optionsAt(section, [key], shared[key])) {
         search.improve(option, [section, ...others], false);

@@ -11,6 +11,8 @@ import { withValue } from './values';
 export interface Rendered {
   /** By the id of the part. The CRDs are left out. */
   readonly objects: ReadonlyMap<string, Manifest>;
+  /** How many objects the component has in all. */
+  readonly size: number;
   /** Whether the component refuses these options. */
   readonly refused: boolean;
   readonly describe: () => ComponentDescription;
@@ -27,9 +29,11 @@ export function renderSection(section: Section, given: StackOptions, only?: read
     kuadrant: kuadrantEnabled(stack),
     claim: () => true,
   });
-  const emitted = parts.filter(({ id, when = true }) => when === true && (only?.includes(id) ?? true));
+  const emitted = parts.filter(({ when = true }) => when === true);
+  const wanted = emitted.filter(({ id }) => only?.includes(id) ?? true);
   return {
-    objects: new Map(emitted.map(({ id, manifest }) => [id, serialize(manifest) as Manifest])),
+    objects: new Map(wanted.map(({ id, manifest }) => [id, serialize(manifest) as Manifest])),
+    size: emitted.length,
     refused: usage.rules.some(({ severity }) => severity === 'error'),
     describe,
   };
