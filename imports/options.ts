@@ -1707,6 +1707,16 @@ export interface SharedOptions {
    */
   readonly version?: '1.4.2' | '1.4.3' | '1.4.4' | '1.4.5' | '1.4.6' | '1.5.0' | '1.5.1' | '1.5.2';
   /**
+   * The release of Trustee, which selects its images. An earlier line than the default's is refused.
+   * @default '0.21.0'
+   */
+  readonly trusteeVersion?: string;
+  /**
+   * The release of mcp-gateway, which selects its images. An earlier line than the default's is refused.
+   * @default '0.9.0'
+   */
+  readonly mcpGatewayVersion?: string;
+  /**
    * Replaces the registry and organization of every image, `RELATED_IMAGE_*` included.
    * @default upstream's
    */
@@ -1785,6 +1795,16 @@ export interface StackOptions {
    * @default '1.5.2'
    */
   readonly version?: '1.4.2' | '1.4.3' | '1.4.4' | '1.4.5' | '1.4.6' | '1.5.0' | '1.5.1' | '1.5.2';
+  /**
+   * The release of Trustee, which selects its images. An earlier line than the default's is refused.
+   * @default '0.21.0'
+   */
+  readonly trusteeVersion?: string;
+  /**
+   * The release of mcp-gateway, which selects its images. An earlier line than the default's is refused.
+   * @default '0.9.0'
+   */
+  readonly mcpGatewayVersion?: string;
   /**
    * Replaces the registry and organization of every image, `RELATED_IMAGE_*` included.
    * @default upstream's

@@ -12,6 +12,8 @@ export interface Lifecycle {
   readonly replacedBy?: string;
   /** Before this Kuadrant release, the option is refused and the field is not in its CRD. */
   readonly addedIn?: string;
+  /** On a program's version: the line that its objects are written for. An earlier one is refused, and a later one warns. */
+  readonly writtenFor?: string;
   /** From this Kuadrant release on, the option is refused. */
   readonly removedIn?: string;
 }

@@ -16,15 +16,16 @@ export type Release = (typeof LINES)[Line][number];
 export type PerLine<T> = Readonly<Record<Line, T>>;
 
 /** By program: its image tag in each release. Each component that comes with Kuadrant has these in its `versions.ts`. */
-export type ImageTags<Program extends string = string> = Readonly<
-  Record<Program, string | Readonly<Record<Release, string>>>
->;
+export type ImageTags<Program extends string = string> = Readonly<Record<Program, Readonly<Record<Release, string>>>>;
 
 /** The releases that `version` can name, oldest first. */
 export const VERSIONS: readonly string[] = Object.values(LINES).flat();
 
 /** It does not follow the newest release, since that would upgrade every stack that names none. */
 export const DEFAULT_VERSION: string = '1.5.2' satisfies Release;
+
+/** The built-in release of each program that is released apart from Kuadrant, by the option that selects it. */
+export const OWN_RELEASES = { trusteeVersion: '0.21.0', mcpGatewayVersion: '0.9.0' };
 
 /** The line of any release, built in or not: `1.4` for `1.4.7`. */
 export function lineOf(version: string): string {

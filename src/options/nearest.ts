@@ -31,6 +31,9 @@ export function unknownKeyRemedy(key: string, schema: Schema, parent: Schema | u
   if (here && same(here.name)) return `Did you mean "${here.name}"?`;
 
   const hints = here?.close ? [`Did you mean "${here.name}"?`] : [];
+  const section = keysOf(parent).find((name) => parent?.properties?.[name] === schema);
+  const prefixed = section && keysOf(parent).find((name) => fold(name) === fold(section + key));
+  if (prefixed) return `Write it one level up, as "${prefixed}".`;
   const above = keysOf(parent).find(same);
   if (above) hints.push(`"${above}" belongs one level up.`);
   const below = known.flatMap((section) => {

@@ -2,9 +2,10 @@ import type { Lifecycle, Schema } from '../apis/schema';
 import { count } from '../core/count';
 import { fieldName, type Finding, type Location, type Severity } from '../core/finding';
 import { isPlain, setOwn } from '../core/manifest';
-import { atLeast } from '../core/releases';
+import { atLeast, lineOf } from '../core/releases';
 import { plainValue } from './constructs';
 import { unknownKeyRemedy } from './nearest';
+import { earlierLine, laterLine } from './own-release';
 import { Refusal, readScalar, wrongType } from './scalars';
 
 type Key = string | number;
@@ -140,7 +141,7 @@ class Walk {
     this.refuse(new Refusal(`must have at ${wanted}, but has ${size}`, size > max ? tooMany : undefined));
   }
 
-  private lifecycle({ addedIn, beta, replacedBy, removedIn }: Lifecycle, value: unknown): void {
+  private lifecycle({ addedIn, beta, replacedBy, removedIn, writtenFor }: Lifecycle, value: unknown): void {
     const { release } = this.context;
     const remedy = replacedBy ? `Use ${replacedBy} instead.` : 'Remove it.';
     if (addedIn && release && !atLeast(release, addedIn) && !isEmpty(value)) {
@@ -150,6 +151,10 @@ class Walk {
       this.report('error', `was removed in Kuadrant ${removedIn}, and this stack runs ${release}`, remedy);
     } else if (replacedBy || removedIn) {
       this.report('warning', `is deprecated${removedIn ? `, and refused from Kuadrant ${removedIn} on` : ''}`, remedy);
+    } else if (writtenFor && lineOf(String(value)) !== writtenFor) {
+      const isLater = atLeast(String(value), writtenFor);
+      const advice = (isLater ? laterLine : earlierLine)(writtenFor);
+      this.report(isLater ? 'warning' : 'error', advice.message, advice.remedy);
     } else if (beta && !isOff(value)) {
       this.report('warning', 'is beta, and may still change');
     }

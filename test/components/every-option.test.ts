@@ -21,7 +21,8 @@ function contextOf({ name }: Leaf, mode: Mode): object {
   const crds = /crds|CRDs/.test(name) ? {} : { crds: { enabled: false } };
   if (!SECTIONS.includes(section)) {
     const peers = name.startsWith('networkPeers') && { networkPolicies: true };
-    return { ...crds, ...peers, mcpGateway: { enabled: true } };
+    const tenants = name === 'trusteeVersion' && { trustee: { tenants: [{ name: 'a' }] } };
+    return { ...crds, ...peers, ...tenants, mcpGateway: { enabled: true } };
   }
   if (section === 'monitoring') return { ...crds, monitoring: { enabled: true } };
   const own = merged({}, ...COMPANIONS.filter(([pattern]) => pattern.test(name)).map(([, options]) => options));

@@ -16,7 +16,7 @@ export interface Leaf {
   readonly variants: readonly object[];
 }
 
-const TEXTS = ['alpha', 'beta', '1s', '2m', '1', '2', 'https://a.example', 'https://b.example'];
+const TEXTS = ['alpha', 'beta', '1s', '2m', '1', '2', 'https://a.example', 'https://b.example', '2.0.0', '2.0.1'];
 
 function valuesOf(schema: Schema): unknown[] {
   if (schema.enum) return [...schema.enum];

@@ -199,3 +199,54 @@ describeWith(['helm'], 'a chart of Kuadrant 1.4', () => {
     SLOW,
   );
 });
+
+describe('Trustee and mcp-gateway', () => {
+  const trustee = { operator: { enabled: true }, tenants: [{ name: 'a' }, { name: 'b' }] };
+  const stack = { ...NO_CRDS, kuadrantOperator: { enabled: false }, mcpGateway: { enabled: true }, trustee };
+  const own = { trusteeVersion: '0.21.3', mcpGatewayVersion: '0.9.1' };
+  const aboutVersions = (options: object) =>
+    planOf({ ...stack, ...options }).warnings.filter(({ field }) => field?.endsWith('Version'));
+
+  test("have versions that Kuadrant's does not move", () => {
+    expect(manifestsOf({ ...stack, version: '1.4.2' })).toEqual(manifestsOf(stack));
+    const images = planOf({ ...stack, ...own, trusteeVersion: 'v0.21.3' }).components.flatMap(
+      ({ images = [] }) => images,
+    );
+    const tagsOf = (part: RegExp) => [
+      ...new Set(images.filter((it) => part.test(it)).map((it) => /v[\d.]+$/.exec(it)?.[0])),
+    ];
+    expect([/ghcr.io.confidential/, /trustee-operator/, /mcp/].map(tagsOf)).toEqual([
+      ['v0.21.3'],
+      ['v0.21.0'],
+      ['v0.9.1'],
+    ]);
+    expect(aboutVersions(own)).toEqual([]);
+  });
+
+  test('refuse an earlier line, and warn once of a later one', () => {
+    expect(errorsOf({ ...stack, trusteeVersion: '0.2.1' })).toMatchObject([{ field: 'trusteeVersion' }]);
+    expect(errorsOf({ ...stack, mcpGatewayVersion: '0.8.0' })).toMatchObject([{ field: 'mcpGatewayVersion' }]);
+    const later = aboutVersions({ trusteeVersion: '0.210.0', mcpGatewayVersion: '1.0.1' });
+    expect(later.map(({ field }) => field).sort()).toEqual(['mcpGatewayVersion', 'trusteeVersion']);
+  });
+
+  describeWith(['helm'], "a tenant's chart", () => {
+    test(
+      "takes Trustee's version beside Kuadrant's, and refuses an earlier line",
+      async () => {
+        const chart = join(chartsOf({ ...stack, trustee: { tenants: [{ name: 'a' }] } }), 'trustee-tenant');
+        const taken = await tryTemplate('helm', chart, { version: '1.5.0', trusteeVersion: '0.22.0' });
+        expect(taken).toMatchObject({ stderr: '', stdout: expect.stringContaining('built-in-as-v0.22.0') });
+        expect((await tryTemplate('helm', chart, {})).stdout).toContain('built-in-as-v0.21.0');
+        expect((await tryTemplate('helm', chart, { trusteeVersion: '0.20.0' })).stderr).toContain('is before 0.21');
+      },
+      SLOW,
+    );
+  });
+
+  test('tell where the version goes', () => {
+    expect(errorsOf({ trustee: { version: '0.21.0' } })).toMatchObject([
+      { remedy: expect.stringContaining('"trusteeVersion"') },
+    ]);
+  });
+});

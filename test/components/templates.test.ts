@@ -4,6 +4,7 @@ import { KuadrantStack } from '../../src';
 import type { ComponentTemplate } from '../../src/tree/definition';
 import { fieldName } from '../../src/core/finding';
 import { dig } from '../../src/core/manifest';
+import { DEFAULT_VERSION, patchesOf } from '../../src/core/releases';
 import { marksOf } from '../../src/tree/marks';
 import { evaluate } from '../../src/values';
 import { errorsOf, planOf } from '../support/stack';
@@ -51,6 +52,9 @@ test.each([
   const fixed = templates.flatMap(({ usage }) => usage.fixed.map(fieldName));
   const open = LEAVES.filter(
     ({ name }) => !fixed.some((path) => name === path || /^[.[]/.test(name.replace(path, ''))),
+  ).map((leaf) =>
+    // Templates are made for one line, and a chart refuses the others.
+    leaf.name === 'version' ? { ...leaf, variants: patchesOf(DEFAULT_VERSION).map((version) => ({ version })) } : leaf,
   );
   // Kubernetes' own types are passed through whole, and have so many fields that they would crowd out the rest.
   const leaves = open.filter(({ name }) => !/crds|CRDs|(affinity|valueFrom|Selector|Options)\.[a-z]/.test(name));

@@ -5,7 +5,7 @@ import { Phase } from '../../core/phase';
 import type { Operand } from '../../core/plan';
 import { and, eq, get, not, orElse, text } from '../../values';
 import { mcpGatewaySchema } from './options';
-import { type Context, type SectionDefinition, imageOf, namespaceOf, tagOf } from '../base/context';
+import { type Context, type SectionDefinition, imageOf, namespaceOf } from '../base/context';
 import { crdParts } from '../base/crds';
 import { networkPolicy } from '../base/network';
 import { Objects } from '../base/objects';
@@ -13,7 +13,7 @@ import { operatorIdentity, operatorParts, relatedImage } from '../base/operator'
 import { allow, READ } from '../base/rbac';
 import { crdsOf, gatewayApi, healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
 import { fixedId, OWN_NAMESPACE, requirementsOf } from '../base/workload';
-import { TAGS } from './versions';
+import { ownTagOf } from '../base/own-release';
 
 const NAME = 'mcp-gateway-controller';
 const REGISTRY = 'ghcr.io/kuadrant';
@@ -89,7 +89,7 @@ export const mcpGateway: SectionDefinition<McpGatewayOptions> = {
   schema: mcpGatewaySchema,
   render(context) {
     const { options, stack } = context;
-    const tag = tagOf(stack, TAGS, 'mcpGateway');
+    const tag = ownTagOf(stack, 'mcpGatewayVersion');
     const objects = new Objects(
       { ...operatorIdentity(NAME, tag), instance: 'mcp-gateway' },
       namespaceOf(stack),

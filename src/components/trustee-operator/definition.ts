@@ -6,7 +6,7 @@ import type { Part } from '../../tree/definition';
 import * as v from '../../values';
 import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
 import { TRUSTEE_OPERATOR_NAMESPACE, trusteeOperatorSchema } from './options';
-import { type SectionDefinition, imageOf, tagOf } from '../base/context';
+import { type SectionDefinition, imageOf } from '../base/context';
 import { crdParts } from '../base/crds';
 import { Objects } from '../base/objects';
 import { MANAGER, operatorIdentity, operatorParts } from '../base/operator';
@@ -19,9 +19,10 @@ import { KINDS, trusteeHealth } from './kinds';
 import { readerParts, SCRAPE } from './monitor';
 import { GRANTS } from './rbac';
 import { standaloneOperator } from './standalone';
-import { TAGS } from '../trustee/versions';
 
 const NAME = 'trustee-operator';
+/** It is not released with every release of Trustee, so `trusteeVersion` selects only the servers that it runs. */
+const TAG = 'v0.21.0';
 const DEPLOYMENT = `${NAME}-controller-manager`;
 const UPSTREAM_LABELS = { 'control-plane': 'controller-manager' };
 const CRDS = crdsOf(...KINDS);
@@ -34,7 +35,6 @@ export const trusteeOperator: SectionDefinition<TrusteeOperatorOptions> = {
   standalone: standaloneOperator,
   render(context) {
     const { options, stack } = context;
-    const tag = tagOf(stack, TAGS, 'trustee');
     const namespace = v.orElse(options.value('namespace'), TRUSTEE_OPERATOR_NAMESPACE);
     const stacks = [stack.fixed('namespace') ?? DEFAULT_NAMESPACE, stack.fixed('resourceNamespace')];
     options.refuse(
@@ -50,8 +50,8 @@ export const trusteeOperator: SectionDefinition<TrusteeOperatorOptions> = {
       'Remove one.',
     );
 
-    const objects = new Objects(operatorIdentity(NAME, tag, 'trustee'), namespace, options, stack);
-    const ownImage = imageOf(stack, NAME, tag, 'quay.io/confidential-containers');
+    const objects = new Objects(operatorIdentity(NAME, TAG, 'trustee'), namespace, options, stack);
+    const ownImage = imageOf(stack, NAME, TAG, 'quay.io/confidential-containers');
     // Upstream's own defaults are a build from before the release, and two floating tags.
     const images = {
       OPERATOR_IMAGE_NAME: v.orElse(options.value('image'), ownImage),
@@ -99,7 +99,7 @@ export const trusteeOperator: SectionDefinition<TrusteeOperatorOptions> = {
     return {
       parts,
       describe: () => ({
-        version: tag as string,
+        version: TAG,
         namespace: namespace as string,
         images: Object.values(images) as string[],
         crds: CRDS,

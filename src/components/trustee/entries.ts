@@ -16,6 +16,7 @@ type Options = ResolvedOptions['options'];
 /** The settings of a stack that reach a tenant. */
 export const SHARED_KEYS = [
   'version',
+  'trusteeVersion',
   'containerRegistry',
   'imagePullPolicy',
   'imagePullSecrets',

@@ -1,8 +1,8 @@
 import type { StackOptions } from '../../../imports/options';
 import { text, type Val } from '../../values';
 import type { Settings } from '../../values/settings';
-import { imageOf, tagOf } from '../base/context';
-import { TAGS } from './versions';
+import { imageOf } from '../base/context';
+import { ownTagOf } from '../base/own-release';
 
 const IMAGES = {
   // Each build of the key broker knows one kind of attestation service.
@@ -15,5 +15,5 @@ const IMAGES = {
 
 export function trusteeImage(stack: Settings<StackOptions>, role: keyof typeof IMAGES): Val<string> {
   const [name, prefix] = IMAGES[role];
-  return imageOf(stack, name, text`${prefix}${tagOf(stack, TAGS, 'trustee')}`, 'ghcr.io/confidential-containers');
+  return imageOf(stack, name, text`${prefix}${ownTagOf(stack, 'trusteeVersion')}`, 'ghcr.io/confidential-containers');
 }

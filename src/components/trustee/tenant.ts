@@ -2,11 +2,11 @@ import type { StackOptions, TenantKeyReference, TrusteeTenantOptions } from '../
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';
 import { TRUSTEE_OPERATOR_NAMESPACE } from '../trustee-operator/options';
-import { type Context, tagOf } from '../base/context';
+import type { Context } from '../base/context';
 import { Objects } from '../base/objects';
 import { replicasOf } from '../base/workload';
 import { HTTPS_KEY, INSTANCE, TOKEN_KEY } from './names';
-import { TAGS } from './versions';
+import { ownTagOf } from '../base/own-release';
 
 type Flag = v.Val<boolean>;
 type PolicyKey = 'resourcePolicy' | 'attestationPolicy';
@@ -70,7 +70,9 @@ export class Tenant {
     this.options = options;
     this.stack = stack;
     const name = (this.name = options.value('name') as v.Val<string>);
-    const version = tagOf(stack, TAGS, 'trustee');
+    // Nothing of a tenant depends on Kuadrant's release, but stored values of its chart may state one.
+    stack.value('version');
+    const version = ownTagOf(stack, 'trusteeVersion');
     const identity = { name: INSTANCE, instance: name, component: 'key-broker', partOf: 'trustee', version };
     this.objects = new Objects(identity, name, options, stack);
 

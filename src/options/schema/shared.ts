@@ -1,6 +1,6 @@
 import { labelSelector } from '../../apis/kubernetes';
 import { boolean, choice, describe, list, object, type Schema, string } from '../../apis/schema';
-import { DEFAULT_VERSION, VERSIONS } from '../../core/releases';
+import { DEFAULT_VERSION, lineOf, OWN_RELEASES, VERSIONS } from '../../core/releases';
 import { monitorsSchema } from './monitoring';
 import { annotations, dnsLabel, labels, objectName } from './names';
 import { crds, pullPolicy, scheduling } from './workload';
@@ -24,12 +24,23 @@ export const networkPeer = object(
 const peers = (description: string, initial: string): Schema =>
   list(description, networkPeer, { minItems: 1, 'x-default': initial });
 
+const ownVersion = (program: string, builtIn: string): Schema =>
+  string(`The release of ${program}, which selects its images. An earlier line than the default's is refused.`, {
+    format: 'release',
+    default: builtIn,
+    'x-lifecycle': { writtenFor: lineOf(builtIn) },
+    pattern: '^(0|[1-9][0-9]{0,3})([.](0|[1-9][0-9]{0,3})){2}(-[a-z0-9.]{0,20}[a-z0-9])?$',
+    'x-expected': `a release, such as ${builtIn}`,
+  });
+
 /** The settings that all components share. */
 export const shared = {
   version: choice('The Kuadrant release, which selects the images, CRDs and permissions.', VERSIONS, {
     format: 'release',
     default: DEFAULT_VERSION,
   }),
+  trusteeVersion: ownVersion('Trustee', OWN_RELEASES.trusteeVersion),
+  mcpGatewayVersion: ownVersion('mcp-gateway', OWN_RELEASES.mcpGatewayVersion),
   containerRegistry: string('Replaces the registry and organization of every image, `RELATED_IMAGE_*` included.', {
     format: 'registry',
     pattern: '^[A-Za-z0-9][A-Za-z0-9.-]*(:[0-9]+)?(/[a-z0-9]+([._-]+[a-z0-9]+)*)*$',

@@ -6,6 +6,7 @@ import { Expr } from '../../values';
 import type { OptionRule } from '../../values/settings';
 import { CUSTOM } from '../../values/token';
 import { atLeast, patchesOf } from '../../core/releases';
+import { earlierLine, laterLine } from '../../options/own-release';
 import { isOp, type Path, startsWith, walk } from './template/tree';
 
 /** One node of the options. */
@@ -111,7 +112,7 @@ export function lifecycleRules(root: Option, release: string): OptionRule[] {
 }
 
 function rulesOf(schema: Schema, path: Path, value: unknown, patches: readonly string[]): OptionRule[] {
-  const { addedIn, beta, replacedBy, removedIn } = schema['x-lifecycle'] ?? {};
+  const { addedIn, beta, replacedBy, removedIn, writtenFor } = schema['x-lifecycle'] ?? {};
   const remedy = replacedBy ? `Use ${replacedBy} instead.` : 'Remove it.';
   const rules: OptionRule[] = [];
   const refuseIn = (releases: readonly string[], message: string, remedy: string): void => {
@@ -127,6 +128,7 @@ function rulesOf(schema: Schema, path: Path, value: unknown, patches: readonly s
     const gone = patches.filter((patch) => atLeast(patch, removedIn));
     refuseIn(gone, `was removed in Kuadrant ${removedIn}`, remedy);
   }
+  if (writtenFor) rules.push(...lineRules(writtenFor, path, value as v.Opt<string>));
   if (replacedBy || removedIn) {
     rules.push({ severity: 'warning', condition: v.isSet(value), path, message: 'is deprecated', remedy });
   } else if (beta) {
@@ -135,4 +137,17 @@ function rulesOf(schema: Schema, path: Path, value: unknown, patches: readonly s
     rules.push({ severity: 'warning', condition: used, path, message: 'is beta, and may still change', remedy: '' });
   }
   return rules;
+}
+
+/** Templates cannot compare versions with the functions of `src/values`, so the earlier lines are listed. */
+function lineRules(line: string, path: Path, value: v.Opt<string>): OptionRule[] {
+  const [major = 0, minor = 0] = line.split('.').map(Number);
+  const upTo = (end: number): string[] => Array.from({ length: end }, (_, each) => String(each));
+  const earlier = [...upTo(major), ...upTo(minor).map((each) => `${major}[.]${each}`)];
+  const isIn = (lines: readonly string[]): v.Condition => v.matches(value, `^(${lines.join('|')})[.]`);
+  const isLater = v.and(v.isSet(value), v.not(isIn([...earlier, `${major}[.]${minor}`])));
+  return [
+    { severity: 'error', condition: isIn(earlier), path, ...earlierLine(line) },
+    { severity: 'warning', condition: isLater, path, ...laterLine(line) },
+  ];
 }
