@@ -107,6 +107,9 @@ function remainderOf(counterparts: readonly Counterpart[], options: StackOptions
       if (kept.has(path) || isEmptyMap(value)) continue;
       notes.push(lost(ours, `${path} is ${JSON.stringify(value)}, but ${foreign[0]?.manager} writes that field`));
     }
+    if (ours.metadata.name !== wanted.metadata.name) {
+      notes.push(lost(ours, `it was named ${wanted.metadata.name}, which the stack does not allow`));
+    }
     const patch = patchFor(wanted, ours, foreign);
     if (!patch) continue;
     patches.push(patch);
