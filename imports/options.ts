@@ -455,6 +455,8 @@ export interface ChecksOptions {
   readonly exemptions?: readonly CheckExemption[];
   /** Objects that your manifests refer to, and that are not in the stack. */
   readonly external?: readonly ExternalObject[];
+  /** Makes it an error when a route may let in a request with no credentials. Write `{}` for no exceptions. */
+  readonly requireAuthentication?: RequireAuthentication;
 }
 
 /** The least that a container may request. */
@@ -1579,6 +1581,12 @@ export interface ReleaseOptions {
   readonly kubeVersion?: string;
   /** A file or folder of manifests, in place of a chart. These need no vendoring. */
   readonly manifests?: string;
+}
+
+/** Makes it an error when a route may let in a request with no credentials. Write `{}` for no exceptions. */
+export interface RequireAuthentication {
+  /** URL paths that may be open, with all below them. */
+  readonly except?: readonly string[];
 }
 
 /** Who gets which resource. */

@@ -197,6 +197,7 @@ export type {
   OperatorOptions,
   ReleaseOptions,
   ProxyOptions,
+  RequireAuthentication,
   ResourcePolicyOptions,
   SchedulingOptions,
   ServerOptions,

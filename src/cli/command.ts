@@ -20,3 +20,6 @@ export const APP_FILE = 'main.ts';
 
 /** The help text of the SOURCE argument. */
 export const SOURCE_HELP = 'a stack file, or a TypeScript or JavaScript app (default: umbrella.yaml, or main.ts)';
+
+/** Collects the values of an option that may be given several times. */
+export const repeated = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];

@@ -8,6 +8,27 @@ import { buildPlans } from '../synth/plan';
 import { formatNamed, render, verify } from '../synth/render';
 import { appOf, manifestsBelow, Selection } from './selection';
 
+export type { Access } from '../checks/effective/access';
+export type { RuleGroup } from '../checks/effective/policies';
+export type { ProtectionChange } from '../checks/explain/changes';
+export type {
+  ExplainedPath,
+  ExplainedProtection,
+  ExplainedRule,
+  ExplainedTarget,
+  Explanation,
+  UnattachedRoute,
+} from '../checks/explain/explanation';
+export {
+  explain,
+  type Explainable,
+  explainRequest,
+  type ExplainRequestOptions,
+  openRoutes,
+  type OpenRoutesOptions,
+  protectionChanges,
+} from './explain';
+
 /**
  * The Kubernetes objects of an app, a stack, a component or any other construct, in the order in which they are
  * applied. They are the ones that `umbrella synth` writes, as copies that a test may change. No check is run.

@@ -22,6 +22,8 @@ export interface Attachment {
   readonly configuredHostnames: readonly string[];
   /** Why the listener does not admit the route. Kuadrant configures such a route all the same. */
   readonly refusal?: string;
+  /** Whether the refusal rests on the labels of the route's namespace. */
+  readonly byLabels?: boolean;
   /** What was taken for granted in order to admit it. */
   readonly assumption?: string;
 }
@@ -31,7 +33,7 @@ export function isWithin(hostname: string, wider: string): boolean {
   return wider.startsWith('*') ? hostname.endsWith(wider.slice(1)) : hostname === wider;
 }
 
-type Admission = Pick<Attachment, 'refusal' | 'assumption'>;
+type Admission = Pick<Attachment, 'refusal' | 'byLabels' | 'assumption'>;
 
 function admitsNamespace(input: Inventory, gateway: Subject, listener: Fields, route: Subject): Admission {
   const { from = 'Same', selector } = fields(fields(listener.allowedRoutes).namespaces);
@@ -45,7 +47,7 @@ function admitsNamespace(input: Inventory, gateway: Subject, listener: Fields, r
   const namespace = theirs ? input.find(NAMESPACE, undefined, theirs) : undefined;
   const decidable = namespace ? terms : terms.filter(({ key }) => theirs && key === NAME_LABEL);
   if (!matches(decidable, { ...labelsOf(namespace?.manifest), [NAME_LABEL]: theirs })) {
-    return { refusal: `admits only namespaces that match ${formatSelector(terms)}` };
+    return { refusal: `admits only namespaces that match ${formatSelector(terms)}`, byLabels: true };
   }
   if (decidable.length === terms.length) return {};
   return { assumption: `the route's Namespace is not in the input, and is taken to match ${formatSelector(terms)}` };

@@ -1,10 +1,12 @@
 /** The effective policy: what kuadrant-operator computes for each route rule on each listener. */
 import type { Subject } from '../../core/check';
 import type { GroupKind } from '../../core/manifest';
+import { atLeast } from '../../core/releases';
 import type { Inventory } from '../inventory';
 import { append, type Fields, namespaceOf, once, qualified, records, specOf, text } from '../lib/fields';
 import { AUTH_POLICIES, extensions, kuadrant, ROUTES } from '../lib/kinds';
 import { nameOf, type Reference, resolve, targets } from '../lib/references';
+import { releaseOf } from '../lib/release';
 import { type Attachment, attachmentsOf } from './attachment';
 import { type EffectivePolicy, merge } from './policies';
 
@@ -40,9 +42,7 @@ export interface BareTarget extends Protection {
 }
 
 /** Before 1.5, Kuadrant knows no GRPCRoute, and no rule by the name that its route gives it. */
-function predates15({ plan }: Inventory): boolean {
-  return /^v?1\.[0-4]\./.test(plan?.version ?? '');
-}
+const predates15 = once((input: Inventory) => !atLeast(releaseOf(input), '1.5'));
 
 /** A route's rules. An HTTPRoute with none gets one from its CRD, which matches everything. */
 function rulesOfRoute(route: Subject): readonly Fields[] {
@@ -58,12 +58,13 @@ export function sectionsOfRoute(input: Inventory, route: Subject): string[] {
 export const nameOfSubject = (subject: Subject): string =>
   qualified(namespaceOf(subject), subject.manifest.metadata.name);
 
+const ageOf = once(
+  (subject: Subject) => `${text(subject.manifest.metadata.creationTimestamp) ?? '~'} ${nameOfSubject(subject)}`,
+);
+
 /** Oldest first, then by name. What has no timestamp is yet to be made, and a stack is applied in the order of names. */
 export function byAge(first: Subject, second: Subject): number {
-  const [a, b] = [first, second].map(
-    (each) => `${text(each.manifest.metadata.creationTimestamp) ?? '~'} ${nameOfSubject(each)}`,
-  ) as [string, string];
-  return a < b ? -1 : Number(a > b);
+  return ageOf(first) < ageOf(second) ? -1 : Number(ageOf(first) > ageOf(second));
 }
 
 /** A Gateway or route, or one of its sections, with what is attached to it and what passes through it. */

@@ -42,6 +42,12 @@ export const isMissing = (input: Inventory, to: Reference): boolean =>
   !resolve(input, to) && !isExternal(input, to.from, to);
 export const nameOf = ({ kind, namespace, name }: Reference): string => `${kind} ${qualified(namespace, name)}`;
 
+/** A policy's target with the listener or rule that it names, if it names one. */
+export function sectionNameOf(target: Reference): string {
+  const section = text(target.written.sectionName);
+  return section ? `${nameOf(target)} (${target.kind === 'Gateway' ? 'listener' : 'rule'} ${section})` : nameOf(target);
+}
+
 /** That a reference leads nowhere, and where an object of that name is. */
 export function absence(input: Inventory, to: Reference): string {
   const [other] = input.named(to, to.name);

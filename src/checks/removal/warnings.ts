@@ -5,7 +5,7 @@ import { byRoute, effectiveModel } from '../effective/model';
 import type { Inventory } from '../inventory';
 import { append, records, specOf, text } from '../lib/fields';
 import { AUTH_POLICIES, GATEWAY, kuadrant, ROUTES } from '../lib/kinds';
-import { nameOf, parents, type Reference, resolve, targets } from '../lib/references';
+import { nameOf, parents, type Reference, resolve, sectionNameOf, targets } from '../lib/references';
 import { indexed } from './change';
 
 const DNS_POLICY = kuadrant('DNSPolicy');
@@ -27,11 +27,6 @@ function warning(check: string, object: string, message: string, remedy: string)
   return { check, severity: 'warning', location: {}, object, message, remedy };
 }
 
-function sectionName(target: Reference): string {
-  const section = text(target.written.sectionName);
-  return section ? `${nameOf(target)} (${target.kind === 'Gateway' ? 'listener' : 'rule'} ${section})` : nameOf(target);
-}
-
 const targetsOf = (input: Inventory, kinds: readonly GroupKind[]): Reference[] =>
   input.ofKinds(kinds).flatMap((policy) => targets(input).get(policy) ?? []);
 
@@ -43,7 +38,7 @@ function openedRoutes(before: Inventory, after: Inventory): Finding[] {
     if (resolve(before, target) && !resolve(after, target)) continue;
     for (const bare of is.below(target).filter(({ auth }) => !auth)) {
       const name =
-        'route' in bare && target.kind === 'Gateway' ? displayName(bare.route.manifest) : sectionName(target);
+        'route' in bare && target.kind === 'Gateway' ? displayName(bare.route.manifest) : sectionNameOf(target);
       opened.set(name, `${displayName(target.from.manifest)} stops covering it`);
     }
   }
@@ -86,7 +81,7 @@ function publications(input: Inventory): Map<string, Publication> {
     const only = text(target.written.sectionName);
     const listeners = gateway
       ? records(specOf(gateway).listeners).filter(({ name, hostname }) => hostname && (!only || only === name))
-      : [{ name: only, hostname: sectionName(target) }];
+      : [{ name: only, hostname: sectionNameOf(target) }];
     for (const { name, hostname } of listeners) {
       const routed = attached.get(nameOf(target))?.some((section) => !section || !name || section === name) ?? false;
       const key = [identityOf(target.from.manifest), nameOf(target), hostname].join(' ');

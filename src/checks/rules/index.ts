@@ -2,6 +2,7 @@ import type { BuiltInCheck } from '../built-in-check';
 import { authNotHandedOn } from './auth-not-handed-on';
 import { authWithoutPolicy } from './auth-without-policy';
 import { authorinoScopeOverlap } from './authorino-scope-overlap';
+import { bypassedPolicy } from './bypassed-policy';
 import { crdNotKept } from './crd-not-kept';
 import { crdTooBig } from './crd-too-big';
 import { duplicateObject } from './duplicate-object';
@@ -22,8 +23,11 @@ import { missingTarget } from './missing-target';
 import { missingWasmPullSecret } from './missing-wasm-pull-secret';
 import { olmDependency } from './olm-dependency';
 import { omittableValue } from './omittable-value';
+import { openRoute } from './open-route';
 import { operatorOwnedField } from './operator-owned-field';
 import { podSecurity } from './pod-security';
+import { policiesShareTarget } from './policies-share-target';
+import { policyWithoutEffect } from './policy-without-effect';
 import { removedApi } from './removed-api';
 import { resourceBeforeCrd } from './resource-before-crd';
 import { resourceBeforeNamespace } from './resource-before-namespace';
@@ -33,6 +37,7 @@ import { secretInWrongNamespace } from './secret-in-wrong-namespace';
 import { selectorMatchesNone } from './selector-matches-none';
 import { selectorOverlap } from './selector-overlap';
 import { skippedGateway } from './skipped-gateway';
+import { unattachedRoute } from './unattached-route';
 import { unknownApi } from './unknown-api';
 import { unknownAuthName } from './unknown-auth-name';
 import { unknownKind } from './unknown-kind';
@@ -79,6 +84,7 @@ export const TOPICS: Readonly<Record<string, readonly BuiltInCheck[]>> = {
     authWithoutPolicy,
     authNotHandedOn,
   ],
+  'The effective policy': [unattachedRoute, policyWithoutEffect, policiesShareTarget, bypassedPolicy, openRoute],
   Packaging: [floatingImageTag, podSecurity, olmDependency],
   Exemptions: [invalidExemption(() => BUILT_IN_CHECKS.map(({ id }) => id))],
 };

@@ -16,7 +16,7 @@ import { CheckFiles } from '../check-input';
 import { checkSets } from '../check-run';
 import { readSets } from '../check-sets';
 import { templateNote } from '../check-templates';
-import type { CommandDefinition } from '../command';
+import { type CommandDefinition, repeated } from '../command';
 import { counted, type Io, printAll } from '../io';
 import { packageInfo } from '../package-info';
 
@@ -29,8 +29,6 @@ interface Options {
   readonly openapi?: string;
   readonly all?: boolean;
 }
-
-const repeated = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
 
 async function loadCrds(paths: readonly string[], io: Io): Promise<Manifest[]> {
   const { objects, findings } = await new CheckFiles(io).read(paths);

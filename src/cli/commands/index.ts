@@ -19,6 +19,7 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
     summary: 'Check any manifests for what a cluster would refuse or get wrong',
     load: () => require('./check'),
   },
+  explain: { summary: 'Show the authentication and limits that each route will get', load: () => require('./explain') },
   images: { summary: 'List every image that the stack can run', load: () => require('./images') },
   graph: { summary: 'Draw the phases, components and what selects or targets what', load: () => require('./graph') },
   preflight: { summary: 'Ask whether a cluster can take the stack', load: () => require('./preflight') },

@@ -25,6 +25,20 @@ const external = object(
   { title: 'ExternalObject', required: ['kind', 'name'] },
 );
 
+const requireAuthentication = object(
+  'Makes it an error when a route may let in a request with no credentials. Write `{}` for no exceptions.',
+  {
+    except: list(
+      'URL paths that may be open, with all below them.',
+      string('A path, such as `/health`.', {
+        pattern: '^/[^*]*$',
+        'x-expected': 'a URL path with no wildcard, such as /health',
+      }),
+    ),
+  },
+  { title: 'RequireAuthentication' },
+);
+
 export const checksSchema = object(
   'What the checks of each synthesis should know.',
   {
@@ -35,6 +49,7 @@ export const checksSchema = object(
     }),
     exemptions: list('Findings to let pass, each with a reason.', exemption),
     external: list('Objects that your manifests refer to, and that are not in the stack.', external),
+    requireAuthentication,
   },
   { title: 'ChecksOptions' },
 );

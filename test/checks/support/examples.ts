@@ -32,6 +32,8 @@ export const gateway = object(
 );
 export const route = (spec: string, name = 'api'): string =>
   object(`${GATEWAY_API}/v1`, 'HTTPRoute', name, `spec: { ${spec} }`);
+const gatewayFor = (hostname: string): string => gateway.replace('443', `443, hostname: ${hostname}`);
+const routeFor = (hostname: string): string => route(`parentRefs: [{ name: edge }], hostnames: [${hostname}]`);
 export const policy = (kind: string, target: string, ...rest: string[]): string =>
   object(
     'kuadrant.io/v1',
@@ -292,6 +294,46 @@ export const EXAMPLES: Readonly<Record<string, Example>> = {
     ),
     mend: ['{ limits: [] }', '{}'],
     says: 'written by kuadrant-operator',
+  },
+  'unattached-route': {
+    failing: stream(gatewayFor("'*.example.com'"), routeFor('example.com')),
+    mend: ['[example.com]', '[api.example.com]'],
+    says: 'whose listener https serves only *.example.com',
+  },
+  'policy-without-effect': {
+    failing: stream(
+      gateway,
+      routeFor('api.example.com'),
+      limit('rates: [{ limit: 5, window: 1m }]'),
+      policy(
+        'RateLimitPolicy',
+        'Gateway, name: edge',
+        'overrides: { strategy: atomic, limits: { global: {} } }',
+      ).replace('name: api', 'name: edge'),
+    ),
+    mend: ['atomic', 'merge'],
+    says: 'requests get the rules of RateLimitPolicy edge',
+  },
+  'policies-share-target': {
+    failing: stream(
+      limit(''),
+      limit('').replace('name: api', 'name: more').replace('kind: HTTPRoute, name: api', 'name: api, kind: HTTPRoute'),
+    ),
+    mend: ['name: api, kind', 'name: www, kind'],
+    says: 'has the same target as RateLimitPolicy more',
+  },
+  'bypassed-policy': {
+    failing: stream(gatewayFor('api.example.com'), routeFor("'*.example.com'"), limit('')),
+    mend: ["'*.example.com'", 'api.example.com'],
+    says: 'served without those policies',
+  },
+  'open-route': {
+    failing: stream(
+      gateway.replace('name: edge', 'name: edge, annotations: { cdk8s-umbrella/open-paths: /health }'),
+      route('parentRefs: [{ name: edge }], rules: [{ matches: [{ path: { value: /orders } }] }]'),
+    ),
+    mend: ['/health', "'/health, /orders'"],
+    says: 'requests for /orders* get in with no credentials',
   },
   'floating-image-tag': {
     failing: pod("containers: [{ name: api, image: 'example.com:5000/api' }]"),

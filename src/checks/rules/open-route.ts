@@ -1,0 +1,42 @@
+import { describeMatch, matchesOf } from '../effective/matches';
+import { byRoute, effectiveModel, gatewayNameOf, type RoutePath } from '../effective/model';
+import { isOpen } from '../effective/open-routes';
+import { opennessOn } from '../effective/bypasses';
+import { annotationsOf } from '../lib/fields';
+import { namesIn } from '../lib/gateway-controllers';
+import type { BuiltInCheck } from '../built-in-check';
+
+/** On a Gateway, it lists the only URL paths that may be open, with commas. */
+const ANNOTATION = 'cdk8s-umbrella/open-paths';
+
+function allowedByGateway({ gateway }: RoutePath): string[] | undefined {
+  const listed = gateway && annotationsOf(gateway)[ANNOTATION];
+  return listed === undefined ? undefined : namesIn(String(listed));
+}
+
+export const openRoute: BuiltInCheck = {
+  id: 'open-route',
+  severity: 'error',
+  severityNote: `It runs only in a stack that sets \`checks.requireAuthentication\`, and on a Gateway with the annotation \`${ANNOTATION}\`.`,
+  summary: 'A route rule may let in requests with no credentials, and its stack or its Gateway demands that none does.',
+  reason: 'Anyone can call it.',
+  remedy:
+    'Give the route or its Gateway an AuthPolicy, or add the path to those that may be open. ' +
+    '`umbrella explain` shows why it is open.',
+  run(input, report) {
+    const demand = input.plan?.options.checks?.requireAuthentication;
+    const open = effectiveModel(input).paths.filter((path) =>
+      [demand && (demand.except ?? []), allowedByGateway(path)].some((except) => except && isOpen(input, path, except)),
+    );
+    for (const [route, paths] of byRoute(open)) {
+      for (const path of new Map(paths.map((each) => [each.rule, each])).values()) {
+        const amount = opennessOn(input, path).access === 'open' ? 'requests' : 'some requests';
+        const unseen = path.gateway ? '' : `, unless the Gateway ${gatewayNameOf(path)} has a policy outside the stack`;
+        report(route, {
+          field: ['spec', 'rules', path.rule],
+          message: `${amount} for ${matchesOf(path).map(describeMatch).join(' or ')} get in with no credentials${unseen}`,
+        });
+      }
+    }
+  },
+};
