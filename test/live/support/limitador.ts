@@ -33,7 +33,7 @@ const field = (number: number, ...content: (Buffer | string)[]) => {
 };
 
 /** Asks as Envoy does, over gRPC. */
-export async function hit(pod: Pod, port = 8081, user = USER): Promise<'ok' | 'over'> {
+export async function hit(pod: Pod, port = 8081, user = USER, signal?: AbortSignal): Promise<'ok' | 'over'> {
   const message = Buffer.concat([field(1, 'shop'), field(2, field(1, field(1, 'user'), field(2, user)))]);
   const session = connect(`http://127.0.0.1:${await pod.port(port)}`);
   const path = '/envoy.service.ratelimit.v3.RateLimitService/ShouldRateLimit';
@@ -42,10 +42,9 @@ export async function hit(pod: Pod, port = 8081, user = USER): Promise<'ok' | 'o
     ':path': path,
     'content-type': 'application/grpc',
     te: 'trailers',
-  });
+  }, { signal });
   stream.end(Buffer.concat([Buffer.from([0, 0, 0, 0, message.length]), message]));
-  const answer = Buffer.concat(await stream.toArray());
-  session.close();
+  const answer = Buffer.concat(await stream.toArray().finally(() => session.close()));
   // After the frame's header comes field 1, the overall code.
   expect(answer[5]).toBe(8);
   return answer[6] === 1 ? 'ok' : 'over';
