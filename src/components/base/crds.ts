@@ -61,14 +61,18 @@ export function crdParts(
     'Add the missing files, or set crds.from on each component that you have files for.',
   );
 
-  const labels = merge(stack.value('commonLabels'), standardLabels({ ...identity, component: 'crd' }));
+  const labels = named(
+    `${identity.name}.crds.labels`,
+    merge(stack.value('commonLabels'), standardLabels({ ...identity, component: 'crd' })),
+  );
+  const [common, marks] = [stack.value('commonAnnotations'), when(keep, KEEP_ANNOTATIONS)];
+  const usual = named(`${identity.name}.crds.annotations`, merge(common, marks));
   return names
     .filter((name) => !missing.includes(name) && claim(name))
     .map((name) => {
       const { apiVersion, kind, metadata, spec } = official?.get(name) ?? builtInCrd(context, name);
       const given = Object.entries(metadata.annotations ?? {}).filter(([key]) => !FOREIGN_ANNOTATION.test(key));
-      const marks = when(keep, KEEP_ANNOTATIONS);
-      const annotations = unlessEmpty(merge(stack.value('commonAnnotations'), Object.fromEntries(given), marks));
+      const annotations = unlessEmpty(given.length > 0 ? merge(common, Object.fromEntries(given), marks) : usual);
       const manifest = { apiVersion, kind, metadata: { name, labels, annotations }, spec };
       return { id: `crd-${name}`, phase: Phase.CRDS, when: enabled, manifest };
     });

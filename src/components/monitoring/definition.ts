@@ -62,7 +62,8 @@ function dashboardParts({ options }: Context<MonitoringOptions>, objects: Object
       name: `${name}-dashboard`,
       namespace: v.orElse(options.value('dashboardNamespace'), objects.namespace),
       labels: v.orElse(v.unlessEmpty(options.value('dashboardLabels')), { grafana_dashboard: '1' }),
-      data: { [`${name}.json`]: `${JSON.stringify(load(), null, 2)}\n` },
+      // On one line, since every Helm release stores it, whether it is on or not.
+      data: { [`${name}.json`]: JSON.stringify(load()) },
       when: v.orElse(options.value('dashboards'), true),
     }),
   );

@@ -17,7 +17,9 @@ const PLUGIN = {
     {
       name: 'all',
       routeRuleConditions: { hostnames: ['127.0.0.1'] },
-      actions: [{ service: 'limitador', scope: 'all', conditionalData: [{ data: [{ static: { key: 'a', value: '1' } }] }] }],
+      actions: [
+        { service: 'limitador', scope: 'all', conditionalData: [{ data: [{ static: { key: 'a', value: '1' } }] }] },
+      ],
     },
   ],
 };
@@ -42,7 +44,9 @@ function bootstrap(port: number, admin: number, limitador: number): object {
     admin: { address: loopback(admin) },
     static_resources: {
       listeners: [{ address: loopback(port), filter_chains: [{ filters: [{ name: 'http', typed_config: manager }] }] }],
-      clusters: [{ name: 'limitador', http2_protocol_options: {}, load_assignment: { cluster_name: 'limitador', endpoints } }],
+      clusters: [
+        { name: 'limitador', http2_protocol_options: {}, load_assignment: { cluster_name: 'limitador', endpoints } },
+      ],
     },
   };
 }

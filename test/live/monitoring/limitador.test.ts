@@ -16,7 +16,11 @@ describeLive(['limitador-server'], ['redis-server', 'prometheus'], 'monitoring t
 
   test.each(['redis', 'redis-cached'])('with %s, it has every metric, and the alerts follow it', async (storage) => {
     const redis = await startRedisServer(stops);
-    const pod = await startLimitador(stops, { limits: [...limits(1), EVERYONE], storage: { [storage]: REDIS.redis } }, redis.port);
+    const pod = await startLimitador(
+      stops,
+      { limits: [...limits(1), EVERYONE], storage: { [storage]: REDIS.redis } },
+      redis.port,
+    );
     await eventually('a request to be limited', async () => (await hit(pod)) === 'over');
     const prometheus = await start({ monitor, port: await pod.port(8080), namespace: 'kuadrant-system', deployment });
     await prometheus.expectAll(METRICS.limitador);

@@ -37,12 +37,15 @@ export async function hit(pod: Pod, port = 8081, user = USER, signal?: AbortSign
   const message = Buffer.concat([field(1, 'shop'), field(2, field(1, field(1, 'user'), field(2, user)))]);
   const session = connect(`http://127.0.0.1:${await pod.port(port)}`);
   const path = '/envoy.service.ratelimit.v3.RateLimitService/ShouldRateLimit';
-  const stream = session.request({
-    ':method': 'POST',
-    ':path': path,
-    'content-type': 'application/grpc',
-    te: 'trailers',
-  }, { signal });
+  const stream = session.request(
+    {
+      ':method': 'POST',
+      ':path': path,
+      'content-type': 'application/grpc',
+      te: 'trailers',
+    },
+    { signal },
+  );
   stream.end(Buffer.concat([Buffer.from([0, 0, 0, 0, message.length]), message]));
   const answer = Buffer.concat(await stream.toArray().finally(() => session.close()));
   // After the frame's header comes field 1, the overall code.
