@@ -121,8 +121,9 @@ export function patchOf(stack: Stack): Val<string> {
 /** A program's tag in the chosen release. */
 export function tagOf<Program extends string>(stack: Stack, all: ImageTags<Program>, program: Program): Val<string> {
   const version = patchOf(stack);
-  const known: string | StringMap = releasedTag(stack, program) ?? all[program];
-  if (typeof known === 'string') return known;
+  const released = releasedTag(stack, program);
+  if (released !== undefined) return released;
+  const known: StringMap = all[program];
   const tags = Object.fromEntries(patchesOf(releaseOf(stack)).map((patch) => [patch, known[patch] as string]));
   const [first, ...others] = new Set(Object.values(tags));
   return others.length === 0 ? (first as string) : named(`${program}.tag`, get(tags, version) as Val<string>);

@@ -21,7 +21,13 @@ const operatorOptionsOf = ({ operatorKey }: Child, section: Options): Options =>
   operatorKey ? (section.section(operatorKey) as Options) : section;
 
 /** The children's `image` options, as the variables of kuadrant-operator that it reads them from. */
-export function childImageSettings({ controlPlane }: Release, stack: Settings<StackOptions>): v.Opt<object>[] {
+export function childImageSettings({ controlPlane, version }: Release, stack: Settings<StackOptions>): v.Opt<object>[] {
+  stack.refuse(
+    controlPlane?.children.includes(MCP_GATEWAY) && stack.fixed('mcpGatewayVersion') !== undefined,
+    'mcpGatewayVersion',
+    `Kuadrant ${version} deploys its own release of mcp-gateway`,
+    'Remove it. For other images, set mcpGateway.image and mcpGateway.brokerImage.',
+  );
   return (controlPlane?.children ?? []).flatMap((child) => {
     const options = operatorOptionsOf(child, stack.section(child.section) as Options);
     const image = (name: string, key: string) => variable(name, options.value(key) as v.Opt<string>);

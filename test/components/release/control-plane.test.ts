@@ -63,6 +63,7 @@ describeWith(['upstream'], 'a release with a control plane', () => {
     ['dnsOperator.watchNamespaces', { dnsOperator: { watchNamespaces: ['a'] } }],
     ['dnsOperator.enabled', { dnsOperator: { enabled: false } }],
     ['mcpGateway.enabled', { mcpGateway: { enabled: false } }],
+    ['mcpGatewayVersion', { mcpGatewayVersion: '0.9.1' }],
     ['authorino.operator.resources', { authorino: { operator: { resources: { limits: { cpu: 1 } } } } }],
     ['limitador.operator.enabled', { limitador: { operator: { enabled: false } } }],
     ['limitador.crds', { limitador: { crds: { enabled: false } } }],
