@@ -290,6 +290,13 @@ export interface AuthorinoOptions {
   readonly podDisruptionBudget?: DisruptionBudgetOptions;
   /** A monitor for the pods' metrics. It needs the Prometheus operator's CRDs. */
   readonly serviceMonitor?: ServiceMonitorOptions;
+  /** Certificate authorities to trust besides the system's, when Authorino calls other services. */
+  readonly caBundle?: {
+    /** The ConfigMap that holds them, in Authorino's namespace. */
+    readonly configMap: string;
+    /** Its key, whose value is PEM certificates. */
+    readonly key: string;
+  };
   /** Fields that replace those of the liveness probe. Only with `mode: direct`. */
   readonly livenessProbe?: Probe;
   /** Fields that replace those of the readiness probe. Only with `mode: direct`. */
@@ -333,11 +340,16 @@ export interface AuthorinoOptions {
 export interface AuthorinoTlsOptions {
   /**
    * Serve TLS.
-   * @default true when `certSecretRef` or `certificate` is set
+   * @default true when `certSecretRef`, `certificate` or `serviceCa` is set
    */
   readonly enabled?: boolean;
   /** The Secret with tls.crt and tls.key. */
   readonly certSecretRef?: LocalObjectReference;
+  /**
+   * Have OpenShift's service-ca issue the certificate. It is stored in `certSecretRef`, if that is set.
+   * @default false
+   */
+  readonly serviceCa?: boolean;
   /** A cert-manager Certificate for the Service. It is stored in `certSecretRef`, if that is set. */
   readonly certificate?: CertificateOptions;
 }

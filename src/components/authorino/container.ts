@@ -3,6 +3,7 @@ import type { AuthorinoOptions } from '../../../imports/options';
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';
 import { flag, literal } from '../base/workload';
+import { caBundleMount } from './ca-bundle';
 import type { Instance, Tls } from './instance';
 
 type Options = Settings<AuthorinoOptions>;
@@ -88,8 +89,9 @@ export function volumesOf(options: Options, instance: Instance): { volumes: unkn
     v.when(enabled, { name, mountPath: certFile(stem), subPath: 'tls.crt', readOnly: true }),
     v.when(enabled, { name, mountPath: keyFile(stem), subPath: 'tls.key', readOnly: true }),
   ]);
+  const ca = caBundleMount(options);
   return {
-    volumes: v.unlessEmpty(v.concat<object>(volumes, tlsVolumes)),
-    mounts: v.unlessEmpty(v.concat<object>(mounts, tlsMounts)),
+    volumes: v.unlessEmpty(v.concat<object>(volumes, [...tlsVolumes, ca.volume])),
+    mounts: v.unlessEmpty(v.concat<object>(mounts, [...tlsMounts, ca.mount])),
   };
 }

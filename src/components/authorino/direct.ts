@@ -1,6 +1,6 @@
 import type { AuthorinoOptions } from '../../../imports/options';
 import type { Part, Rendering } from '../../tree/definition';
-import { type Labels, selectorLabels } from '../../values/labels';
+import { selectorLabels } from '../../values/labels';
 import { Phase } from '../../core/phase';
 import * as v from '../../values';
 import type { Context } from '../base/context';
@@ -11,6 +11,7 @@ import { crdsOf, healthOf } from '../base/traits';
 import { budgetOf, budgetPart, replicasOf, requirementsOf, resourcesOf } from '../base/workload';
 import { argsOf, volumesOf } from './container';
 import { commonParts, type Instance, METRICS, open } from './instance';
+import { servicePart } from './service';
 import { REVIEW_RULES, SERVER_ELECTION_RULES, SERVER_RULES } from './rbac';
 
 const CRDS = crdsOf('AuthConfig');
@@ -35,26 +36,14 @@ function grantsOf({ name, objects }: Instance, clusterWide: v.Condition): Grant[
   ];
 }
 
-function servicesOf({ objects, services, ports, selector }: Instance): Part[] {
-  const service = (id: keyof typeof services, named: Record<string, v.Val<number>>, labels?: Labels): Part =>
-    objects.part(`${id}-service`, Phase.WORKLOADS, {
-      apiVersion: 'v1',
-      kind: 'Service',
-      name: services[id],
-      labels,
-      spec: {
-        selector: selectorLabels(objects.identity),
-        ports: Object.entries(named).map(([name, port]) =>
-          v.when(v.gt(port, 0), { name, port, protocol: 'TCP', targetPort: port }),
-        ),
-      },
-      when: v.or(...Object.values(named).map((port) => v.gt(port, 0))),
-    });
+function servicesOf(instance: Instance): Part[] {
+  const selector = selectorLabels(instance.objects.identity);
+  // The operator's labels, which existing monitors select.
+  const labels = { ...instance.selector, ...METRICS };
   return [
-    service('authorization', { grpc: ports.grpc, http: ports.http }),
-    service('oidc', { http: ports.oidc }),
-    // With the operator's labels, which existing monitors select.
-    service('metrics', { http: ports.metrics }, { ...selector, ...METRICS }),
+    servicePart(instance, 'authorization', { selector, annotations: instance.listenerTls.serviceAnnotations }),
+    servicePart(instance, 'oidc', { selector, annotations: instance.oidcTls.serviceAnnotations }),
+    servicePart(instance, 'metrics', { selector, labels }),
   ];
 }
 

@@ -2,6 +2,7 @@
 import type { AuthorinoOptions, AuthorinoTlsOptions } from '../../../imports/options';
 import type { Part } from '../../tree/definition';
 import { type Labels, selectorLabels } from '../../values/labels';
+import { SERVING_CERT_ANNOTATION } from '../../core/openshift';
 import { Phase } from '../../core/phase';
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';
@@ -18,6 +19,8 @@ export interface Tls {
   readonly enabled: v.Val<boolean>;
   readonly secret: v.Opt<string>;
   readonly certificate: Part;
+  /** What its Service needs, where OpenShift issues the certificate. */
+  readonly serviceAnnotations: v.Opt<object>;
 }
 
 /** An instance's options, with the defaults that both modes share. */
@@ -38,17 +41,24 @@ export interface Instance {
 
 function tlsOf(options: Settings<AuthorinoTlsOptions>, objects: Objects, id: string, service: string): Tls {
   const certificate = options.value('certificate');
+  const serviceCa = v.eq(options.value('serviceCa'), true);
   const name = `${service}-tls`;
   const secret = v.orElse(
     v.unlessEmpty(options.section('certSecretRef').value('name')),
-    v.when(v.isSet(certificate), name),
+    v.when(v.or(v.isSet(certificate), serviceCa), name),
   );
   const enabled = v.orElse(options.value('enabled'), v.isSet(secret));
   options.refuse(
     v.and(enabled, v.not(v.isSet(secret))),
     'enabled',
     'TLS is on and there is no certificate, so the server would never start',
-    'Set certSecretRef.name or certificate.issuerRef beside it, or remove it.',
+    'Set certSecretRef.name, certificate.issuerRef or serviceCa beside it, or remove it.',
+  );
+  options.refuse(
+    v.and(serviceCa, v.isSet(certificate)),
+    'serviceCa',
+    'is set beside certificate, so OpenShift and cert-manager would write one Secret',
+    'Keep one of the two.',
   );
   const hosts = ['', '.svc', '.svc.cluster.local'].map((suffix) => v.text`${service}.${objects.namespace}${suffix}`);
   const spec = {
@@ -60,7 +70,12 @@ function tlsOf(options: Settings<AuthorinoTlsOptions>, objects: Objects, id: str
   };
   const when = v.and(enabled, v.isSet(certificate));
   const sketch = { apiVersion: 'cert-manager.io/v1', kind: 'Certificate', name, spec, when };
-  return { enabled, secret, certificate: objects.part(`${id}-certificate`, Phase.WORKLOADS, sketch) };
+  return {
+    enabled,
+    secret,
+    certificate: objects.part(`${id}-certificate`, Phase.WORKLOADS, sketch),
+    serviceAnnotations: v.when(v.and(enabled, serviceCa), { [SERVING_CERT_ANNOTATION]: secret }),
+  };
 }
 
 /** @param versioned whether its objects carry the version, which on the resource would mislead */
@@ -94,6 +109,12 @@ export function instanceOf({ options, stack }: Context<AuthorinoOptions>, name: 
     'ports',
     'both are off, so nothing could ask for authorization',
     'Leave one on.',
+  );
+  oidc.refuse(
+    v.and(v.eq(ports.oidc, 0), v.eq(oidc.section('tls').value('serviceCa'), true)),
+    'tls.serviceCa',
+    'needs a Service, and with port 0 there is none',
+    'Remove it.',
   );
   const services = {
     authorization: `${name}-authorino-authorization`,

@@ -1,5 +1,6 @@
 import type { AuthorinoOptions, OperatorOptions } from '../../../imports/options';
-import type { Rendering } from '../../tree/definition';
+import type { Part, Rendering } from '../../tree/definition';
+import { KEEP_ANNOTATIONS } from '../../core/keep';
 import { dig, type StringMap } from '../../core/manifest';
 import { Phase } from '../../core/phase';
 import * as v from '../../values';
@@ -18,8 +19,10 @@ import { MANAGER, MANAGER_RESOURCES, operatorIdentity, operatorParts, relatedIma
 import { ownOperator, warnUnscheduled } from '../base/server';
 import { crdsOf, healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
 import { budgetOf, budgetPart, flag, requirementsOf, variable } from '../base/workload';
+import { volumesWithCaBundle } from './ca-bundle';
 import { commonParts, type Instance, METRICS, type Tls } from './instance';
 import { OPERATOR_GRANTS } from './rbac';
+import { servicePart } from './service';
 import { TAGS } from './versions';
 
 const NAME = 'authorino-operator';
@@ -60,7 +63,7 @@ function specOf({ options, stack, kuadrant }: Context<AuthorinoOptions>, instanc
     healthz: v.unlessEmpty({ port: options.section('healthz').value('port') }),
     metrics: v.unlessEmpty({ port: metrics.value('port'), deep: metrics.value('deep') }),
     tracing: options.value('tracing'),
-    volumes: v.unlessEmpty(options.value('volumes')),
+    volumes: volumesWithCaBundle(options, instance),
   };
 }
 
@@ -73,6 +76,15 @@ export function operatorSettings({ options }: Context<AuthorinoOptions>): Operat
     args: logFlags(options.section('operator')),
     env: [variable('RELATED_IMAGE_AUTHORINO', options.value('image'))],
   };
+}
+
+/**
+ * The operator makes its Services only once their certificates exist, and service-ca issues one only for a Service. So
+ * we make it, and the operator adopts it. It is kept, since the operator would not notice that it had been pruned.
+ */
+function servingService(instance: Instance, id: 'authorization' | 'oidc', { serviceAnnotations }: Tls): Part {
+  const annotations = v.merge(KEEP_ANNOTATIONS, serviceAnnotations);
+  return servicePart(instance, id, { selector: instance.selector, annotations, when: v.isSet(serviceAnnotations) });
 }
 
 /** authorino-operator and the Authorino resource. */
@@ -117,6 +129,8 @@ export function operated(context: Context<AuthorinoOptions>, instance: Instance)
       when: v.isSet(imagePullSecrets),
     }),
     ...commonParts(context, instance, selector),
+    servingService(instance, 'authorization', instance.listenerTls),
+    servingService(instance, 'oidc', instance.oidcTls),
     objects.part('resource', Phase.WORKLOADS, { apiVersion: `${KIND.group}/v1beta1`, kind: KIND.kind, name, spec }),
     budgetPart('budget', objects, { name, phase: Phase.WORKLOADS }, budget, selector),
   ];

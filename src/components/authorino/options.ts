@@ -29,8 +29,11 @@ const issuerRef = object(
 const tls = object(
   "The server's TLS. It is off until a certificate is given.",
   {
-    enabled: boolean('Serve TLS.', { 'x-default': 'true when `certSecretRef` or `certificate` is set' }),
+    enabled: boolean('Serve TLS.', { 'x-default': 'true when `certSecretRef`, `certificate` or `serviceCa` is set' }),
     certSecretRef: describe('The Secret with tls.crt and tls.key.', localObjectReference),
+    serviceCa: boolean("Have OpenShift's service-ca issue the certificate. It is stored in `certSecretRef`, if that is set.", {
+      default: false,
+    }),
     certificate: object(
       'A cert-manager Certificate for the Service. It is stored in `certSecretRef`, if that is set.',
       {
@@ -98,6 +101,14 @@ const properties: Record<string, Schema> = {
     'The server that publishes the keys of Festival Wristband tokens.',
     { port: port('Its port. 0 turns it off.', 8083, 0), tls },
     { title: 'AuthorinoOidcOptions' },
+  ),
+  caBundle: object(
+    "Certificate authorities to trust besides the system's, when Authorino calls other services.",
+    {
+      configMap: objectName("The ConfigMap that holds them, in Authorino's namespace."),
+      key: string('Its key, whose value is PEM certificates.', { pattern: '^[-._a-zA-Z0-9]+$' }),
+    },
+    { required: ['configMap', 'key'] },
   ),
   healthz: object('The health endpoints.', { port: port('Their port.', 8081) }),
   metrics: object('Prometheus metrics.', { ...spec?.metrics?.properties, port: port('Their port.', 8080) }),

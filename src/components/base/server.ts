@@ -2,6 +2,7 @@
 import type { OperatorOptions, ServerOptions, StackOptions } from '../../../imports/options';
 import type { Part } from '../../tree/definition';
 import { Phase } from '../../core/phase';
+import { operatorSchema } from '../../options/schema/workload';
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';
 import type { Context } from './context';
@@ -24,33 +25,41 @@ export function checkMode<Options extends ModeOptions>(
   directOnly: readonly (keyof Options & string)[],
 ): string {
   const name = options.fixed('name') ?? server;
+  const alone = `kuadrantOperator.enabled: false and ${server}.enabled: true`;
   options.refuse(
     v.and(kuadrant, name !== server),
     'name',
     `kuadrant-operator looks only for the instance named ${server}`,
-    'Remove the name, or set kuadrantOperator.enabled: false.',
+    `Remove the name, or set ${alone}.`,
   );
+  // A remedy that changes the mode names what the other mode would refuse.
+  const given = directOnly.filter((key) => hasValue(options.fixed(key)));
+  const hasOperator = hasValue(options.fixed('operator'));
+  const without = (keys: readonly string[]): string =>
+    keys.length > 0 ? ` and remove ${keys.map((key) => `${server}.${key}`).join(', ')}` : '';
+  const toDirect = `${server}.mode: direct${without(hasOperator ? ['operator'] : [])}`;
   if (options.fixed('mode') === 'direct') {
+    const toOperator = `mode: operator${without(given)}`;
     options.refuse(
       kuadrant,
       'mode',
       `direct mode cannot run together with kuadrant-operator, which needs ${server}-operator to act on the resource that it writes and to report its status. Without that, policies are never enforced`,
-      `Use mode: operator, or set kuadrantOperator.enabled: false and ${server}.enabled: true.`,
+      `Use ${toOperator}, or set ${alone}.`,
     );
-    options.refuse(
-      hasValue(options.fixed('operator')),
-      'operator',
-      'there is no operator in direct mode',
-      'Remove this section, or use mode: operator.',
-    );
+    options.refuse(hasOperator, 'operator', 'there is no operator in direct mode', `Remove this section, or use ${toOperator}.`);
     return name;
   }
-  for (const key of directOnly) {
+  for (const key of given) {
+    const message = `${server}-operator cannot set this on the server that it runs`;
+    const move = Object.hasOwn(operatorSchema.properties ?? {}, key)
+      ? `, or move it under ${server}.operator if you mean the operator's own pod`
+      : '';
+    options.refuse(v.not(kuadrant), key, message, `Set ${toDirect}${move}.`);
     options.refuse(
-      hasValue(options.fixed(key)),
+      kuadrant,
       key,
-      `${server}-operator cannot set this on the server that it runs`,
-      `Use mode: direct, or move it under ${server}.operator if you mean the operator's own pod.`,
+      `${message}, and Kuadrant needs that operator`,
+      `Remove it${move}. To have it on a server without Kuadrant, set ${alone} and ${toDirect}.`,
     );
   }
   return name;

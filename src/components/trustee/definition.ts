@@ -12,6 +12,7 @@ import { directParts } from './direct';
 import { claimOf, standaloneTenant } from './entries';
 import { checkIsolation } from './isolation';
 import { DEPLOYMENT, INSTANCE, KBS_PORT, POD_LABELS, SERVICE } from './names';
+import { USE_DIRECT } from './names';
 import { operatedParts } from './operated';
 import { sizesOf } from './resources';
 import { checkRules } from './rules';
@@ -21,7 +22,7 @@ import { Tenant } from './tenant';
 const OPERATOR = {
   name: 'trustee-operator',
   anyOf: [['trusteeconfigs.confidentialcontainers.org']],
-  remedy: 'Set trustee.operator.enabled, or use mode: direct.',
+  remedy: `Set trustee.operator.enabled, or ${USE_DIRECT}.`,
 };
 
 function describe(tenant: Tenant, parts: readonly Part[]): ComponentDescription {

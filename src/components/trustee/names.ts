@@ -29,3 +29,6 @@ export const KEYS_DIR = '/etc/trustee';
 export const STORAGE_DIR = '/opt/confidential-containers/storage';
 export const VCEK_DIR = '/opt/confidential-containers/attestation-service/kds-store';
 export const SE_DIR = '/run/confidential-containers/ibmse';
+
+/** The way out of operator mode, for remedies. A direct tenant is refused in the operator's namespace. */
+export const USE_DIRECT = "use mode: direct, with a name other than that of the operator's namespace";

@@ -5,7 +5,7 @@ import * as v from '../../values';
 import { pullSecretsOf } from '../base/context';
 import { warnUnscheduled } from '../base/server';
 import { tlsProfile, tlsTuned } from './config';
-import { INSTANCE } from './names';
+import { INSTANCE, USE_DIRECT } from './names';
 import { given, shown, type Tenant } from './tenant';
 
 const WHOLE = [
@@ -64,7 +64,7 @@ function checkOperated(tenant: Tenant): void {
     'Use mode: direct. If your build of the operator serves other namespaces, set trustee.operator.multiTenant.',
   );
   for (const [key, used] of Object.entries(beyondOperator(tenant))) {
-    options.refuse(v.and(operated, used), key, 'cannot be said in a TrusteeConfig', 'Use mode: direct, or remove it.');
+    options.refuse(v.and(operated, used), key, 'cannot be said in a TrusteeConfig', `Remove it, or ${USE_DIRECT}.`);
   }
   options.refuse(
     v.and(operated, tlsTuned(tenant), v.not(v.eq(tlsProfile(tenant), 'custom'))),
@@ -76,7 +76,7 @@ function checkOperated(tenant: Tenant): void {
     v.and(operated, v.eq(options.value('podSecurity'), 'restricted')),
     'podSecurity',
     "is restricted, which the operator's pods fail",
-    'Use mode: direct, or remove it.',
+    `Remove it, or ${USE_DIRECT}.`,
   );
   options.warn(
     v.and(operated, resourcePolicy.permissive),
@@ -88,7 +88,7 @@ function checkOperated(tenant: Tenant): void {
     v.and(operated, v.not(resourcePolicy.permissive)),
     'mode',
     'is operator, and the operator copies each certificate once, so a renewed one never reaches the pod',
-    'Use mode: direct, or delete its copies and restart the pod after each renewal.',
+    `Delete its copies and restart the pod after each renewal, or ${USE_DIRECT}.`,
   );
 }
 

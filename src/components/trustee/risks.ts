@@ -1,6 +1,7 @@
 /** Warnings about values that weaken or stop an instance, where the option's name gives no sign of it. */
 import * as v from '../../values';
 import { given, type Tenant } from './tenant';
+import { USE_DIRECT } from './names';
 
 const EVERYONE = '(^|\\n)system:(authenticated|unauthenticated|anonymous|serviceaccounts)(\\n|$)';
 
@@ -27,7 +28,7 @@ export function warnOfOpenings({ options, resourcePolicy, trustAuthority, operat
     v.and(operated, v.or(...(['users', 'groups', 'serviceAccounts'] as const).map((key) => given(access.value(key))))),
     'access',
     'lets them edit the TrusteeConfig, and so choose its keys, or the profile that accepts forged tokens',
-    'Name only people who may do that, or use mode: direct.',
+    `Name only people who may do that, or ${USE_DIRECT}.`,
   );
 
   const env = options.value('env');
