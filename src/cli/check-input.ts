@@ -28,7 +28,7 @@ export class CheckFiles {
   readonly skipped = new Set<string>();
   /** The commands that would render the templates that were passed over. */
   readonly templates = new Set<string>();
-  /** The Kustomizations in the folders, by the absolute path of their own folder. */
+  /** The user's Kustomizations in the folders, by the absolute path of their own folder. */
   readonly kustomizations = new Map<string, KustomizeInputs>();
   /** The paths that the user gave, as findings spell them. */
   readonly named = new Set<string>([STDIN]);
@@ -90,7 +90,7 @@ export class CheckFiles {
       return void this.#seen.set(real, this.objects.slice(before));
     }
     const inputs = kustomizeInputs(path);
-    if (inputs) this.kustomizations.set(path, inputs);
+    if (inputs && !(inputs.generated && inputs.plain)) this.kustomizations.set(path, inputs);
     for (const fragment of inputs?.fragments ?? []) this.#fragments.add(fragment);
     for (const entry of entries) {
       if (entry.startsWith('.') || entry === 'node_modules') continue;

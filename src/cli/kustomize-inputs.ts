@@ -5,6 +5,7 @@ import { UmbrellaError } from '../core/finding';
 import { kustomizationIn } from '../readers/kustomize';
 import { readText } from '../readers/text';
 import { readYaml } from '../readers/yaml-document';
+import { GENERATED_HEADER } from '../synth/yaml';
 
 /** What a Kustomization reads. Its paths are absolute. */
 export interface KustomizeInputs {
@@ -17,6 +18,8 @@ export interface KustomizeInputs {
   readonly component: boolean;
   /** Whether it only lists resources, and changes none of them. */
   readonly plain: boolean;
+  /** Whether `umbrella synth` wrote it. Those of one output folder are the phases of a stack, and belong together. */
+  readonly generated: boolean;
 }
 
 const PLAIN_KEYS = new Set(['apiVersion', 'kind', 'metadata', 'resources', 'bases', 'sortOptions']);
@@ -24,11 +27,13 @@ const PLAIN_KEYS = new Set(['apiVersion', 'kind', 'metadata', 'resources', 'base
 /** Undefined when the folder has no Kustomization, or one that cannot be read. */
 export function kustomizeInputs(folder: string): KustomizeInputs | undefined {
   let file: string | undefined;
+  let text: string;
   let value: unknown;
   try {
     file = kustomizationIn(folder);
     if (!file) return undefined;
-    value = [...readYaml(readText(file), { file, asKubectl: true })][0]?.value;
+    text = readText(file);
+    value = [...readYaml(text, { file, asKubectl: true })][0]?.value;
   } catch (error) {
     // Reading it with the folder's other files reports this.
     if (error instanceof UmbrellaError) return undefined;
@@ -52,6 +57,7 @@ export function kustomizeInputs(folder: string): KustomizeInputs | undefined {
     file,
     resources,
     fragments: [...spare, ...named],
+    generated: text.startsWith(GENERATED_HEADER),
     component: fields(value).kind === 'Component',
     plain: Object.keys(fields(value)).every((key) => PLAIN_KEYS.has(key)),
   };

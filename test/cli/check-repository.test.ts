@@ -135,6 +135,16 @@ test('roots that only list files need no program, are sets of their own, and len
   ]);
 });
 
+test('the phases of a Flux tree that synth wrote are one set', async () => {
+  const cwd = scratch({
+    'umbrella.yaml': 'crds: { enabled: false }\ngitops: { repoUrl: "https://git.example.com/a.git", path: dist }',
+  });
+  await umbrella(['synth', '--format', 'flux'], { cwd });
+  expect(new Set((await check(['dist'], { cwd })).findings.map(({ check }) => check))).toEqual(
+    new Set(['unknown-kind']),
+  );
+});
+
 test('a root that cannot be built here says so, and its files are judged as parts', async () => {
   const { errors, findings } = await check(['kustomize-base'], { ...CASES, env: NO_PROGRAMS });
   expect(errors).toEqual([]);

@@ -24,10 +24,16 @@ describe('a certificate from service-ca', () => {
   });
 
   test('in direct mode, the pod mounts the Secret that the Service names', () => {
-    const manifests = direct('authorino', { oidcServer: { tls: { serviceCa: true, certSecretRef: { name: 'mine' } } } });
-    expect(find(manifests, 'Service', 'authorino-authorino-oidc').metadata.annotations).toEqual({ [ANNOTATION]: 'mine' });
+    const manifests = direct('authorino', {
+      oidcServer: { tls: { serviceCa: true, certSecretRef: { name: 'mine' } } },
+    });
+    expect(find(manifests, 'Service', 'authorino-authorino-oidc').metadata.annotations).toEqual({
+      [ANNOTATION]: 'mine',
+    });
     expect(find(manifests, 'Service', SERVICE).metadata.annotations).toBeUndefined();
-    expect(podOf(find(manifests, 'Deployment')).volumes).toEqual([{ name: 'oidc-cert', secret: { secretName: 'mine' } }]);
+    expect(podOf(find(manifests, 'Deployment')).volumes).toEqual([
+      { name: 'oidc-cert', secret: { secretName: 'mine' } },
+    ]);
   });
 });
 
@@ -37,7 +43,10 @@ describe('a CA bundle', () => {
     const of = (options: object) => find(operated({ caBundle, ...options }), 'Authorino').spec.volumes;
     expect(of({ volumes })).toMatchObject({
       defaultMode: 288,
-      items: [volumes.items[0], { mountPath: '/etc/ssl/certs', configMaps: [caBundle.configMap], items: [{ key: caBundle.key }] }],
+      items: [
+        volumes.items[0],
+        { mountPath: '/etc/ssl/certs', configMaps: [caBundle.configMap], items: [{ key: caBundle.key }] },
+      ],
     });
     expect(of({ listener }).items).toMatchObject([
       { mountPath: '/etc/pki/ca-trust/extracted/openssl', items: [{ path: 'ca-bundle.trust.crt' }] },

@@ -43,20 +43,28 @@ describe.each([
   test.each(keys)('%s: each way out that the refusal names is accepted', (key) => {
     const path = `${server}.${key}`;
     const leaf = LEAVES.find(({ name }) => name.startsWith(path) && /^($|[.[])/.test(name.slice(path.length)))!;
-    const own = merged(leaf.variants[0], key === 'autoscaling' ? { [server]: { autoscaling: { maxReplicas: 9 } } } : {});
+    const own = merged(
+      leaf.variants[0],
+      key === 'autoscaling' ? { [server]: { autoscaling: { maxReplicas: 9 } } } : {},
+    );
     const withOperator = { [server]: { operator: { replicas: 1 } } };
     for (const options of [own, merged(alone(server, 'operator'), own, withOperator)]) {
       const [{ field, remedy = '' }] = errorsOf(lean(options)) as [Finding];
       expect(field).toBe(path);
       const ways = [changeIn(/[Ss]et .*?(?=, or move|$)/.exec(remedy)![0])];
-      if (remedy.includes('move it under')) ways.push({ [path]: undefined, [`${server}.operator.${key}`]: own[server][key] });
-      for (const way of ways) expect({ way, errors: errorsOf(lean(changed(options, way))) }).toEqual({ way, errors: [] });
+      if (remedy.includes('move it under'))
+        ways.push({ [path]: undefined, [`${server}.operator.${key}`]: own[server][key] });
+      for (const way of ways)
+        expect({ way, errors: errorsOf(lean(changed(options, way))) }).toEqual({ way, errors: [] });
     }
   });
 });
 
 const OPERATORS_OWN = 'trustee-operator-system';
-const tenant = (options: object, operator?: object) => ({ ...NO_KUADRANT, trustee: { operator, tenants: [{ name: 'a', ...options }] } });
+const tenant = (options: object, operator?: object) => ({
+  ...NO_KUADRANT,
+  trustee: { operator, tenants: [{ name: 'a', ...options }] },
+});
 const guest = (options: object) => tenant({ name: OPERATORS_OWN, mode: 'operator', ...options }, { enabled: true });
 const inTenant = (change: Change): Change =>
   Object.fromEntries(Object.entries(change).map(([path, value]) => [`trustee.tenants.0.${path}`, value]));
@@ -67,7 +75,11 @@ const rego = 'package policy\n';
 
 /** Options with one finding, and for each phrase of its remedy the change that it asks for. */
 const CASES: [field: string, options: object, ways: Record<string, Change>][] = [
-  ['authorino.name', { authorino: { name: 'a' } }, { 'kuadrantOperator.enabled: false and authorino.enabled: true': ALONE }],
+  [
+    'authorino.name',
+    { authorino: { name: 'a' } },
+    { 'kuadrantOperator.enabled: false and authorino.enabled: true': ALONE },
+  ],
   [
     'authorino.mode',
     { authorino: { mode: 'direct', env: [{ name: 'A', value: 'b' }] } },
@@ -79,7 +91,12 @@ const CASES: [field: string, options: object, ways: Record<string, Change>][] = 
   [
     'authorino.operator',
     alone('authorino', 'direct', { operator: { replicas: 2 }, priorityClassName: 'a' }),
-    { 'mode: operator and remove authorino.priorityClassName': { 'authorino.mode': 'operator', 'authorino.priorityClassName': undefined } },
+    {
+      'mode: operator and remove authorino.priorityClassName': {
+        'authorino.mode': 'operator',
+        'authorino.priorityClassName': undefined,
+      },
+    },
   ],
   [
     'authorino.enabled',
@@ -118,21 +135,34 @@ const CASES: [field: string, options: object, ways: Record<string, Change>][] = 
       'storage.redis-cached as the only storage': { 'limitador.storage': { 'redis-cached': REDIS.redis } },
     },
   ],
-  ['limitador.storage', { highAvailability: true }, { 'storage.redis': { 'limitador.storage': REDIS }, 'replicas: 1': { 'limitador.replicas': 1 } }],
+  [
+    'limitador.storage',
+    { highAvailability: true },
+    { 'storage.redis': { 'limitador.storage': REDIS }, 'replicas: 1': { 'limitador.replicas': 1 } },
+  ],
   [
     'podDisruptionBudget',
     { dnsOperator: { podDisruptionBudget: { enabled: true, minAvailable: 1 } } },
-    { 'maxUnavailable: 1 with no minAvailable': { 'dnsOperator.podDisruptionBudget': { enabled: true, maxUnavailable: 1 } } },
+    {
+      'maxUnavailable: 1 with no minAvailable': {
+        'dnsOperator.podDisruptionBudget': { enabled: true, maxUnavailable: 1 },
+      },
+    },
   ],
   [
     'maxReplicas',
     alone('authorino', 'direct', { autoscaling: { enabled: true } }),
-    { 'minReplicas and maxReplicas': { 'authorino.autoscaling.minReplicas': 1, 'authorino.autoscaling.maxReplicas': 2 } },
+    {
+      'minReplicas and maxReplicas': { 'authorino.autoscaling.minReplicas': 1, 'authorino.autoscaling.maxReplicas': 2 },
+    },
   ],
   [
     'mode',
     tenant({ mode: 'operator' }, { enabled: true }),
-    { 'mode: direct': inTenant({ mode: 'direct' }), 'trustee.operator.multiTenant': { 'trustee.operator.multiTenant': true } },
+    {
+      'mode: direct': inTenant({ mode: 'direct' }),
+      'trustee.operator.multiTenant': { 'trustee.operator.multiTenant': true },
+    },
   ],
   ['name', tenant({ name: OPERATORS_OWN }, { enabled: true }), { 'mode: operator': inTenant({ mode: 'operator' }) }],
   ['logLevel', guest({ logLevel: 'debug' }), { 'mode: direct, with a name other': DIRECT_ELSEWHERE }],
@@ -140,13 +170,36 @@ const CASES: [field: string, options: object, ways: Record<string, Change>][] = 
   [
     'resourcePolicy.type',
     tenant({ resourcePolicy: { type: 'Custom' } }),
-    { rego: inTenant({ 'resourcePolicy.rego': rego }), configMapRef: inTenant({ 'resourcePolicy.configMapRef': { name: 'a', key: 'a' } }) },
+    {
+      rego: inTenant({ 'resourcePolicy.rego': rego }),
+      configMapRef: inTenant({ 'resourcePolicy.configMapRef': { name: 'a', key: 'a' } }),
+    },
   ],
-  ['resourcePolicy.type', tenant({ resourcePolicy: { type: 'Restricted', rego } }), { 'type to Custom': inTenant({ 'resourcePolicy.type': 'Custom' }) }],
-  ['deviceRego', tenant({ attestationPolicy: { deviceRego: rego } }), { 'Set that too': inTenant({ 'attestationPolicy.rego': rego }) }],
-  ['rootKey', tenant({ tokenSigner: { rootKey: 'root.crt' } }), { 'Set that too': inTenant({ 'tokenSigner.secretRef': secretRef }) }],
-  ['serviceNames', tenant({ https: { serviceNames: false } }), { 'https.dnsNames': inTenant({ 'https.dnsNames': ['a.example.com'] }) }],
-  ['rootDays', tenant({ certificates: { days: 90, rootDays: 100 } }), { 'Raise rootDays': inTenant({ 'certificates.rootDays': 270 }) }],
+  [
+    'resourcePolicy.type',
+    tenant({ resourcePolicy: { type: 'Restricted', rego } }),
+    { 'type to Custom': inTenant({ 'resourcePolicy.type': 'Custom' }) },
+  ],
+  [
+    'deviceRego',
+    tenant({ attestationPolicy: { deviceRego: rego } }),
+    { 'Set that too': inTenant({ 'attestationPolicy.rego': rego }) },
+  ],
+  [
+    'rootKey',
+    tenant({ tokenSigner: { rootKey: 'root.crt' } }),
+    { 'Set that too': inTenant({ 'tokenSigner.secretRef': secretRef }) },
+  ],
+  [
+    'serviceNames',
+    tenant({ https: { serviceNames: false } }),
+    { 'https.dnsNames': inTenant({ 'https.dnsNames': ['a.example.com'] }) },
+  ],
+  [
+    'rootDays',
+    tenant({ certificates: { days: 90, rootDays: 100 } }),
+    { 'Raise rootDays': inTenant({ 'certificates.rootDays': 270 }) },
+  ],
   [
     'apiKeySecretRef',
     tenant({ intelTrustAuthority: { policyIds: ['00000000-0000-4000-8000-000000000000'] } }),

@@ -51,5 +51,8 @@ export function volumesWithCaBundle(options: Options, { listenerTls, oidcTls }: 
     items: [{ key, path: v.when(tls, LINKED.file, `${NAME}.crt`) }],
   };
   const items = v.concat<object>(v.get(given, 'items'), [volume]);
-  return v.orElse(v.when(used, { defaultMode: v.get(given, 'defaultMode'), items }) as v.Opt<object>, v.unlessEmpty(given));
+  return v.orElse(
+    v.when(used, { defaultMode: v.get(given, 'defaultMode'), items }) as v.Opt<object>,
+    v.unlessEmpty(given),
+  );
 }

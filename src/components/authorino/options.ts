@@ -31,9 +31,12 @@ const tls = object(
   {
     enabled: boolean('Serve TLS.', { 'x-default': 'true when `certSecretRef`, `certificate` or `serviceCa` is set' }),
     certSecretRef: describe('The Secret with tls.crt and tls.key.', localObjectReference),
-    serviceCa: boolean("Have OpenShift's service-ca issue the certificate. It is stored in `certSecretRef`, if that is set.", {
-      default: false,
-    }),
+    serviceCa: boolean(
+      "Have OpenShift's service-ca issue the certificate. It is stored in `certSecretRef`, if that is set.",
+      {
+        default: false,
+      },
+    ),
     certificate: object(
       'A cert-manager Certificate for the Service. It is stored in `certSecretRef`, if that is set.',
       {

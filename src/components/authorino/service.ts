@@ -18,7 +18,11 @@ export function servicePart(
   id: keyof Instance['services'],
   { selector, when = true, ...metadata }: ServiceSettings,
 ): Part {
-  const named = { authorization: { grpc: ports.grpc, http: ports.http }, oidc: { http: ports.oidc }, metrics: { http: ports.metrics } }[id];
+  const named = {
+    authorization: { grpc: ports.grpc, http: ports.http },
+    oidc: { http: ports.oidc },
+    metrics: { http: ports.metrics },
+  }[id];
   return objects.part(`${id}-service`, Phase.WORKLOADS, {
     apiVersion: 'v1',
     kind: 'Service',
@@ -33,4 +37,3 @@ export function servicePart(
     when: v.and(when, v.or(...Object.values(named).map((port) => v.gt(port, 0)))),
   });
 }
-

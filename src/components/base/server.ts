@@ -46,7 +46,12 @@ export function checkMode<Options extends ModeOptions>(
       `direct mode cannot run together with kuadrant-operator, which needs ${server}-operator to act on the resource that it writes and to report its status. Without that, policies are never enforced`,
       `Use ${toOperator}, or set ${alone}.`,
     );
-    options.refuse(hasOperator, 'operator', 'there is no operator in direct mode', `Remove this section, or use ${toOperator}.`);
+    options.refuse(
+      hasOperator,
+      'operator',
+      'there is no operator in direct mode',
+      `Remove this section, or use ${toOperator}.`,
+    );
     return name;
   }
   for (const key of given) {
