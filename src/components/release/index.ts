@@ -13,7 +13,8 @@ const known = new WeakMap<ReleaseOptions, Release>();
 
 /** The release that the options name, if they name one. Throws an `OptionsError` when it cannot be used. */
 export function releaseNamedBy({ release, vendorDir }: StackOptions): Release | undefined {
-  if (!release) return undefined;
+  // An empty section sets nothing, here as everywhere.
+  if (!release || Object.values(release).every((value) => value === undefined)) return undefined;
   const found = known.get(release) ?? (require('./read') as typeof import('./read')).readRelease(release, vendorDir);
   known.set(release, found);
   return found;

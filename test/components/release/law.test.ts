@@ -241,7 +241,7 @@ describe('a release that cannot be used', () => {
     metadata: { name: 'a', annotations: { 'helm.sh/hook': 'pre-upgrade' } },
   };
   test.each<[string, () => object]>([
-    ['names no release', () => ({ release: {} })],
+    ['names no release', () => ({ release: { version: '1.6.0' } })],
     ['cannot be set together', () => ({ release: { manifests: '.', chart: 'a.tgz' } })],
     ['is a Helm chart', () => ({ release: { manifests: scratch({ 'Chart.yaml': '' }) } })],
     ['no release of Kuadrant', () => ({ release: { manifests: scratch() } })],
