@@ -74,7 +74,7 @@ describeWith([...CONTROL_PLANE, 'upstream'], 'a Kuadrant that deploys the other 
         rig.must('apply', { release, dnsOperator }),
         startControlPlaneOperator(rig),
       ]);
-      expect(stdout + stderr).toMatch(/recreated Deployment[^]*handed Deployment[^]* 0 pruned/);
+      expect(stderr + stdout).toMatch(/recreated Deployment[^]*handed Deployment[^]* 0 pruned/);
       const after = new Set((await all()).map(({ metadata }) => metadata.uid));
       expect(before.filter(({ metadata }) => !after.has(metadata.uid))).toMatchObject([
         { kind: 'Deployment', metadata: { name: LIMITADOR_OPERATOR } },

@@ -27,7 +27,7 @@ async function succeeds(cwd: string, options: object, ...argv: string[]): Promis
   writeTree(cwd, { 'umbrella.json': JSON.stringify({ ...STACK, ...options }) });
   const { status, stdout, stderr } = await umbrella(argv, { cwd });
   if (status !== 0) throw new Error(`${argv[0]} exited with ${status}:\n${stdout}${stderr}`);
-  return stdout + stderr;
+  return stderr + stdout;
 }
 
 async function uids(world: World): Promise<string[]> {

@@ -8,7 +8,7 @@ import { ownerOf } from '../ownership/owners';
 import type { Session } from '../session';
 import { podsOf, startOf } from './health';
 import { restart } from './restart';
-import type { Item } from './survey';
+import { changes, type Item } from './survey';
 import { until, untilGone, untilHealthy } from './wait';
 
 /**
@@ -34,12 +34,14 @@ export async function restoreSelectors(session: Session, inventory: string): Pro
 }
 
 /** Restarts a deployed operator whose pods are older than the settings that we gave it. */
-async function reloadSettings(session: Session, deployment: Live, configMap: string): Promise<void> {
+async function reloadSettings(session: Session, deployment: Live, configMap: string, items: readonly Item[]): Promise<void> {
   const { cluster } = session;
   const settings = await cluster.get(ref(CONFIG_MAP, configMap, deployment.metadata.namespace));
   const written = Date.parse(settings?.metadata.managedFields?.find(isOurs)?.time ?? '');
   const pods = await podsOf(cluster, deployment, { newest: true });
-  if (!pods.some((pod) => startOf(pod) < written)) return;
+  // Times are in whole seconds, so a tie counts when this run made the change.
+  const isFresh = items.some((item) => changes(item) && is(item.manifest, CONFIG_MAP) && item.manifest.metadata.name === configMap);
+  if (!pods.some((pod) => startOf(pod) < written + (isFresh ? 1 : 0))) return;
   await restart(session, { deployment, reason: `started before the ConfigMap ${configMap} changed` });
 }
 
@@ -66,7 +68,7 @@ export async function untilControlPlane(session: Session, items: readonly Item[]
   for (const { name, configMap } of plane.deployments) {
     const deployment = await cluster.get(ref(DEPLOYMENT, name, plane.namespace));
     if (deployment) running.push(deployment);
-    if (deployment && configMap) await reloadSettings(session, deployment, configMap);
+    if (deployment && configMap) await reloadSettings(session, deployment, configMap, items);
   }
   // The resource is ready as soon as any pod of each is, which may be one of the release before.
   if (session.wait) await untilHealthy(session, running);
