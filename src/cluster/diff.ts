@@ -6,6 +6,7 @@ import { inParallel } from './collections';
 import { tryOut } from './rollout/desired';
 import { asWritten, is, mapAt, SECRET } from './objects';
 import { type Addition, describeAddition, reverted } from './ownership/additions';
+import { isHandedOver } from './removal/handover';
 import type { Session } from './session';
 import { changes, type Item } from './rollout/survey';
 import { refused } from './client/transport';
@@ -84,12 +85,17 @@ async function diffOf({ cluster }: Session, item: Item, addition: Addition | und
 }
 
 /** How the cluster differs from the stack, as one unified diff for each object. It only reads. */
-export async function diff(session: Session, { survey, pruned, restarts, additions }: Pending): Promise<string[]> {
+export async function diff(
+  session: Session,
+  { survey, pruned, kept, takenOver, restarts, additions }: Pending,
+): Promise<string[]> {
   const added = new Map(additions.map((each) => [each.item, each]));
   const differing = survey.items.filter((item) => changes(item) || added.has(item));
+  const handed = kept.filter((held) => takenOver.includes(held) || (!held.entry.kept && isHandedOver(session, held)));
   return [
     ...(await inParallel(differing, session.cluster.concurrency, (item) => diffOf(session, item, added.get(item)))),
     ...restarts.map(({ deployment, reason }) => `# ${displayName(deployment)}: is restarted, since it ${reason}\n`),
+    ...handed.map(({ live }) => `# ${displayName(live)}: stays, and is handed over to the operator that deploys it\n`),
     ...pruned.map(({ live }) => render(live, [live, undefined])),
   ];
 }

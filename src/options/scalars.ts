@@ -100,7 +100,11 @@ function oneOf(values: readonly Scalar[], value: Scalar, isRelease: boolean): Sc
   const alike = values.filter((known) => String(known).toLowerCase() === typed);
   if (alike.length === 1) return alike[0] as Scalar;
   const known = values.map((each) => (each === '' ? '""' : String(each)));
-  if (isRelease) return new Refusal(`${shown(value)} is not a known release`, `Use one of: ${known.join(', ')}. For another, name its chart under "release".`);
+  if (isRelease)
+    return new Refusal(
+      `${shown(value)} is not a known release`,
+      `Use one of: ${known.join(', ')}. For another, name its chart under "release".`,
+    );
   const guess = nearest(String(value), known);
   return new Refusal(
     `${shown(value)} is not a known value`,

@@ -77,7 +77,10 @@ describe('normalize', () => {
     [{ server: { replicas: 1.5 } }, 'must be a whole number'],
     [{ server: { replicas: -1 } }, 'must be at least 0'],
     [{ server: { replicas: 2 ** 31 } }, 'must be at most 2147483647'],
-    [{ version: '1.4.0' }, '"1.4.0" is not a known release | Use one of: 1.5.0, 1.10.0. For another, name its chart under "release".'],
+    [
+      { version: '1.4.0' },
+      '"1.4.0" is not a known release | Use one of: 1.5.0, 1.10.0. For another, name its chart under "release".',
+    ],
     [{ pullPolicy: 'Alway' }, 'Did you mean "Always"? Use one of: Always, IfNotPresent.'],
     [{ registry: 'https://quay.io' }, 'it must be a registry'],
     [{ tenants: { name: 'a' } }, 'must be a list, but is a map'],

@@ -34,13 +34,20 @@ export async function restoreSelectors(session: Session, inventory: string): Pro
 }
 
 /** Restarts a deployed operator whose pods are older than the settings that we gave it. */
-async function reloadSettings(session: Session, deployment: Live, configMap: string, items: readonly Item[]): Promise<void> {
+async function reloadSettings(
+  session: Session,
+  deployment: Live,
+  configMap: string,
+  items: readonly Item[],
+): Promise<void> {
   const { cluster } = session;
   const settings = await cluster.get(ref(CONFIG_MAP, configMap, deployment.metadata.namespace));
   const written = Date.parse(settings?.metadata.managedFields?.find(isOurs)?.time ?? '');
   const pods = await podsOf(cluster, deployment, { newest: true });
   // Times are in whole seconds, so a tie counts when this run made the change.
-  const isFresh = items.some((item) => changes(item) && is(item.manifest, CONFIG_MAP) && item.manifest.metadata.name === configMap);
+  const isFresh = items.some(
+    (item) => changes(item) && is(item.manifest, CONFIG_MAP) && item.manifest.metadata.name === configMap,
+  );
   if (!pods.some((pod) => startOf(pod) < written + (isFresh ? 1 : 0))) return;
   await restart(session, { deployment, reason: `started before the ConfigMap ${configMap} changed` });
 }
