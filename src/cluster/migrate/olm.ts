@@ -79,7 +79,8 @@ export async function findOlmInstall({ cluster }: Session, { items }: Survey): P
     .map(({ live }) => live);
   const crds = new Set(operators.flatMap(({ component }) => component?.crds ?? []));
   // Also when an interrupted run has already deleted the CSVs.
-  const aggregated = (await cluster.list(CLUSTER_ROLE)).filter(
+  const roles = (await cluster.served(CSV)) ? await cluster.list(CLUSTER_ROLE) : [];
+  const aggregated = roles.filter(
     ({ metadata: { labels = {}, ownerReferences = [] } }) =>
       Object.keys(labels).some((key) => key.startsWith('olm.opgroup.permissions/aggregate-to-')) &&
       ownerReferences.some(({ name }) => crds.has(name)),
