@@ -47,17 +47,31 @@ for (const [version, program] of [
     let cluster: ControlPlane;
     let daemons: Daemons;
 
+    /** A busy server drops a connection now and then. */
+    const request: ControlPlane['request'] = (...args) => eventually('the API server', () => cluster.request(...args));
+
     const list = async (...collections: string[]): Promise<any[]> =>
-      (await Promise.all(collections.map((each) => cluster.request('GET', each)))).flatMap(({ body }) => body.items);
+      (await Promise.all(collections.map((each) => request('GET', each)))).flatMap(({ body }) => body.items);
 
     /** Gives the object as it was written, with the time of its creation. */
     async function create(manifest: Manifest): Promise<Manifest> {
       const { apiVersion, kind, metadata } = manifest;
       const plural = `${kind.toLowerCase().replace(/cy$/, 'cie').replace(/ss$/, 'sse')}s`;
       const collection = `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}/${plural}`;
-      const { status, body } = await cluster.request('POST', inNamespace(collection, metadata.namespace), manifest);
-      if (status !== 201) throw new Error(`${kind} ${metadata.name}: ${body.message}`);
+      const path = inNamespace(collection, metadata.namespace);
+      const answer = await request('POST', path, manifest);
+      const { status, body } = answer.status === 409 ? await request('GET', `${path}/${metadata.name}`) : answer;
+      if (status >= 300) throw new Error(`${kind} ${metadata.name}: ${body.message}`);
       return { ...manifest, metadata: { ...metadata, creationTimestamp: body.metadata.creationTimestamp } };
+    }
+
+    /** A few at a time, since each request in flight takes a connection. */
+    async function createAll(manifests: readonly Manifest[]): Promise<Manifest[]> {
+      const created: Manifest[] = [];
+      for (let start = 0; start < manifests.length; start += 16) {
+        created.push(...(await Promise.all(manifests.slice(start, start + 16).map(create))));
+      }
+      return created;
     }
 
     beforeAll(async () => {
@@ -77,6 +91,14 @@ for (const [version, program] of [
       ]) {
         await create(each);
       }
+      // The operator would make these in its first pass, and write no AuthConfig until a policy changes.
+      const operand = (apiVersion: string, kind: string, spec: object) =>
+        create({ apiVersion, kind, metadata: { name: kind.toLowerCase(), namespace: SYSTEM }, spec });
+      await operand('operator.authorino.kuadrant.io/v1beta1', 'Authorino', {
+        listener: { tls: { enabled: false } },
+        oidcServer: { tls: { enabled: false } },
+      });
+      await operand('limitador.kuadrant.io/v1alpha1', 'Limitador', {});
       const spec = { controllerName: 'istio.io/gateway-controller' };
       await create({
         apiVersion: 'gateway.networking.k8s.io/v1',
@@ -91,13 +113,12 @@ for (const [version, program] of [
       await daemons.kill(operator);
       for (const { metadata } of NAMESPACES) {
         for (const each of [...POLICIES, ...ROUTING, ...FILTERS])
-          await cluster.request('DELETE', inNamespace(each, metadata.name));
+          await request('DELETE', inNamespace(each, metadata.name));
       }
-      await cluster.request('DELETE', inNamespace(AUTH_CONFIGS, SYSTEM));
+      await request('DELETE', inNamespace(AUTH_CONFIGS, SYSTEM));
     }, START_TIMEOUT);
 
     afterAll(async () => {
-      process.stderr.write(`Compared with kuadrant-operator ${version}: ${JSON.stringify(compared)}\n`);
       await daemons?.stop();
       await cluster?.stop();
     });
@@ -111,9 +132,9 @@ for (const [version, program] of [
         ).flat();
         // Those that come first by name are made a second later, so that age and name disagree.
         const isLate = ({ metadata }: Manifest) => /[02468]-(policy|route)-0$/.test(metadata.name);
-        const created = await Promise.all(manifests.filter((each) => !isLate(each)).map(create));
+        const created = await createAll(manifests.filter((each) => !isLate(each)));
         await sleep(1000);
-        created.push(...(await Promise.all(manifests.filter(isLate).map(create))));
+        created.push(...(await createAll(manifests.filter(isLate))));
         const input = new Inventory(
           [...NAMESPACES, ...created].map((manifest) => ({ manifest, location: {} })),
           { version },
@@ -165,6 +186,9 @@ for (const [version, program] of [
         compared.authConfigs += amounts[0]!;
         compared.limits += amounts[1]!;
         compared.actionSets += amounts[2]!;
+        process.stderr.write(
+          `${version} agrees on seeds ${first} to ${first + BATCH - 1}. So far: ${JSON.stringify(compared)}\n`,
+        );
       },
       START_TIMEOUT,
     );

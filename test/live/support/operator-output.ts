@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { gatewayConfigs, kuadrantOrder } from '../../../src/checks/effective/gateway-config';
 import { type HostMatch, matchesOf, type RouteMatch } from '../../../src/checks/effective/matches';
-import { effectiveModel, FAMILY_NAMES, type RoutePath } from '../../../src/checks/effective/model';
+import { effectiveModel, type RoutePath } from '../../../src/checks/effective/model';
 import {
   type ExplainedPath,
   type ExplainedRule,
@@ -10,6 +10,8 @@ import {
   explainRule,
 } from '../../../src/checks/explain/explanation';
 import type { Inventory } from '../../../src/checks/inventory';
+import { releaseOf } from '../../../src/checks/lib/release';
+import { atLeast } from '../../../src/core/releases';
 
 export interface Output {
   /** By name: each rule of the AuthConfig as `group/name`. */
@@ -88,7 +90,11 @@ export function predicted(input: Inventory): Output {
   const explained = (path: RoutePath) => explainPath({ input }, path);
   for (const path of [...paths, ...refusedPaths]) {
     // The operator writes AuthConfigs and limits even for a policy that it then keeps out of the gateway.
-    const rules = FAMILY_NAMES.flatMap((family) => path[family]?.rules ?? [])
+    // 1.4 also writes the limits of an HTTPRoute whose hostnames miss the listener's. No request is counted against them.
+    const inert =
+      !atLeast(releaseOf(input), '1.5') && path.route.manifest.kind === 'HTTPRoute' ? path.ignored : undefined;
+    const rules = [path.auth, path.rateLimit ?? inert?.rateLimit, path.tokenRateLimit ?? inert?.tokenRateLimit]
+      .flatMap((each) => each?.rules ?? [])
       .map(explainRule)
       .filter(({ group }) => group !== 'when');
     const own = rules.filter(({ group }) => group !== 'limits');
