@@ -32,11 +32,18 @@ function operatorOf({ plan }: Session, { items }: Survey): Item | undefined {
   );
 }
 
-/** Our own record comes first, so that a stack with an image of its own choice is not forever about to cross. */
-function runningRelease({ live }: Item): string | undefined {
-  const ours = annotation(live, RELEASE_ANNOTATION);
-  if (ours) return asRelease(label(live, 'app.kubernetes.io/version')) ?? ours;
-  return releaseRunBy([dig(live, 'spec', 'template', 'spec') ?? {}]);
+/**
+ * Our own label comes first, whichever tool deployed it, so that a stack with an image of its own choice is not forever
+ * about to cross. A downstream build's label would have that build's numbers.
+ */
+function runningRelease({ live, manifest }: Item): string | undefined {
+  const identity = ['name', 'instance', 'component', 'part-of'].map((key) => `app.kubernetes.io/${key}`);
+  const isOurs = identity.every((key) => label(live, key) === label(manifest, key));
+  return (
+    (isOurs ? asRelease(label(live, 'app.kubernetes.io/version')) : undefined) ??
+    annotation(live, RELEASE_ANNOTATION) ??
+    releaseRunBy([dig(live, 'spec', 'template', 'spec') ?? {}])
+  );
 }
 
 export function crossingIn(session: Session, survey: Survey): Crossing | undefined {
