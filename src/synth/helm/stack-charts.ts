@@ -147,7 +147,7 @@ function pin(namespace: string): Binding {
 /** Another line has other objects, which the chart does not hold. */
 function keepLine({ version }: Plan): Binding {
   const [given, patches] = [new v.Expr<string>('ref', ['version']), patchesOf(version)];
-  const condition = v.and(v.isSet(given), v.not(v.includes(patches, given)));
+  const condition = v.not(v.includes(patches, v.orElse(given, patches.at(-1) as string)));
   const message = `this chart is made for Kuadrant ${lineOf(version)}, and takes only ${patches.join(', ')}`;
   const remedy = 'Set the version in the stack, and run `umbrella synth --format helm` again.';
   const rules = [{ severity: 'error' as const, condition, path: ['version'], message, remedy }];
