@@ -10,14 +10,10 @@ import { openssl } from '../components/trustee/issuer';
 import { AWKWARD, MICROSERVICES } from '../components/trustee/support';
 import { Daemons, eventually, freePort } from '../support/processes';
 import { describeLive } from './support/programs';
-import { Instance, RESOURCE, secret, TRUSTEE_PROGRAMS, VALUE } from './support/trustee';
+import { claimsOf, DENIED, Instance, RESOURCE, SAMPLE, secret, TRUSTEE_PROGRAMS, VALUE } from './support/trustee';
 
 const PERMISSIVE = { resourcePolicy: { type: 'Permissive' } } as const;
-/** What the sample attester reports. */
-const SAMPLE = { launch_digest: ['abcde'], svn: ['1'], major_version: 1, minimum_minor_version: 4 };
-const DENIED = 'PolicyDeny';
 
-const claimsOf = (token: string) => JSON.parse(Buffer.from(token.split('.')[1]!, 'base64url').toString());
 const statusOf = (token: string) => claimsOf(token).submods.cpu0['ear.status'];
 
 function adminToken(key: KeyObject, claims: object): string {

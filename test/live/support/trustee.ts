@@ -1,5 +1,7 @@
-import { generateKeyPairSync } from 'node:crypto';
+import { createHash, createPublicKey, generateKeyPairSync } from 'node:crypto';
+import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { request } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Issuer } from '../../components/trustee/issuer';
@@ -12,6 +14,11 @@ import { upstreamProgram } from './programs';
 export const TRUSTEE_PROGRAMS = ['kbs', 'kbs-grpc-as', 'grpc-as', 'rvps', 'kbs-client'];
 export const RESOURCE = 'default/model/key';
 export const VALUE = 'the model key';
+/** What the sample attester reports. */
+export const SAMPLE = { launch_digest: ['abcde'], svn: ['1'], major_version: 1, minimum_minor_version: 4 };
+export const DENIED = 'PolicyDeny';
+
+export const claimsOf = (token: string) => JSON.parse(Buffer.from(token.split('.')[1]!, 'base64url').toString());
 
 export const secret = (name: string, stringData: Record<string, string>) => ({
   kind: 'Secret',
@@ -36,14 +43,14 @@ export class Instance {
   readonly #objects: any[];
   readonly #dir = mkdtempSync(join(tmpdir(), 'umbrella-kbs-'));
   /** The root that its clients pinned on the first day. */
-  readonly #pinned?: string;
+  pinned?: string;
 
   /** @param sibling another replica, whose keys this one shares */
   constructor(options: Parameters<typeof tenant>[0] = {}, sibling?: Instance) {
     const https = { ipAddresses: ['127.0.0.1'], ...options.https };
     this.#objects = tenant({ secrets: [{ name: 'model', keys: ['key'] }], ...options, https });
     this.issuer = sibling?.issuer ?? new Issuer(this.#objects);
-    this.#pinned = this.issuer.secrets.get('trustee-https')?.stringData['ca.crt'];
+    this.pinned = this.issuer.secrets.get('trustee-https')?.stringData['ca.crt'];
   }
 
   get containers(): any[] {
@@ -55,9 +62,9 @@ export class Instance {
     return [...more, secret('model', { key: VALUE }), ...this.issuer.secrets.values(), ...this.#objects];
   }
 
-  async start(more: readonly any[] = [], reach: number[] = []): Promise<this> {
+  async start(more: readonly any[] = [], reach: number[] = [], files: Image['files'] = {}): Promise<this> {
     const images = Object.fromEntries(
-      this.containers.map(({ name, image }) => [name, { files: IMAGES.find(([pattern]) => pattern.test(image))![1] }]),
+      this.containers.map(({ name, image }) => [name, { files: { ...IMAGES.find(([pattern]) => pattern.test(image))![1], ...files } }]),
     );
     this.pod = await startPod({
       deployment: find(this.#objects, 'Deployment'),
@@ -97,8 +104,8 @@ export class Instance {
   }
 
   async client(...args: string[]) {
-    const url = `${this.#pinned ? 'https' : 'http'}://127.0.0.1:${await this.pod.port(8080)}`;
-    const trust = this.#pinned ? ['--cert-file', this.file('root.crt', this.#pinned)] : [];
+    const url = `${this.pinned ? 'https' : 'http'}://127.0.0.1:${await this.pod.port(8080)}`;
+    const trust = this.pinned ? ['--cert-file', this.file('root.crt', this.pinned)] : [];
     const options = {
       allowFailure: true,
       cwd: this.#dir,
@@ -115,6 +122,28 @@ export class Instance {
     );
     if (status !== 0) throw new Error(`No token: ${stderr}\n${this.pod.log().slice(-2000)}`);
     return stdout.trim().split('\n').at(-1)!;
+  }
+
+  /** Attests as the sample attester with NVIDIA devices beside it, which upstream's client does only on real ones. */
+  async tokenWith(devices: readonly object[]): Promise<string> {
+    const port = await this.pod.port(8080);
+    const post = async (path: string, body: object, cookie = '') => {
+      const headers = { 'content-type': 'application/json', cookie };
+      const options = { host: '127.0.0.1', port, path: `/kbs/v0/${path}`, method: 'POST', ca: this.pinned, agent: false };
+      const [response] = await once(request({ ...options, headers }).end(JSON.stringify(body)), 'response');
+      const text = (await response.toArray()).join('');
+      if (response.statusCode !== 200) throw new Error(`${text}\n${this.pod.log().slice(-3000)}`);
+      return { ...JSON.parse(text), cookie: response.headers['set-cookie'][0].split(';')[0] };
+    };
+    const { nonce, cookie } = await post('auth', { version: '0.4.0', tee: 'sample', 'extra-params': {} });
+    const { x, y } = createPublicKey(TEE_KEY).export({ format: 'jwk' });
+    const additional = JSON.stringify({ nvidia: { device_evidence_list: devices } });
+    // The keys are in order, since the hash is of canonical JSON.
+    const runtime = { nonce, 'tee-pubkey': { alg: 'ECDH-ES+A256KW', crv: 'P-256', kty: 'EC', x, y } };
+    const bound = JSON.stringify({ 'additional-evidence': additional, ...runtime });
+    const primary = { svn: '1', report_data: createHash('sha384').update(bound).digest('base64') };
+    const evidence = { primary_evidence: primary, additional_evidence: additional };
+    return (await post('attest', { 'runtime-data': runtime, 'tee-evidence': evidence }, cookie)).token;
   }
 
   /** A resource, or the kind of error that the key broker answered with. It attests, unless given a token. */
