@@ -13,7 +13,10 @@ const statuses = (token: string) =>
 const configMap = (name: string, data: object) => ({ kind: 'ConfigMap', metadata: { name }, data });
 const records = (values: object, encode = (text: string) => text) =>
   Object.fromEntries(
-    Object.entries(values).map(([name, value]) => [name, encode(JSON.stringify({ name, expiration: '2099-01-01T00:00:00Z', value }))]),
+    Object.entries(values).map(([name, value]) => [
+      name,
+      encode(JSON.stringify({ name, expiration: '2099-01-01T00:00:00Z', value })),
+    ]),
   );
 
 describeLive(TRUSTEE_PROGRAMS, ['openssl'], 'Trustee with GPUs, and with what others supply', () => {
@@ -58,7 +61,9 @@ describeLive(TRUSTEE_PROGRAMS, ['openssl'], 'Trustee with GPUs, and with what ot
 
     test("the local verifier refuses a report that no GPU made, and processors keep Trustee's policy", async () => {
       const kbs = await instance({ ...shape, nvidia: { type: 'Local' }, referenceValues: SAMPLE }).start();
-      await expect(kbs.tokenWith([{ arch: 'HOPPER', evidence: '00', certificate: '' }])).rejects.toThrow(/Verifier evaluate failed/);
+      await expect(kbs.tokenWith([{ arch: 'HOPPER', evidence: '00', certificate: '' }])).rejects.toThrow(
+        /Verifier evaluate failed/,
+      );
       expect(await kbs.get()).toBe(VALUE);
     });
 
@@ -94,7 +99,9 @@ describeLive(TRUSTEE_PROGRAMS, ['openssl'], 'Trustee with GPUs, and with what ot
     const [gpuIds, switchIds] = [ids(BOARD.gpu_count, 'g'), ids(BOARD.switch_count, 's')];
     const board = await kbs.tokenWith([
       ...gpuIds.map(() => device({ ...REMOTE_GPU, 'x-nvidia-gpu-switch-pdis': switchIds })),
-      ...switchIds.map((id) => device({ ...REMOTE_SWITCH, 'x-nvidia-switch-pdi': id, 'x-nvidia-switch-gpu-pdis': gpuIds }, 'LS10')),
+      ...switchIds.map((id) =>
+        device({ ...REMOTE_SWITCH, 'x-nvidia-switch-pdi': id, 'x-nvidia-switch-gpu-pdis': gpuIds }, 'LS10'),
+      ),
     ]);
     expect([statuses(board).ppcie0, await kbs.get(RESOURCE, board)]).toEqual(['affirming', VALUE]);
   });
@@ -105,7 +112,9 @@ describeLive(TRUSTEE_PROGRAMS, ['openssl'], 'Trustee with GPUs, and with what ot
     const kbs = await withMock(remote({ attestationPolicy, referenceValues: { configMapRef: { name: 'measured' } } }));
     const good = { ...LOCAL_GPU, 'x-nvidia-gpu-attestation-report-nonce-match': true };
     const affirmed = async () => {
-      const { gpu0, gpu1 } = statuses(await kbs.tokenWith([device(good), device({ ...good, measurements: { 5: 'a5' } })]));
+      const { gpu0, gpu1 } = statuses(
+        await kbs.tokenWith([device(good), device({ ...good, measurements: { 5: 'a5' } })]),
+      );
       return [gpu0, gpu1].map((status) => status === 'affirming');
     };
     expect(await affirmed()).toEqual([false, false]);

@@ -27,7 +27,10 @@ export async function startNras() {
 
   function jwt(claims: object): string {
     const now = Math.floor(Date.now() / 1000);
-    const parts = [{ alg: 'ES384', kid: 'mock' }, { iss: 'mock', iat: now, nbf: now, exp: now + 600, ...claims }];
+    const parts = [
+      { alg: 'ES384', kid: 'mock' },
+      { iss: 'mock', iat: now, nbf: now, exp: now + 600, ...claims },
+    ];
     const body = parts.map((part) => Buffer.from(JSON.stringify(part)).toString('base64url')).join('.');
     const signature = sign('sha384', Buffer.from(body), { key: privateKey, dsaEncoding: 'ieee-p1363' });
     return `${body}.${signature.toString('base64url')}`;
@@ -41,7 +44,9 @@ export async function startNras() {
     }
     const [{ evidence }] = JSON.parse((await request.toArray()).join('')).evidence_list;
     const { 'x-nvidia-overall-att-result': overall, ...claims } = JSON.parse(evidence);
-    return response.end(JSON.stringify([['JWT', jwt({ 'x-nvidia-overall-att-result': overall })], { device: jwt(claims) }]));
+    return response.end(
+      JSON.stringify([['JWT', jwt({ 'x-nvidia-overall-att-result': overall })], { device: jwt(claims) }]),
+    );
   });
   const proxy = createHttp().on('connect', (_, socket) => {
     socket.on('error', () => undefined).write('HTTP/1.1 200 OK\r\n\r\n');

@@ -64,7 +64,10 @@ export class Instance {
 
   async start(more: readonly any[] = [], reach: number[] = [], files: Image['files'] = {}): Promise<this> {
     const images = Object.fromEntries(
-      this.containers.map(({ name, image }) => [name, { files: { ...IMAGES.find(([pattern]) => pattern.test(image))![1], ...files } }]),
+      this.containers.map(({ name, image }) => [
+        name,
+        { files: { ...IMAGES.find(([pattern]) => pattern.test(image))![1], ...files } },
+      ]),
     );
     this.pod = await startPod({
       deployment: find(this.#objects, 'Deployment'),
@@ -129,7 +132,14 @@ export class Instance {
     const port = await this.pod.port(8080);
     const post = async (path: string, body: object, cookie = '') => {
       const headers = { 'content-type': 'application/json', cookie };
-      const options = { host: '127.0.0.1', port, path: `/kbs/v0/${path}`, method: 'POST', ca: this.pinned, agent: false };
+      const options = {
+        host: '127.0.0.1',
+        port,
+        path: `/kbs/v0/${path}`,
+        method: 'POST',
+        ca: this.pinned,
+        agent: false,
+      };
       const [response] = await once(request({ ...options, headers }).end(JSON.stringify(body)), 'response');
       const text = (await response.toArray()).join('');
       if (response.statusCode !== 200) throw new Error(`${text}\n${this.pod.log().slice(-3000)}`);
