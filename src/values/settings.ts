@@ -58,7 +58,7 @@ export class Settings<T> {
     return this.own(key);
   }
 
-  /** An option as it stands at synthesis, which a chart may still change. Whoever asks must bound that change. */
+  /** An option as it stands at synthesis, which a chart may still change. Use it only where that is bounded or harmless. */
   atSynthesis<K extends keyof T & string>(key: K): T[K] | undefined {
     return this.own(key);
   }

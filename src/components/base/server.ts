@@ -33,12 +33,14 @@ export function checkMode<Options extends ModeOptions>(
     `Remove the name, or set ${alone}.`,
   );
   // A remedy that changes the mode names what the other mode would refuse.
-  const given = directOnly.filter((key) => hasValue(options.fixed(key)));
-  const hasOperator = hasValue(options.fixed('operator'));
+  // Only what this mode refuses is fixed, since a chart must go on taking the rest.
+  const isDirect = options.fixed('mode') === 'direct';
+  const given = directOnly.filter((key) => hasValue(isDirect ? options.atSynthesis(key) : options.fixed(key)));
+  const hasOperator = hasValue(isDirect ? options.fixed('operator') : options.atSynthesis('operator'));
   const without = (keys: readonly string[]): string =>
     keys.length > 0 ? ` and remove ${keys.map((key) => `${server}.${key}`).join(', ')}` : '';
   const toDirect = `${server}.mode: direct${without(hasOperator ? ['operator'] : [])}`;
-  if (options.fixed('mode') === 'direct') {
+  if (isDirect) {
     const toOperator = `mode: operator${without(given)}`;
     options.refuse(
       kuadrant,
