@@ -71,7 +71,7 @@ describeWith([...CONTROL_PLANE, 'upstream'], 'a Kuadrant that deploys the other 
     try {
       const before = await all();
       const [{ stdout, stderr }] = await Promise.all([
-        rig.must('apply', { release, dnsOperator }),
+        rig.must('apply', { release, dnsOperator }, '--yes'),
         startControlPlaneOperator(rig),
       ]);
       expect(stderr + stdout).toMatch(/recreated Deployment[^]*handed Deployment[^]* 0 pruned/);

@@ -61,7 +61,7 @@ describeLive(NEEDED, [...CONTROL_PLANE, 'upstream'], 'umbrella apply from 1.5 to
       await succeeds(cwd, {}, 'apply', ...flags);
       const before = await uids(world);
       const options = { release: release() };
-      expect(await succeeds(cwd, options, 'apply', ...flags)).toMatch(
+      expect(await succeeds(cwd, options, 'apply', '--yes', ...flags)).toMatch(
         /handed Deployment kuadrant-system\/dns-operator[^]* 0 pruned/,
       );
       await expectHandedOver(world, before);
