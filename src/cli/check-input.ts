@@ -8,6 +8,7 @@ import type { Subject } from '../core/check';
 import { type Finding, UmbrellaError } from '../core/finding';
 import { dig, groupOf } from '../core/manifest';
 import { readManifests } from '../readers/manifests';
+import { looksLikeObject, withSpelling } from '../readers/meant-as-object';
 import { decodeText, EncodingError, fileErrorText, readText } from '../readers/text';
 import { isTemplate, RENDER } from './check-templates';
 import type { Io } from './io';
@@ -153,29 +154,9 @@ export class CheckFiles {
   }
 }
 
-const fold = (key: string): string => key.toLowerCase().replace(/[-_]/g, '');
-const TOP_KEYS = ['apiVersion', 'kind', 'metadata', 'spec'];
-
-/** Whether a document was meant as an object: it has two of an object's keys, however they are spelt. */
-function looksLikeObject(value: unknown): boolean {
-  const given = new Map(Object.entries(fields(value)).map(([key, inner]) => [fold(key), inner]));
-  const has = (key: string): boolean => Boolean(given.get(fold(key)));
-  // A chart's values may have a spec too, but not beside a name.
-  const named = has('spec') && dig(given.get('metadata'), 'name') !== undefined;
-  return named || ['apiVersion', 'kind', 'metadata'].filter(has).length > 1;
-}
-
 /** Whether a text, even one that cannot be parsed, is plainly something else: it has several keys, and none of an object's. */
 function isOtherYaml(text: string): boolean {
   return !/api.?version|\b(kind|metadata|spec)\b/i.test(text) && (text.match(/^[\w-]+:/gm)?.length ?? 0) > 1;
-}
-
-/** Says so, where a key is missing only because it is misspelt. */
-function withSpelling(finding: Finding, value: unknown): Finding {
-  const slips = Object.keys(fields(value)).flatMap((key) =>
-    TOP_KEYS.filter((right) => right !== key && fold(right) === fold(key)).map((right) => `${key} as ${right}`),
-  );
-  return slips.length > 0 ? { ...finding, remedy: `Write ${slips.join(', and ')}.` } : finding;
 }
 
 /** A Kustomization, or an object that is marked as never going to a cluster. */

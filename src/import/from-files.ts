@@ -1,7 +1,8 @@
-import { OptionsError, UmbrellaError } from '../core/finding';
+import { type Finding, OptionsError, UmbrellaError } from '../core/finding';
 import { isClusterScoped } from '../core/kinds';
-import { dig, displayName, identityOf } from '../core/manifest';
+import { displayName, identityOf } from '../core/manifest';
 import { readManifests } from '../readers/manifests';
+import { looksLikeObject, withSpelling } from '../readers/meant-as-object';
 import { type Found, HEADINGS, type Input } from './input';
 import { isEqual } from './values';
 
@@ -13,14 +14,18 @@ export function readFiles(texts: Iterable<{ file: string; text: string }>, names
   const objects = new Map<string, Found>();
   const skipped = new Set<string>();
   for (const { file, text } of texts) {
+    const others: Finding[] = [];
     const manifests = readManifests(text, file, {
       requireNames: true,
       onOther(value, finding) {
         // A broken object must not pass for some other sort of file.
-        if (dig(value, 'apiVersion') && dig(value, 'kind')) throw new OptionsError([finding]);
+        if (looksLikeObject(value)) throw new OptionsError([withSpelling(finding, value)]);
+        others.push(finding);
         skipped.add(file);
       },
     });
+    // Beside objects, anything else is a piece of one, as a stray `---` leaves it.
+    if (manifests.length > 0 && others.length > 0) throw new OptionsError(others);
     for (const { manifest, location } of manifests) {
       const isUnplaced = namespace !== undefined && !manifest.metadata.namespace && !isClusterScoped(manifest);
       const placed = isUnplaced ? { ...manifest, metadata: { ...manifest.metadata, namespace } } : manifest;

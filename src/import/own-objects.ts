@@ -2,9 +2,10 @@
 import { type Live, label } from '../cluster/objects';
 import { INSTALLER_MARK, ownerOf } from '../cluster/ownership/owners';
 import { asDeclared } from '../components/base/files';
-import { displayName, isRecord, type Manifest, type StringMap } from '../core/manifest';
+import { displayName, type Manifest, type StringMap } from '../core/manifest';
 import { serialize } from '../serializer';
 import { HEADINGS, isStored, type Note } from './input';
+import { holdsSecret } from './secrets';
 
 /** How GitOps tools and this package know the objects that they have applied. A copy would claim it for them. */
 const TRACKING =
@@ -32,14 +33,6 @@ export function declared(found: Manifest): Manifest {
     ...(!stored && (serialize(more) as object)),
   };
   return JSON.parse(JSON.stringify({ apiVersion, kind, metadata, ...body }, (_, value) => value ?? undefined));
-}
-
-/** Also inside another object, such as a template or a policy that distributes it. */
-function holdsSecret(value: unknown): boolean {
-  if (Array.isArray(value)) return value.some(holdsSecret);
-  if (!isRecord(value)) return false;
-  const hasValues = [value.data, value.stringData].some((map) => map != null && Object.keys(map).length > 0);
-  return (value.kind === 'Secret' && hasValues) || Object.values(value).some(holdsSecret);
 }
 
 /** What made an object, if a person did not. */

@@ -131,6 +131,30 @@ describe('objects', () => {
     expect(stack.options.checks).toEqual({ external: [{ kind: 'HTTPRoute', namespace: 'apps', name: 'api' }] });
   });
 
+  test("a Secret's values are found where they are misplaced or written as text, and a mention of one is not", () => {
+    const stringData = { key: 'hunter2' };
+    const text = toYamlStream([object('v1', 'Secret', 'apps/inner', { stringData })]);
+    const empty = (name: string) => object('v1', 'Secret', `apps/${name}`, { type: 'Opaque', data: {} });
+    const reference = { kind: 'Secret', name: 'tls' };
+    const script = `kubectl apply -f - <<EOF\n${text.replace('hunter2', '$KEY')}EOF`;
+    const stack = imported([
+      object('v1', 'Secret', 'apps/misspelt', { stringdata: stringData }),
+      stored(empty('indented'), { stringData }),
+      stored(empty('copied'), { annotations: { 'a.io/original': JSON.stringify({ kind: 'Secret', stringData }) } }),
+      object('v1', 'ConfigMap', 'apps/wraps', { data: { 'secret.yaml': text } }),
+      empty('empty'),
+      object('v1', 'ConfigMap', 'apps/mentions', {
+        data: { a: JSON.stringify(reference), b: '"kind: Secret"', script },
+      }),
+      object('a.io/v1', 'Listener', 'apps/refers', { spec: { reference } }),
+    ]);
+    expect(JSON.stringify(stack)).not.toContain('hunter2');
+    expect(stack.objects.map(({ metadata }) => metadata.name).sort()).toEqual(['empty', 'mentions', 'refers']);
+    expect(noteTexts(stack)).toContain(
+      'Secret apps/misspelt\nSecret apps/indented\nSecret apps/copied\nConfigMap apps/wraps',
+    );
+  });
+
   test('an app has targets as objects, and declares those outside the input', async () => {
     const app = await appOf(
       imported([
@@ -180,6 +204,8 @@ describe('umbrella import', () => {
     [{}, ['gone'], 'no such file or folder'],
     [{ 'a/values.yaml': 'a: 1' }, ['a'], 'nothing to import'],
     [{ 'a.yaml': 'apiVersion: v1\nkind: Service' }, ['a.yaml'], 'metadata.name: is missing'],
+    [{ 'a/b.yaml': input.replace('kind:', 'Kind:') }, ['-', 'a'], 'Write Kind as kind'],
+    [{ 'a.yaml': input.replace('spec:', '---\nspec:') }, ['a.yaml'], 'apiVersion: is missing'],
     [{ 'a.yaml': input.replace('80', '81') }, ['-', 'a.yaml'], 'Gateway edge/public is defined in two ways'],
   ])('changes nothing when it refuses: %j %j', async (files, args, message) => {
     const { status, stderr, tree } = await run(files, ...args, '--out', 'new');
