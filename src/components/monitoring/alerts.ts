@@ -3,6 +3,7 @@ import type { MonitoringOptions, StackOptions, WorkloadOptions } from '../../../
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';
 import { type Context, enabledWithKuadrant, kuadrantEnabled, namespaceOf, resourceNamespaceOf } from '../base/context';
+import { releaseIn } from '../release';
 import { DEPLOYMENT, HTTPS_KEY, HTTPS_ROOT, TOKEN_KEY, TOKEN_ROOT } from '../trustee/names';
 import { type ALERT_NAMES, THRESHOLDS } from './options';
 
@@ -24,9 +25,15 @@ export interface Alert {
 /** By their names, since `job` differs between our monitors and those that Kuadrant makes. */
 const podsOf = (deployment: string): string => `pod=~"${deployment}-[^-]+-[^-]+"`;
 
+/** An OLM bundle adds a suffix to the names of some operators' Deployments. */
+const operatorPodsOf = (deployment: string): string => `pod=~"${deployment}-.+"`;
+
 /** A Deployment with no pods has no `up` at all, so this asks for one that answers. */
-const noneUp = (namespace: v.Val<string>, deployment: string): v.Val<string> =>
-  v.text`absent(up{namespace="${namespace}", ${podsOf(deployment)}} == 1)`;
+const noneUp = (namespace: v.Val<string>, pods: string): v.Val<string> =>
+  v.text`absent(up{namespace="${namespace}", ${pods}} == 1)`;
+
+/** For pods that may not be scraped at all, which must not count as down. */
+const noneAnswers = (pods: string): string => `max(up{${pods}}) == 0`;
 
 const labelled = (expr: v.Val<string>, label: string, value: string): v.Val<string> =>
   v.text`label_replace(${expr}, "${label}", "${value}", "", "")`;
@@ -84,8 +91,18 @@ function kuadrantAlerts(stack: Stack, threshold: Threshold): Alert[] {
 }
 
 function operatorAlert(stack: Stack, threshold: Threshold): Alert {
-  const down = (on: v.Condition, options: Parameters<typeof isScraped>[0], name: string, suffix = ''): v.Opt<string> =>
-    v.when(v.and(on, isScraped(options)), labelled(noneUp(namespaceOf(stack), name + suffix), 'operator', name));
+  // The stack has no monitor for an operator that Kuadrant's control plane deploys.
+  const children = (releaseIn(stack)?.controlPlane?.children ?? []).map(({ name }) => name);
+  const down = (
+    on: v.Condition,
+    options: Parameters<typeof isScraped>[0],
+    name: string,
+    suffix = '',
+  ): v.Opt<string> => {
+    const pods = operatorPodsOf(name + suffix);
+    const expr = children.includes(name) ? noneAnswers(pods) : noneUp(namespaceOf(stack), pods);
+    return v.when(v.and(on, isScraped(options)), labelled(expr, 'operator', name));
+  };
   const ofServer = (server: 'authorino' | 'limitador', suffix?: string): v.Opt<string> => {
     if (stack.section(server).fixed('mode') === 'direct') return undefined;
     const operator = stack.section(server).section('operator');
@@ -102,7 +119,7 @@ function operatorAlert(stack: Stack, threshold: Threshold): Alert {
       down(enabledWithKuadrant(stack, 'dnsOperator'), stack.section('dnsOperator'), 'dns-operator', manager),
       down(mcp.value('enabled'), mcp, 'mcp-gateway-controller'),
       // It is a release of its own, so this chart cannot tell whether there should be one.
-      labelled(`max(up{${podsOf(`trustee-operator${manager}`)}}) == 0`, 'operator', 'trustee-operator'),
+      labelled(noneAnswers(operatorPodsOf(`trustee-operator${manager}`)), 'operator', 'trustee-operator'),
     ),
     for: threshold('failingFor'),
     severity: 'warning',
@@ -125,7 +142,7 @@ function trafficAlerts(stack: Stack, threshold: Threshold): Alert[] {
       ...common,
       name: 'AuthorinoDown',
       when: v.and(enabledWithKuadrant(stack, 'authorino'), isScraped(authorino)),
-      expr: noneUp(namespace, authorino.fixed('name') ?? 'authorino'),
+      expr: noneUp(namespace, podsOf(authorino.fixed('name') ?? 'authorino')),
       labels: { namespace },
       summary: 'Authorino is down.',
       description: 'Prometheus reaches no pod of Authorino. By default, gateways then deny every protected request.',
@@ -134,7 +151,7 @@ function trafficAlerts(stack: Stack, threshold: Threshold): Alert[] {
       ...common,
       name: 'LimitadorDown',
       when: v.and(enabledWithKuadrant(stack, 'limitador'), isScraped(limitador)),
-      expr: noneUp(namespace, `limitador-${limitador.fixed('name') ?? 'limitador'}`),
+      expr: noneUp(namespace, podsOf(`limitador-${limitador.fixed('name') ?? 'limitador'}`)),
       labels: { namespace },
       summary: 'Limitador is down.',
       description: 'Prometheus reaches no pod of Limitador. By default, gateways then let traffic pass unlimited.',

@@ -4,8 +4,9 @@ import { ALERT_NAMES } from '../../../src/components/monitoring/options';
 import { scratch } from '../../support/cli';
 import { describeWith, ROOT } from '../../support/needs';
 import { run } from '../../support/processes';
-import { errorsOf } from '../../support/stack';
+import { errorsOf, manifestsOf } from '../../support/stack';
 import { merged } from '../leaves';
+import { finalShape, releaseOf } from '../release/support';
 import { DIRECT, NO_KUADRANT, REDIS } from '../support';
 import { dashboardsIn, monitored, ON, queriesIn, rulesIn } from './support';
 
@@ -219,6 +220,20 @@ describeWith(['promtool'], 'by promtool', () => {
     expect((await run('promtool', ['check', 'rules', 'rules.yaml'], { cwd })).stdout).toContain(
       `SUCCESS: ${rules.length} rules found`,
     );
+  }, 60_000);
+});
+
+describeWith(['promtool', 'upstream'], 'under a control plane', () => {
+  test('its operators, which the stack does not scrape, are down only when a scrape says so', async () => {
+    const children = Object.keys(HEALTHY).filter((series) => /pod="(\w+-operator|mcp)/.test(series));
+    const unscraped = children.filter((series) => !series.includes('kuadrant-operator')).map((it) => [it, undefined]);
+    const failing = { [up('dns-operator-controller-manager')]: flat(0) };
+    const cases: Case[] = [
+      ['nothing scrapes them', Object.fromEntries(unscraped)],
+      ['one does not answer', failing, 'KuadrantOperatorDown', { operator: 'dns-operator' }],
+    ];
+    const manifests = manifestsOf({ monitoring: ON.monitoring, release: releaseOf(finalShape()) });
+    expect(await promtool(rulesIn(manifests), cases)).toBe('SUCCESS');
   }, 60_000);
 });
 
