@@ -1,10 +1,10 @@
 /** Which requests an effective AuthPolicy lets in with no credentials. */
 import type { ASTNode } from '@marcbachmann/cel-js';
 import { parseCel, parseFailure } from '../cel/parse';
-import { fields, items, once } from '../lib/fields';
+import { fields, items, once, records, text } from '../lib/fields';
 import { predicatesOf } from './in-force';
 import type { RouteMatch } from './matches';
-import { type EffectivePolicy, rulesIn } from './model';
+import { type EffectivePolicy, type PolicyRule, rulesIn } from './model';
 
 /** Whether all, some or none of the requests to a route rule must authenticate. */
 export type Access = 'authenticated' | 'partly-open' | 'open';
@@ -21,8 +21,12 @@ type Paths = readonly string[] | undefined;
 const union = (sets: readonly Paths[]): Paths =>
   sets.includes(undefined) ? undefined : [...new Set(sets.flatMap((set) => set ?? []))];
 
+/** What stands for the paths on which several conditions all hold. */
+type Intersection = (sets: readonly Paths[]) => Paths;
+
 /** Any one of the sets contains their intersection. */
-const intersection = (sets: readonly Paths[]): Paths => sets.find((set) => set !== undefined);
+const atMost: Intersection = (sets) => sets.find((set) => set !== undefined);
+const exactly: Intersection = (sets) => (sets.length === 1 ? sets[0] : undefined);
 
 const isPath = (node: ASTNode): boolean =>
   node.op === '.' && node.args[0].op === 'id' && node.args[0].args === 'request' && /^(url_)?path$/.test(node.args[1]);
@@ -31,15 +35,17 @@ const literal = (node: ASTNode | undefined, suffix = ''): Paths =>
   node?.op === 'value' && typeof node.args === 'string' ? [node.args + suffix] : undefined;
 
 /** The paths on which an expression can have a result. */
-function pathsWhere(node: ASTNode, result: boolean): Paths {
+function pathsWhere(node: ASTNode, result: boolean, intersection: Intersection): Paths {
   switch (node.op) {
     case 'value':
       return node.args === !result ? [] : undefined;
     case '!_':
-      return pathsWhere(node.args, !result);
+      return pathsWhere(node.args, !result, intersection);
     case '&&':
     case '||':
-      return (result === (node.op === '||') ? union : intersection)(node.args.map((part) => pathsWhere(part, result)));
+      return (result === (node.op === '||') ? union : intersection)(
+        node.args.map((part) => pathsWhere(part, result, intersection)),
+      );
     case '==':
     case '!=': {
       const [left, right] = node.args;
@@ -59,9 +65,10 @@ function pathsWhere(node: ASTNode, result: boolean): Paths {
   }
 }
 
-function pathsOf(source: string, result: boolean): Paths {
+function pathsOf(source: string | undefined, result: boolean, intersection: Intersection): Paths {
+  if (source === undefined) return undefined;
   try {
-    return pathsWhere(parseCel(source), result);
+    return pathsWhere(parseCel(source), result, intersection);
   } catch (error) {
     if (parseFailure(error) === undefined) throw error;
     return undefined;
@@ -72,15 +79,28 @@ export const isAnonymous = ({ spec }: { readonly spec: unknown }): boolean => fi
 
 const OPEN: Openness = { access: 'open' };
 
+function openPathsOf(auth: EffectivePolicy, intersection: Intersection): Paths {
+  // A selector or a named pattern is no CEL, and may hold on any path.
+  const whereHolds = ({ spec }: PolicyRule): Paths =>
+    intersection(records(fields(spec).when).map(({ predicate }) => pathsOf(text(predicate), true, intersection)));
+  return union([
+    ...rulesIn(auth, 'when').flatMap((rule) =>
+      predicatesOf(rule).map((source) => pathsOf(source, false, intersection)),
+    ),
+    ...rulesIn(auth, 'authentication').filter(isAnonymous).map(whereHolds),
+  ]);
+}
+
+/** Whether every request to a policy's open paths gets in with no credentials, and not only some of them. */
+export const opensWholePaths = (auth: EffectivePolicy | undefined): boolean =>
+  auth !== undefined && openPathsOf(auth, exactly) !== undefined;
+
 const opennessOfPolicy = once((auth: EffectivePolicy): Openness => {
   const methods = rulesIn(auth, 'authentication');
   const anonymous = methods.filter(isAnonymous);
   // Authorino takes a configuration with no authentication as one for anonymous access.
   if (methods.length === 0 || anonymous.some(({ spec }) => items(fields(spec).when).length === 0)) return OPEN;
-  const openPaths = union([
-    ...rulesIn(auth, 'when').flatMap((rule) => predicatesOf(rule).map((source) => pathsOf(source, false))),
-    ...anonymous.map((rule) => intersection(predicatesOf(rule).map((source) => pathsOf(source, true)))),
-  ]);
+  const openPaths = openPathsOf(auth, atMost);
   return openPaths?.length === 0 ? { access: 'authenticated' } : { access: 'partly-open', openPaths };
 });
 

@@ -91,6 +91,17 @@ const bypasses = once((input: Inventory) => once((path: RoutePath) => findBypass
 /** The ways past the policies that are in force on a path. */
 export const bypassesOf = (input: Inventory, path: RoutePath): readonly Bypass[] => bypasses(input)(path);
 
+/** The stricter rule to which the gateway sends `/healthy`, while Kuadrant gives it the policies of the prefix `/health`. */
+export function spillOf(input: Inventory, { path, hostname, match }: HostMatch): RoutePath | undefined {
+  const config = gatewayConfigs(input).get(gatewayNameOf(path));
+  if (!config || match.type !== 'PathPrefix' || match.path.endsWith('/')) return undefined;
+  const host = config.hostnameFor(hostname) ?? '';
+  if (!config.index.same(host, match)?.some((entry) => entry.path === path)) return undefined;
+  const other = config.index.covering(host, { ...match, path: `${match.path}-` }, true)?.path;
+  const opennessAt = (each: RoutePath): Openness => opennessOf(inForceOn(input, each).protection.auth);
+  return other && opensMore(opennessAt(other), opennessAt(path)) ? other : undefined;
+}
+
 /** How open a path is, with its bypasses counted. */
 export function opennessOn(input: Inventory, path: RoutePath): Openness {
   const own = opennessOf(inForceOn(input, path).protection.auth);

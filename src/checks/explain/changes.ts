@@ -4,13 +4,15 @@
  */
 import { isDeepStrictEqual } from 'node:util';
 import { displayName } from '../../core/manifest';
-import { type Access, isAnonymous, opensMore } from '../effective/access';
+import { type Access, isAnonymous, opensMore, opensWholePaths } from '../effective/access';
+import { isWithin } from '../effective/attachment';
 import { bypassesOf, describePath } from '../effective/bypasses';
-import { describeMatch, type HostMatch, hostMatchesOf, MatchIndex, widened } from '../effective/matches';
+import { describeMatch, type HostMatch, hostMatchesOf, loosened, MatchIndex, widened } from '../effective/matches';
 import { type BareTarget, effectiveModel, gatewayNameOf, type RoutePath } from '../effective/model';
 import { Inventory } from '../inventory';
 import { append, once } from '../lib/fields';
 import { resolve, sectionNameOf } from '../lib/references';
+import { skippedGateways } from '../lib/skipped-gateways';
 import {
   bareTargetsOf,
   type ExplainedProtection,
@@ -61,6 +63,8 @@ class Routing {
   readonly #rules: ReadonlyMap<string, RoutePath>;
   readonly #listeners: ReadonlyMap<string, MatchIndex>;
   readonly #anywhere: MatchIndex;
+  /** By listener: the prefixes that take only requests with some method, header or query. */
+  readonly #choosy = new Map<string, HostMatch[]>();
 
   constructor(input: Inventory) {
     const { paths } = effectiveModel(input);
@@ -71,6 +75,11 @@ class Routing {
     for (const entry of this.entries) append(byListener, listenerOf(entry.path), entry);
     this.#listeners = new Map([...byListener].map(([listener, entries]) => [listener, new MatchIndex(entries)]));
     this.#anywhere = new MatchIndex(this.entries);
+    for (const entry of this.entries) {
+      if (entry.match.type === 'PathPrefix' && loosened(entry.match).length > 1) {
+        append(this.#choosy, listenerOf(entry.path), entry);
+      }
+    }
   }
 
   /** The same match on the same listener. */
@@ -92,11 +101,31 @@ class Routing {
   }
 
   /** The narrowest match on the same listener that is wider. */
-  wider({ path, hostname, match }: HostMatch): RoutePath | undefined {
+  wider({ path, hostname, match }: HostMatch): HostMatch | undefined {
     const index = this.#listeners.get(listenerOf(path));
     return widened(hostname)
       .map((each) => index?.covering(each, match, true))
-      .find(Boolean)?.path;
+      .find(Boolean);
+  }
+
+  /** The matches that take the requests of one that is gone: the wider one, and those that take some of them first. */
+  heirs(entry: HostMatch): HostMatch[] {
+    const [wider, { type, path, method }] = [this.wider(entry), entry.match];
+    const isAhead = ({ hostname, match }: HostMatch): boolean =>
+      !wider ||
+      (hostname === wider.hostname
+        ? wider.match.type === 'PathPrefix' && wider.match.path.length <= match.path.length
+        : isWithin(hostname, wider.hostname));
+    const partial = (this.#choosy.get(listenerOf(entry.path)) ?? []).filter(
+      (each) =>
+        isWithin(entry.hostname, each.hostname) &&
+        (each.match.method ?? method) === (method ?? each.match.method) &&
+        // One with the same prefix had its requests already.
+        (type !== 'PathPrefix' || each.match.path !== path) &&
+        `${path}/`.startsWith(each.match.path.replace(/\/?$/, '/')) &&
+        isAhead(each),
+    );
+    return wider ? [wider, ...partial] : partial;
   }
 }
 
@@ -112,16 +141,16 @@ function* pairs(before: Inventory, after: Inventory): Generator<Pair> {
     const namesake = was.namesake(entry);
     const edited = namesake && !surviving.has(namesake) && !kept.has(next) ? namesake : undefined;
     const old = same ?? was.moved(entry) ?? edited;
-    const wider = old ? undefined : was.wider(entry);
+    const wider = old ? undefined : was.wider(entry)?.path;
     if (old) succeeded.add(old);
     const note = wider && `it takes over requests from ${describePath(wider)}`;
     yield { old: old ?? wider, next, isNew: !same, note };
   }
   for (const entry of was.entries) {
     if (is.same(entry)) continue;
-    const next = is.wider(entry);
-    if (next) yield { old: entry.path, next, note: `it takes over the requests for ${describeMatch(entry.match)}` };
-    else if (!succeeded.has(entry.path)) yield { old: entry.path };
+    const [heirs, note] = [is.heirs(entry), `it takes over requests for ${describeMatch(entry.match)}`];
+    for (const { path: next } of heirs) yield { old: entry.path, next, note };
+    if (heirs.length === 0 && !succeeded.has(entry.path)) yield { old: entry.path };
   }
   const known = new Set<string>();
   for (const old of bareTargetsOf(before)) {
@@ -168,6 +197,9 @@ const protects = (rule: ExplainedRule): boolean =>
 const decidesAccess = (rule: ExplainedRule): boolean =>
   familyOf(rule) === 'auth' && (rule.group === 'when' || isAnonymous(rule));
 
+const isSkipped = (input: Inventory, place?: Place): boolean =>
+  place !== undefined && 'route' in place && place.gateway !== undefined && skippedGateways(input).has(place.gateway);
+
 function changeOf(before: Inventory, after: Inventory, { old, next, isNew, note }: Pair): ProtectionChange | undefined {
   const view = (input: Inventory, place?: Place): ExplainedProtection | undefined =>
     place && explainProtection(input, place);
@@ -175,15 +207,20 @@ function changeOf(before: Inventory, after: Inventory, { old, next, isNew, note 
   const [was, is] = [view(before, old), view(after, next)];
   const { lost, gained, changed } = differences(is ? (was?.rules ?? []) : [], is?.rules ?? []);
   const bypassed = bypasses(after, next).length > bypasses(before, old).length ? bypasses(after, next) : [];
-  // Conditions that are not about the URL path cannot be compared, so any change to them counts.
+  // Conditions that are not about the URL path alone cannot be compared, so any change to them counts.
   const unsure =
     is?.access === 'partly-open' &&
-    !is.openPaths &&
     was?.access === 'partly-open' &&
+    !(is.openPaths && was.openPaths && opensWholePaths(old?.auth)) &&
     [...gained, ...changed.map((each) => each.after)].some(decidesAccess);
   const opened = was && is ? opensMore(was, is) || unsure : false;
+  const skipped = isSkipped(after, next) && !isSkipped(before, old) && was?.rules.some(protects) === true;
   const weakens =
-    opened || lost.some(protects) || bypassed.length > 0 || (isNew === true && is?.access !== 'authenticated');
+    opened ||
+    skipped ||
+    lost.some(protects) ||
+    bypassed.length > 0 ||
+    (isNew === true && is?.access !== 'authenticated');
   const place = (next ?? old) as Place;
   if (was && is && !weakens && !isNew && was.access === is.access && lost.length + gained.length + changed.length === 0)
     return undefined;

@@ -2,7 +2,7 @@
 import { displayName } from '../../core/manifest';
 import type { Plan } from '../../core/plan';
 import { type Access, opennessOf } from '../effective/access';
-import { bypassesOf, describePath, opennessOn } from '../effective/bypasses';
+import { bypassesOf, describePath, opennessOn, spillOf } from '../effective/bypasses';
 import { gatewayConfigs } from '../effective/gateway-config';
 import { inForceOn } from '../effective/in-force';
 import { describeMatch, hostMatchesOf, matchesOf } from '../effective/matches';
@@ -167,9 +167,8 @@ function spillsOf(input: Inventory, path: RoutePath): string[] {
         ? `it has no policy, so Kuadrant gives its requests those of ${describePath(other)}`
         : [];
     }
-    if (match.type !== 'PathPrefix' || match.path.endsWith('/')) return [];
-    const other = config.index.covering(host, { ...match, path: `${match.path}-` }, true)?.path;
-    if (!other || opennessOf(other.auth).access === 'open') return [];
+    const other = spillOf(input, { path, hostname, match });
+    if (!other) return [];
     return `Kuadrant also lets in a path such as ${match.path}x, which the gateway sends to ${describePath(other)}`;
   });
 }

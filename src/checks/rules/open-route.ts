@@ -1,6 +1,6 @@
 import { describeMatch, matchesOf } from '../effective/matches';
 import { byRoute, effectiveModel, gatewayNameOf, type RoutePath } from '../effective/model';
-import { isOpen } from '../effective/open-routes';
+import { isOpen, spillingPrefix } from '../effective/open-routes';
 import { opennessOn } from '../effective/bypasses';
 import { annotationsOf } from '../lib/fields';
 import { namesIn } from '../lib/gateway-controllers';
@@ -25,15 +25,25 @@ export const openRoute: BuiltInCheck = {
     '`umbrella explain` shows why it is open.',
   run(input, report) {
     const demand = input.plan?.options.checks?.requireAuthentication;
-    const open = effectiveModel(input).paths.filter((path) =>
-      [demand && (demand.except ?? []), allowedByGateway(path)].some((except) => except && isOpen(input, path, except)),
-    );
+    const unmet = (path: RoutePath) =>
+      [demand && (demand.except ?? []), allowedByGateway(path)].find((except) => except && isOpen(input, path, except));
+    const open = effectiveModel(input).paths.filter(unmet);
     for (const [route, paths] of byRoute(open)) {
       for (const path of new Map(paths.map((each) => [each.rule, each])).values()) {
+        const field = ['spec', 'rules', path.rule];
+        const prefix = spillingPrefix(input, path, unmet(path) || []);
+        if (prefix) {
+          report(route, {
+            field,
+            message: `Kuadrant takes the prefix ${prefix} to the letter, so a request for ${prefix}x gets into another rule with no credentials`,
+            remedy: `Match ${prefix} with type: Exact, and what is below it with the prefix ${prefix}/.`,
+          });
+          continue;
+        }
         const amount = opennessOn(input, path).access === 'open' ? 'requests' : 'some requests';
         const unseen = path.gateway ? '' : `, unless the Gateway ${gatewayNameOf(path)} has a policy outside the stack`;
         report(route, {
-          field: ['spec', 'rules', path.rule],
+          field,
           message: `${amount} for ${matchesOf(path).map(describeMatch).join(' or ')} get in with no credentials${unseen}`,
         });
       }

@@ -247,7 +247,13 @@ describe('open routes', () => {
     ['authorization alone', [api, auth('api', 'HTTPRoute api', { rules: { authorization: { a: { opa: {} } } } })], 1],
     [
       'an anonymous rule on /health',
-      [route('api', ['/', '/health']), onApi, auth('h', 'HTTPRoute api rule-2', ANONYMOUS)],
+      [route('api', ['/orders', '/health']), onApi, auth('h', 'HTTPRoute api rule-2', ANONYMOUS)],
+      0,
+    ],
+    ['a condition that skips /healthy too', [api, gated("!request.url_path.startsWith('/health')")], 1],
+    [
+      'the same where no rule takes /healthy',
+      [route('api', ['/orders', '/health']), gated("!request.url_path.startsWith('/health')")],
       0,
     ],
     [
@@ -264,6 +270,24 @@ describe('open routes', () => {
     ['a guest on any GET', [api, guest("request.method == 'GET' || request.url_path == '/health'")], 1],
   ])('but for /health, with %s', (_name, manifests, amount) => {
     expect(openRoutes([edge, ...manifests], { except: ['/health'] })).toHaveLength(amount);
+  });
+
+  test('an open prefix beside a wider rule opens more than itself, and the remedy ends that', () => {
+    const annotations = { 'cdk8s-umbrella/open-paths': '/health' };
+    const shop = (...paths: object[]) => [
+      { ...edge, metadata: { ...edge.metadata, annotations } },
+      route('api', [], { rules: [{}, { matches: paths.map((path) => ({ path })) }] }),
+      onApi,
+      auth('h', 'HTTPRoute api rule-2', ANONYMOUS),
+    ];
+    const both = [shop({ value: '/health' }), shop({ type: 'Exact', value: '/health' }, { value: '/health/' })];
+    const access = (path: string) => both.map((each) => explainRequest(each, `https://api.example.com${path}`).access);
+    expect(['/healthy', '/health', '/health/db'].map(access)).toEqual([
+      ['open', 'authenticated'],
+      ['open', 'open'],
+      ['open', 'open'],
+    ]);
+    expect(both.map((each) => found('open-route', each))).toEqual([[expect.stringContaining('/healthx')], []]);
   });
 
   test('with no route, the question is refused', () => {
@@ -365,6 +389,11 @@ describe('changes', () => {
     capped,
     auth('api', 'HTTPRoute api', { ...keyed(), ...when(predicate) }),
   ];
+  const reads = [edge, route('www', [{ method: 'GET' }]), auth('www', 'HTTPRoute www', ANONYMOUS)];
+  const classed = (controllerName: string) => [
+    ...base,
+    { apiVersion: edge.apiVersion, kind: 'GatewayClass', metadata: { name: 'istio' }, spec: { controllerName } },
+  ];
 
   test.each<[string, Manifest[], Manifest[], boolean[]]>([
     ['a limit goes', base, [edge, api, onApi], [true]],
@@ -425,6 +454,31 @@ describe('changes', () => {
       [false],
     ],
     ['a condition cannot be compared', gated("request.method != 'GET'"), gated("request.method != 'POST'"), [true]],
+    [
+      'a condition skips a path in place of a method',
+      gated("request.method != 'OPTIONS'"),
+      gated("request.path != '/admin'"),
+      [true],
+    ],
+    [
+      'a condition skips a path for more methods',
+      gated("request.path != '/a' || request.method != 'GET'"),
+      gated("request.path != '/a'"),
+      [true],
+    ],
+    [
+      'a condition skips a path for fewer methods',
+      gated("request.path != '/a'"),
+      gated("request.path != '/a' || request.method != 'GET'"),
+      [false],
+    ],
+    ["a route's GET requests fall to an open one", [...reads, ...admin], reads, [true]],
+    [
+      'a class gets a controller that Kuadrant may skip',
+      classed('istio.io/gateway-controller'),
+      classed('example.com/other'),
+      [true],
+    ],
     ['a policy goes whose route is elsewhere', [onApi, capped], [capped], [true]],
     ['a policy goes from a Gateway whose routes are elsewhere', [edge, auth('all', 'Gateway edge')], [edge], [true]],
   ])('%s', (_name, before, after, weakens) => {
