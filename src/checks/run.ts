@@ -6,7 +6,7 @@ import { exemption } from './exemptions';
 import { Inventory, type Surroundings } from './inventory';
 import { append } from './lib/fields';
 import { LibraryError } from './lib/library';
-import { isPartial } from './lib/partial';
+import { isOnlyMetadata, isPartial } from './lib/partial';
 import type { BuiltInCheck, BuiltInProblem } from './built-in-check';
 import { BUILT_IN_CHECKS } from './rules';
 
@@ -33,9 +33,11 @@ function toFinding(subject: Subject, check: BuiltInCheck, { field, message, reme
 }
 
 /** A problem as it stands for a manifest that may be only a part of its object. */
-function allowingForParts(subject: Subject, problem: BuiltInProblem): Problem | undefined {
-  const partial = problem.incomplete ? isPartial(subject) : 'no';
-  if (partial !== 'maybe') return partial === 'no' ? problem : undefined;
+function allowingForParts(subject: Subject, problem: BuiltInProblem, inStack: boolean): Problem | undefined {
+  if (!problem.incomplete) return problem;
+  const partial = isPartial(subject);
+  if (partial === 'yes') return undefined;
+  if (partial === 'no' && !(inStack && isOnlyMetadata(subject))) return problem;
   return {
     ...problem,
     severity: 'warning',
@@ -71,7 +73,7 @@ export function runChecks(objects: readonly Subject[], surroundings: Surrounding
           throw new Error("a field is a list of keys, such as ['spec', 'replicas']");
         }
         const reviewed = surroundings.review ? surroundings.review(subject, check.id, problem) : problem;
-        const standing = reviewed && allowingForParts(subject, reviewed);
+        const standing = reviewed && allowingForParts(subject, reviewed, input.plan !== undefined);
         if (standing) append(problems, subject, [check, standing]);
       });
       if (result instanceof Promise) {

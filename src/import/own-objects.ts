@@ -2,7 +2,8 @@
 import { type Live, label } from '../cluster/objects';
 import { INSTALLER_MARK, ownerOf } from '../cluster/ownership/owners';
 import { asDeclared } from '../components/base/files';
-import { displayName, type Manifest, type StringMap } from '../core/manifest';
+import { fieldName } from '../core/finding';
+import { displayName, isRecord, type Manifest, type StringMap } from '../core/manifest';
 import { serialize } from '../serializer';
 import { HEADINGS, isStored, type Note } from './input';
 import { holdsSecret } from './secrets';
@@ -33,6 +34,22 @@ export function declared(found: Manifest): Manifest {
     ...(!stored && (serialize(more) as object)),
   };
   return JSON.parse(JSON.stringify({ apiVersion, kind, metadata, ...body }, (_, value) => value ?? undefined));
+}
+
+/** The fields that are set to null. The API server drops most, but in free-form data, such as Helm values, one means something. */
+function nullFields(value: unknown, path: readonly (string | number)[]): string[] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => nullFields(item, [...path, index]));
+  if (!isRecord(value)) return [];
+  return Object.entries(value).flatMap(([key, field]) => {
+    if (key === 'metadata') return [];
+    return field === null ? fieldName([...path, key]) : nullFields(field, [...path, key]);
+  });
+}
+
+function droppedNulls(manifest: Manifest): Note[] {
+  const fields = nullFields(manifest.spec, ['spec']);
+  const text = `${displayName(manifest)} sets ${fields.join(', ')} to null. A stack leaves out what is null, so check that nothing relies on it.`;
+  return fields.length > 0 ? [{ heading: HEADINGS.review, text }] : [];
 }
 
 /** What made an object, if a person did not. */
@@ -71,5 +88,8 @@ export function ownObjects(
     heading: HEADINGS.review,
     text: `Some of the imported objects are applied by ${name}. Remove them from one of the two, or they will fight.`,
   }));
-  return { objects: kept.map(declared), notes: [...reasons.flatMap((note) => note ?? []), ...shared] };
+  return {
+    objects: kept.map(declared),
+    notes: [...reasons.flatMap((note) => note ?? []), ...shared, ...kept.flatMap(droppedNulls)],
+  };
 }

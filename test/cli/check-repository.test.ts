@@ -55,6 +55,19 @@ test('a partial server-side apply needs no field, but those that it has must be 
   expect(await verdict('Validate=false', 2)).toEqual(['error spec.template']);
 });
 
+test('a stack may annotate a Service that an operator makes, but not leave one unfinished', async () => {
+  const synth = (more: string) => {
+    const service = `apiVersion: v1\nkind: Service\nmetadata: { name: theirs, annotations: { a: b } }\n${more}`;
+    const cwd = scratch({ 'umbrella.yaml': 'include: [service.yaml]', 'service.yaml': service });
+    return umbrella(['synth', '--out', '-'], { cwd });
+  };
+  expect(await synth('')).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining('unless this only adds to an object that exists'),
+  });
+  expect(await synth('spec: { type: ClusterIP }')).toMatchObject({ status: 1 });
+});
+
 test("a monitor for a gateway's pods does not stop synthesis", async () => {
   const { status, stderr } = await umbrella(['synth', 'pod-monitor/umbrella.yaml', '--out', '-'], CASES);
   expect({ status, stderr }).toEqual({ status: 0, stderr: expect.not.stringContaining('another namespace') });

@@ -234,3 +234,9 @@ describe('umbrella import', () => {
     });
   });
 });
+
+test('a null that the stack cannot keep is listed', () => {
+  const spec = { source: { helm: { valuesObject: { resources: null } } }, metadata: { creationTimestamp: null } };
+  const stack = imported([object('argoproj.io/v1alpha1', 'Application', 'argocd/shop', { spec })]);
+  expect(noteTexts(stack)).toContain('sets spec.source.helm.valuesObject.resources to null.');
+});

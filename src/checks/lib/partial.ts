@@ -1,5 +1,17 @@
 import type { Subject } from '../../core/check';
+import { groupOf } from '../../core/manifest';
 import { annotationsOf, text } from './fields';
+import { isBuiltIn } from './kinds';
+
+/**
+ * Whether a manifest of Kubernetes' own kinds holds labels or annotations and nothing else. A stack is applied
+ * server-side, so that is how it marks an object that an operator makes.
+ */
+export function isOnlyMetadata({ manifest }: Subject): boolean {
+  const { apiVersion, kind: _kind, metadata, ...body } = manifest;
+  const marks = Object.keys({ ...metadata.labels, ...metadata.annotations });
+  return isBuiltIn(groupOf(apiVersion)) && marks.length > 0 && Object.keys(body).length === 0;
+}
 
 /**
  * Whether a manifest holds only some fields of an object that someone else creates, for a server-side apply to merge.
