@@ -247,6 +247,9 @@ describe('names in the effective policy', () => {
     expect(under({ user }, ...open)).toEqual(['warning auth-not-handed-on']);
     expect(under({ user, all: RATES }, ...open)).toEqual(['error auth-not-handed-on']);
     expect(under({ guarded, all: RATES }, ...open)).toEqual([]);
+    const only = (predicate: string) => under({ user: { ...user, when: [{ predicate }] }, all: RATES }, ...open);
+    expect(only("!request.path.startsWith('/open')")).toEqual(['warning auth-not-handed-on']);
+    expect(only("request.method == 'POST'")).toEqual(['error auth-not-handed-on']);
     expect(under({ guarded, all: RATES }, ...using({}))).toEqual(['warning auth-not-handed-on']);
   });
 });

@@ -13,6 +13,10 @@ import type { BuiltInCheck } from '../built-in-check';
 
 const KINDS = [kuadrant('RateLimitPolicy'), kuadrant('TokenRateLimitPolicy')];
 
+const URL_PARTS = ['host', 'path', 'url_path'];
+
+const predicates = (when: unknown): string[] => records(when).flatMap(({ predicate }) => text(predicate) ?? []);
+
 /** A limit's read of `auth.*`. */
 interface Use {
   readonly policy: Subject;
@@ -68,6 +72,17 @@ const whereOf = ({ protection }: Setting): string =>
     ? `${protection.route.manifest.kind} ${nameOfSubject(protection.route)}`
     : nameOf(protection.target);
 
+/** The conditions over a read: the policy's own `when`, and that of its limit. */
+const conditionsOver = ({ policy, expression: { field } }: Use): string[] =>
+  field.flatMap((_key, length) => predicates(dig(policy.manifest, ...field.slice(0, length), 'when')));
+
+/** Whether a limit that is over several routes picks among them by URL, so that it may never be read on one. */
+function picksRoutes(use: Use, settings: readonly Setting[]): boolean {
+  const isShared = settings.length > 1 || dig(use.policy.manifest, 'spec', 'targetRef', 'kind') === 'Gateway';
+  const readsUrl = ({ path: [root, part = ''] }: Read) => root === 'request' && URL_PARTS.includes(part);
+  return isShared && conditionsOver(use).some((source) => usesOf(source).reads.some(readsUrl));
+}
+
 function remedyFor({ auth }: Setting, [, key = '', property = 'NAME']: Path): string {
   const offered = [...handedOn(auth)].flatMap(([name, keys]) => keys?.map((each) => `${name}.${each}`) ?? name);
   const meant = nearest(`${key}.${property}`, offered);
@@ -90,9 +105,11 @@ function notHandedOn(use: Use, settings: readonly Setting[], isSure: boolean): P
   if (!worst) return undefined;
   const { setting, guarded } = worst;
   const source = (setting.auth.rules[0]?.policy ?? setting.auth.policies.at(-1)) as Subject;
-  const outcome = guarded ? 'this limit never sees it' : 'no limit of this kind applies';
+  const picks = picksRoutes(use, settings);
+  const unless = picks ? ", unless the limit's `when` leaves that route out" : '';
+  const outcome = guarded ? 'this limit never sees it' : `no limit of this kind applies${unless}`;
   return {
-    severity: broken && isSure ? 'error' : 'warning',
+    severity: broken && isSure && !picks ? 'error' : 'warning',
     message: `reads ${path.slice(0, 3).join('.')}, which ${mention(source)} does not hand on. So on ${whereOf(setting)} ${outcome}`,
     remedy: remedyFor(setting, path),
   };
@@ -100,11 +117,7 @@ function notHandedOn(use: Use, settings: readonly Setting[], isSure: boolean): P
 
 /** Where an AuthPolicy's own `when` passes a request by, there is no `auth` at all. */
 function bypassed(use: Use, settings: readonly Setting[]): Problem | undefined {
-  const { policy, expression } = use;
-  const predicates = (when: unknown) => records(when).map(({ predicate }) => predicate);
-  const own = expression.field.flatMap((_key, length) =>
-    predicates(dig(policy.manifest, ...expression.field.slice(0, length), 'when')),
-  );
+  const own = conditionsOver(use);
   for (const setting of settings) {
     const [when] = rulesIn(setting.auth, 'when');
     if (!when || !hasOtherLimits(setting) || isGuarded(use, ['auth'])) continue;
@@ -142,8 +155,8 @@ export const authNotHandedOn: BuiltInCheck = {
   id: 'auth-not-handed-on',
   severity: 'error',
   severityNote:
-    'A warning where the route or its Gateway is outside the input, where the limit tests for the value first, and ' +
-    'where only some routes lack the value and have no other limit to lose.',
+    'A warning where the route or its Gateway is outside the input, where the limit tests for the value first or ' +
+    'picks its routes by URL, and where only some routes lack the value and have no other limit to lose.',
   summary: "A limit reads something under `auth.*` that the route's effective AuthPolicy does not hand on.",
   reason:
     'A limit sees only what `response.success.filters` gives it. Reading anything else fails, which switches off all ' +
