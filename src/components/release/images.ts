@@ -34,9 +34,15 @@ export function releasedImage(stack: Settings<StackOptions>, key: string): Val<s
   return image === undefined ? undefined : inRegistry(stack, image);
 }
 
-/** What the version label says of such an image. One that is pinned by digest alone has the release's number. */
+/**
+ * What the version label says of such an image. One that is pinned by digest alone has the release's number. So has
+ * Connectivity Link's operator, since upgrades are judged by that label and its tag would name the line before.
+ */
 export function releasedTag(stack: Settings<StackOptions>, key: string): string | undefined {
   const release = releaseIn(stack);
   const image = release && imageOfProgram(release, key);
-  return release && image ? (tagOfImage(image) ?? release.version).slice(0, 63).replace(/[^a-z0-9]+$/i, '') : undefined;
+  if (!release || !image) return undefined;
+  const isRenumbered = key === 'kuadrantOperator' && release.version.includes('-rhcl.');
+  const tag = (isRenumbered ? undefined : tagOfImage(image)) ?? release.version;
+  return tag.slice(0, 63).replace(/[^a-z0-9]+$/i, '');
 }

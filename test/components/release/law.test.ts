@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { KuadrantStackProps } from '../../../src';
 import { checkPlan } from '../../../src/checks';
+import { crossingTo } from '../../../src/checks/upgrade/crossing';
 import { scratch } from '../../support/cli';
 import { describeWith, UPSTREAM } from '../../support/needs';
 import { errorsOf, find, manifestsOf, planOf } from '../../support/stack';
@@ -211,14 +212,18 @@ describeWith(['upstream'], "a release from upstream's manifests", () => {
       ]);
     });
 
-    test("a downstream build keeps its digests, and is placed by Kuadrant's numbers", () => {
-      const image = `registry.example.com/rhcl-1/rhcl-rhel9-operator@sha256:${'a'.repeat(64)}`;
+    test.each([
+      ['digest', `@sha256:${'a'.repeat(64)}`],
+      ['tag', ':1.4.2'],
+    ])("a downstream build keeps its %s, and is placed by Kuadrant's numbers", (_, pin) => {
+      const image = `registry.example.com/rhcl-1/rhcl-rhel9-operator${pin}`;
       const downstream = bundle('kuadrant-operator.v1.5.2', (csv) => {
         [csv.metadata.name, csv.spec.version] = ['rhcl-operator.v1.4.2', '1.4.2'];
         containerOf(csv.spec.install.spec.deployments[0]).image = image;
       });
       const plan = planOf({ release: { manifests: scratch({ ...downstream, ...bundle('dns-operator.v0.17.1') }) } });
       expect(plan.version).toBe('1.5.0-rhcl.1.4.2');
+      expect(crossingTo(plan, '1.4.6')).toEqual({ from: '1.4.6', to: '1.5.0' });
       expect(plan.components[0]!.images![0]).toBe(image);
       expect(checkPlan(plan).filter(({ severity }) => severity === 'error')).toEqual([]);
     });
