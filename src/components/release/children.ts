@@ -39,10 +39,10 @@ export function childImageSettings({ controlPlane, version }: Release, stack: Se
 function refuseOverwritten(child: Child, { version }: Release, section: Options): void {
   const options = operatorOptionsOf(child, section);
   const isDns = child === DNS_OPERATOR;
-  const moved = ['image', ...(isDns ? ['logLevel', 'logMode'] : [])];
   const deploys = `Kuadrant ${version} deploys ${child.name} itself`;
   const remedy = 'Remove it, or stay on a release without a control plane.';
-  for (const key of Object.keys(OPERATOR_OPTIONS).filter((each) => !moved.includes(each))) {
+  // dns-operator sets up its log before it reads its ConfigMap, so not even logLevel and logMode can move there.
+  for (const key of Object.keys(OPERATOR_OPTIONS).filter((each) => each !== 'image')) {
     const given = options.fixed(key);
     const isWhatItDoes = (key === 'replicas' && given === 1) || dig(given, 'enabled') === false;
     options.refuse(

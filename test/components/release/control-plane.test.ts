@@ -60,6 +60,7 @@ describeWith(['upstream'], 'a release with a control plane', () => {
   test.each([
     ['dnsOperator.replicas', { dnsOperator: { replicas: 2 } }],
     ['dnsOperator.env', { dnsOperator: { env: [{ name: 'A', value: 'b' }] } }],
+    ['dnsOperator.logLevel', { dnsOperator: { logLevel: 'debug' } }],
     ['dnsOperator.watchNamespaces', { dnsOperator: { watchNamespaces: ['a'] } }],
     ['dnsOperator.enabled', { dnsOperator: { enabled: false } }],
     ['mcpGateway.enabled', { mcpGateway: { enabled: false } }],
