@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { UmbrellaError } from '../core/finding';
 import { isRecord } from '../core/manifest';
-import { chartError, type ChartRequest, folderOf, isLocalChart, sha256 } from './request';
+import { chartError, type ChartRequest, folderOf, inputsOf, isLocalChart, sha256 } from './request';
 
 export const MANIFESTS_FILE = 'manifests.yaml';
 export const RECORD_FILE = 'record.json';
@@ -67,6 +67,9 @@ export function faultOf(request: ChartRequest): string | undefined {
   }
   const record = recordIn(folder);
   if (!record) return `its vendored copy was altered: ${join(folder, RECORD_FILE)} is missing or damaged`;
+  // A folder can be renamed, by hand or by a merge, so its name proves nothing.
+  const [other] = Object.entries(inputsOf(request)).find(([key, value]) => record.inputs[key] !== value) ?? [];
+  if (other) return `its vendored copy is stale: ${folder} was made for another ${other}, as its record shows`;
   if (!existsSync(file) || textChecksum(readFileSync(file, 'utf8')) !== record.manifestsSha256) {
     return `its vendored copy was altered: ${file} does not have the checksum in its record`;
   }

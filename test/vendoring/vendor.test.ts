@@ -88,6 +88,14 @@ describeWith(['helm'], 'umbrella vendor', () => {
   test.each<[string, (cwd: string, folder: string) => void]>([
     ['was altered', (_, folder) => appendFileSync(join(folder, 'manifests.yaml'), '# more\n')],
     ['missing or damaged', (_, folder) => writeTree(folder, { 'record.json': '{' })],
+    [
+      'was made for another version',
+      (_, folder) => {
+        const record = JSON.parse(readFileSync(join(folder, 'record.json'), 'utf8'));
+        const inputs = { ...record.inputs, version: '1.5.3' };
+        writeTree(folder, { 'record.json': JSON.stringify({ ...record, inputs }) });
+      },
+    ],
     ['has changed since', (cwd) => writeTree(cwd, { 'chart/values.yaml': 'tag: v1.5.5\n' })],
     [
       'its copy is stale',
