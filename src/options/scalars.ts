@@ -103,7 +103,7 @@ function oneOf(values: readonly Scalar[], value: Scalar, isRelease: boolean): Sc
   if (isRelease)
     return new Refusal(
       `${shown(value)} is not a known release`,
-      `Use one of: ${known.join(', ')}. For another, name its chart under "release".`,
+      `Use one of: ${known.join(', ')}. For another, remove this key, name its chart under "release" and run umbrella vendor.`,
     );
   const guess = nearest(String(value), known);
   return new Refusal(

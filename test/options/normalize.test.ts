@@ -79,7 +79,7 @@ describe('normalize', () => {
     [{ server: { replicas: 2 ** 31 } }, 'must be at most 2147483647'],
     [
       { version: '1.4.0' },
-      '"1.4.0" is not a known release | Use one of: 1.5.0, 1.10.0. For another, name its chart under "release".',
+      '"1.4.0" is not a known release | Use one of: 1.5.0, 1.10.0. For another, remove this key, name its chart under "release" and run umbrella vendor.',
     ],
     [{ pullPolicy: 'Alway' }, 'Did you mean "Always"? Use one of: Always, IfNotPresent.'],
     [{ registry: 'https://quay.io' }, 'it must be a registry'],
