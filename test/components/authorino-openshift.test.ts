@@ -6,7 +6,8 @@ import { alone, containerOf, direct, namesOf, podOf } from './support';
 const ANNOTATION = 'service.beta.openshift.io/serving-cert-secret-name';
 const SERVICE = 'authorino-authorino-authorization';
 const listener = { tls: { serviceCa: true } };
-const caBundle = { configMap: 'openshift-service-ca.crt', key: 'service-ca.crt' };
+const configMapRef = { name: 'openshift-service-ca.crt', key: 'service-ca.crt' };
+const caBundle = { configMapRef };
 const operated = (options: object) => manifestsOf(alone('authorino', 'operator', options));
 
 describe('a certificate from service-ca', () => {
@@ -45,7 +46,7 @@ describe('a CA bundle', () => {
       defaultMode: 288,
       items: [
         volumes.items[0],
-        { mountPath: '/etc/ssl/certs', configMaps: [caBundle.configMap], items: [{ key: caBundle.key }] },
+        { mountPath: '/etc/ssl/certs', configMaps: [configMapRef.name], items: [{ key: configMapRef.key }] },
       ],
     });
     expect(of({ listener }).items).toMatchObject([
@@ -56,7 +57,7 @@ describe('a CA bundle', () => {
   test("in direct mode, it is one file beside the system's", () => {
     const deployment = find(direct('authorino', { caBundle }), 'Deployment');
     const [{ name, configMap }] = podOf(deployment).volumes;
-    expect(configMap).toMatchObject({ name: caBundle.configMap, items: [{ key: caBundle.key }] });
+    expect(configMap).toMatchObject({ name: configMapRef.name, items: [{ key: configMapRef.key }] });
     expect(containerOf(deployment).volumeMounts).toEqual([
       { name, mountPath: '/etc/ssl/certs/trusted-ca-bundle.crt', subPath: configMap.items[0].path, readOnly: true },
     ]);

@@ -12,8 +12,8 @@ const CERTS = '/etc/ssl/certs';
 const LINKED = { folder: '/etc/pki/ca-trust/extracted/openssl', file: 'ca-bundle.trust.crt' };
 
 function bundleOf(options: Options) {
-  const bundle = options.section('caBundle');
-  const [configMap, key] = [bundle.value('configMap'), bundle.value('key')];
+  const bundle = options.section('caBundle').section('configMapRef');
+  const [configMap, key] = [bundle.value('name'), bundle.value('key')];
   const used = v.isSet(configMap);
   const taken = v.each(v.get(options.value('volumes'), 'items'), (item) =>
     v.or(v.eq(v.get(item, 'name'), NAME), v.includes([CERTS, LINKED.folder], v.get(item, 'mountPath'))),

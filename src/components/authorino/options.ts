@@ -108,10 +108,16 @@ const properties: Record<string, Schema> = {
   caBundle: object(
     "Certificate authorities to trust besides the system's, when Authorino calls other services.",
     {
-      configMap: objectName("The ConfigMap that holds them, in Authorino's namespace."),
-      key: string('Its key, whose value is PEM certificates.', { pattern: '^[-._a-zA-Z0-9]+$' }),
+      configMapRef: object(
+        "The ConfigMap that holds them, in Authorino's namespace.",
+        {
+          name: objectName('Its name.'),
+          key: string('Its key, whose value is PEM certificates.', { pattern: '^[-._a-zA-Z0-9]+$' }),
+        },
+        { required: ['name', 'key'] },
+      ),
     },
-    { required: ['configMap', 'key'] },
+    { required: ['configMapRef'] },
   ),
   healthz: object('The health endpoints.', { port: port('Their port.', 8081) }),
   metrics: object('Prometheus metrics.', { ...spec?.metrics?.properties, port: port('Their port.', 8080) }),
