@@ -293,9 +293,12 @@ export interface AuthorinoOptions {
   /** Certificate authorities to trust besides the system's, when Authorino calls other services. */
   readonly caBundle?: {
     /** The ConfigMap that holds them, in Authorino's namespace. */
-    readonly configMap: string;
-    /** Its key, whose value is PEM certificates. */
-    readonly key: string;
+    readonly configMapRef: {
+      /** Its name. */
+      readonly name: string;
+      /** Its key, whose value is PEM certificates. */
+      readonly key: string;
+    };
   };
   /** Fields that replace those of the liveness probe. Only with `mode: direct`. */
   readonly livenessProbe?: Probe;
