@@ -150,5 +150,5 @@ test('every kind of UmbrellaError that an app can meet is exported', () => {
   );
   expect(classes).toContain('CheckError');
   // Only the package tells these apart. To an app each is an OptionsError, and has that name.
-  expect(classes.filter((name) => !(name in library))).toEqual(['KustomizeError', 'UnclosedError']);
+  expect(classes.filter((name) => !(name in library))).toEqual(['KustomizeError', 'RepeatedKeyError', 'UnclosedError']);
 });
