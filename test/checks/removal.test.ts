@@ -163,9 +163,20 @@ describe('what a change costs the traffic', () => {
     ],
     ['the target is not known', [onEdge], [], ['Gateway shop/edge']],
   ])('authentication: %s', (_name, before, after, opened) => {
-    expect(removalWarnings(before, after).map(({ check, object }) => [check, object])).toEqual(
+    expect(removalWarnings(before, after, '1.5.2').map(({ check, object }) => [check, object])).toEqual(
       opened.map((name) => ['route-left-open', name]),
     );
+  });
+
+  test('the release decides what a policy covers', () => {
+    const named = { ...cart, spec: { ...(cart.spec as object), rules: [{ name: 'read' }] } };
+    const on = (section: string) => [edge, named, auth('cart', `HTTPRoute cart ${section}`)];
+    const amount = (...change: Parameters<typeof removalWarnings>) => removalWarnings(...change).length;
+    expect(['1.4.6', '1.5.2'].map((release) => amount([edge, named, onCart], on('read'), release))).toEqual([1, 0]);
+    expect(['1.4.6', '1.5.2'].map((release) => amount([edge, named, onCart], on('rule-1'), release))).toEqual([0, 1]);
+    expect(amount(on('rule-1'), on('rule-1'), '1.5.2', '1.4.6')).toBe(1);
+    const grpc = [edge, { ...named, kind: 'GRPCRoute' }, onEdge];
+    expect(amount(grpc, grpc, '1.4.6')).toBe(0);
   });
 
   test.each<[string, Manifest[], string | undefined]>([
@@ -176,7 +187,7 @@ describe('what a change costs the traffic', () => {
     ["a listener's last route goes", [edge, users, dns], 'www.example.com'],
     ['another route takes its place', [edge, users, route('shop'), dns], undefined],
   ])('DNS: %s', (_name, after, hosts) => {
-    expect(removalWarnings([...base, dns], after).map(({ message }) => message)).toEqual(
+    expect(removalWarnings([...base, dns], after, '1.5.2').map(({ message }) => message)).toEqual(
       hosts ? [`its DNS records for ${hosts} are deleted at the provider`] : [],
     );
   });

@@ -1,5 +1,7 @@
 /** The places where a policy's expressions run, and what requests get when one goes wrong there. */
 import type { ASTNode } from '@marcbachmann/cel-js';
+import { atLeast } from '../../core/releases';
+import { once } from '../lib/fields';
 import { syntaxError, treeOf } from './parse';
 import { usesOf } from './reads';
 import * as dialects from './typing/dialects';
@@ -17,6 +19,8 @@ export interface Place {
   readonly misleads?: string;
   /** Whether it runs before there is a response. */
   readonly isEarly?: boolean;
+  /** Whether the gateway is too old for `requestBodyJSON`. */
+  readonly lacksRequestBody?: boolean;
 }
 
 const CONDITION = ['bool'] as const;
@@ -82,6 +86,12 @@ export const PLACES = {
   limitadorVariable: { runner: dialects.LIMITADOR, fails: 'the limit never applies' },
 } as const satisfies Record<string, Place>;
 
+const withoutRequestBody = once((place: Place): Place => ({ ...place, lacksRequestBody: true }));
+
+/** A place as it is in one release. The operator of 1.4 accepts `requestBodyJSON`, but its wasm module 0.12 lacks it. */
+export const placeIn = (release: string, place: Place): Place =>
+  !atLeast(release, '1.5') && place.runner.functions.has('requestBodyJSON') ? withoutRequestBody(place) : place;
+
 /** What is wrong with an expression in its place. */
 export interface Verdict {
   readonly causes: readonly string[];
@@ -96,11 +106,15 @@ export interface Verdict {
 }
 
 function mistakesOf(tree: ASTNode, place: Place): [mistakes: Mistake[], refused: boolean] {
-  const { compiler, runner, result, isEarly } = place;
+  const { compiler, runner, result, isEarly, lacksRequestBody } = place;
   const refusals = compiler ? typeCheck(tree, compiler.dialect, compiler.result) : [];
   if (refusals.length > 0) return [refusals, true];
   const mistakes = typeCheck(tree, runner, result);
-  if (isEarly && usesOf(tree.input).reads.some(({ path }) => path[0] === 'responseBodyJSON')) {
+  const calls = (name: string): boolean => usesOf(tree.input).reads.some(({ path }) => path[0] === name);
+  if (lacksRequestBody && calls('requestBodyJSON')) {
+    mistakes.push({ cause: 'the gateway has no function requestBodyJSON before Kuadrant 1.5' });
+  }
+  if (isEarly && calls('responseBodyJSON')) {
     mistakes.push({ cause: 'it is needed before the request goes on, when there is no response yet' });
   }
   return [mistakes, false];

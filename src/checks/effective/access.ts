@@ -6,8 +6,11 @@ import { predicatesOf } from './in-force';
 import type { RouteMatch } from './matches';
 import { type EffectivePolicy, type PolicyRule, rulesIn } from './model';
 
-/** Whether all, some or none of the requests to a route rule must authenticate. */
-export type Access = 'authenticated' | 'partly-open' | 'open';
+/**
+ * Whether all, some or none of the requests to a route rule must authenticate. It is `unknown` where policies ask for
+ * credentials on a Gateway that Kuadrant may skip.
+ */
+export type Access = 'authenticated' | 'partly-open' | 'open' | 'unknown';
 
 export interface Openness {
   readonly access: Access;

@@ -1,9 +1,12 @@
 /** What is left of an effective policy once kuadrant-operator has dropped what it cannot put into a gateway. */
 import { displayName } from '../../core/manifest';
 import { operatorRefuses } from '../cel/places';
+import { exemption } from '../exemptions';
 import type { Inventory } from '../inventory';
 import { fields, once, records, text } from '../lib/fields';
-import { skippedGateways } from '../lib/skipped-gateways';
+import { SKIPPED_GATEWAY } from '../lib/gateway-controllers';
+import { resolve } from '../lib/references';
+import { type SkippedGateway, skippedGateways } from '../lib/skipped-gateways';
 import {
   type BareTarget,
   type EffectivePolicy,
@@ -45,9 +48,21 @@ function accepted(
   return { ...effective, rules: effective.rules.filter((rule) => !refused.includes(rule)) };
 }
 
+/** The Gateway of a place, if Kuadrant skips it or may do so. */
+export function skippedGatewayOf(input: Inventory, place: RoutePath | BareTarget): SkippedGateway | undefined {
+  const gateway = 'route' in place ? place.gateway : resolve(input, place.target);
+  return gateway && skippedGateways(input).get(gateway);
+}
+
+/** The same where the input cannot tell. An exemption from that check is the user's word that Kuadrant knows it. */
+export function doubtfulGatewayOf(input: Inventory, place: RoutePath | BareTarget): SkippedGateway | undefined {
+  const skipped = skippedGatewayOf(input, place);
+  return skipped && !skipped.certain && !exemption(skipped.gateway, SKIPPED_GATEWAY, input.plan) ? skipped : undefined;
+}
+
 function compute(input: Inventory, place: RoutePath | BareTarget): InForce {
   const path = 'route' in place ? place : undefined;
-  const skipped = path?.gateway && skippedGateways(input).get(path.gateway);
+  const skipped = skippedGatewayOf(input, place);
   if (skipped?.certain) {
     return { protection: {}, reasons: [`Kuadrant skips the gateways of ${skipped.controller}, so no policy applies`] };
   }

@@ -1,6 +1,7 @@
 import type { Inventory } from '../inventory';
 import { confinedTo } from './access';
 import { opennessOn, spillOf } from './bypasses';
+import { doubtfulGatewayOf } from './in-force';
 import { hostMatchesOf, matchesOf, type RouteMatch } from './matches';
 import type { RoutePath } from './model';
 
@@ -32,10 +33,16 @@ export function spillingPrefix(input: Inventory, path: RoutePath, except: readon
   )?.match.path;
 }
 
-/** Whether a path may let in a request with no credentials, other than to the URL paths of `except` and below them. */
-export function isOpen(input: Inventory, path: RoutePath, except: readonly string[]): boolean {
+/** Whether a path's policies let in a request with no credentials, other than to the URL paths of `except` and below. */
+export function isOpenByPolicy(input: Inventory, path: RoutePath, except: readonly string[]): boolean {
   return (
     matchesOf(path).some((match) => !isExceptedMatch(match, except) && letsIn(input, path, match, except)) ||
     spillingPrefix(input, path, except) !== undefined
   );
+}
+
+/** Whether a path may let in such a request, by its policies or because Kuadrant may skip its Gateway. */
+export function isOpen(input: Inventory, path: RoutePath, except: readonly string[]): boolean {
+  const isDoubtful = doubtfulGatewayOf(input, path) && matchesOf(path).some((match) => !isExceptedMatch(match, except));
+  return isDoubtful || isOpenByPolicy(input, path, except);
 }

@@ -7,21 +7,22 @@ import { displayName } from '../../core/manifest';
 import { type Access, isAnonymous, opensMore, opensWholePaths } from '../effective/access';
 import { isWithin } from '../effective/attachment';
 import { bypassesOf, describePath } from '../effective/bypasses';
+import { skippedGatewayOf } from '../effective/in-force';
 import { describeMatch, type HostMatch, hostMatchesOf, loosened, MatchIndex, widened } from '../effective/matches';
 import { type BareTarget, effectiveModel, gatewayNameOf, type RoutePath } from '../effective/model';
 import { Inventory } from '../inventory';
-import { append, once } from '../lib/fields';
+import { append, fields, items, once } from '../lib/fields';
 import { resolve, sectionNameOf } from '../lib/references';
-import { skippedGateways } from '../lib/skipped-gateways';
 import {
   bareTargetsOf,
   type ExplainedProtection,
   type ExplainedRule,
   explainProtection,
   type NamedInput,
+  opennessByPolicy,
   placeOfPath,
 } from './explanation';
-import { titleOfPath } from './wording';
+import { labelOf, titleOfPath } from './wording';
 
 /** How the protection of one route rule, or of a policy's target, differs between two versions. */
 export interface ProtectionChange {
@@ -29,7 +30,7 @@ export interface ProtectionChange {
   readonly source?: string;
   /** The route rule and its listener, or the target. */
   readonly subject: string;
-  /** Whether it has lost a rule, lets in more requests with no credentials, or is new and open. */
+  /** Whether some of its requests may have lost a rule, or it lets in more requests with no credentials, or is new and open. */
   readonly weakens: boolean;
   /** Unset for one that is new. */
   readonly before?: Access;
@@ -198,7 +199,28 @@ const decidesAccess = (rule: ExplainedRule): boolean =>
   familyOf(rule) === 'auth' && (rule.group === 'when' || isAnonymous(rule));
 
 const isSkipped = (input: Inventory, place?: Place): boolean =>
-  place !== undefined && 'route' in place && place.gateway !== undefined && skippedGateways(input).has(place.gateway);
+  place !== undefined && skippedGatewayOf(input, place) !== undefined;
+
+/**
+ * The authorization rules and limits that stay and come under a new condition, their own or their policy's.
+ * @param wasOpen otherwise an AuthPolicy's own `when` is judged by the requests that it lets in
+ */
+function narrowed(
+  before: readonly ExplainedRule[],
+  after: readonly ExplainedRule[],
+  wasOpen: boolean,
+): ExplainedRule[] {
+  const conditionsOf = (rule: ExplainedRule, all: readonly ExplainedRule[]): unknown[] => {
+    const gate = all.find((each) => each.group === 'when' && familyOf(each) === familyOf(rule));
+    return [...items(fields(rule.spec).when), ...(rule.group === 'limits' || wasOpen ? items(gate?.spec) : [])];
+  };
+  return before.filter((old) => {
+    if (old.group !== 'authorization' && old.group !== 'limits') return false;
+    const next = after.find((each) => isEqual(old, each)) ?? after.find((each) => isNamesake(old, each));
+    const known = conditionsOf(old, before);
+    return next && conditionsOf(next, after).some((each) => !known.some((other) => isDeepStrictEqual(each, other)));
+  });
+}
 
 function changeOf(before: Inventory, after: Inventory, { old, next, isNew, note }: Pair): ProtectionChange | undefined {
   const view = (input: Inventory, place?: Place): ExplainedProtection | undefined =>
@@ -207,18 +229,21 @@ function changeOf(before: Inventory, after: Inventory, { old, next, isNew, note 
   const [was, is] = [view(before, old), view(after, next)];
   const { lost, gained, changed } = differences(is ? (was?.rules ?? []) : [], is?.rules ?? []);
   const bypassed = bypasses(after, next).length > bypasses(before, old).length ? bypasses(after, next) : [];
+  const [from, to] = [old && opennessByPolicy(before, old), next && opennessByPolicy(after, next)];
+  const confined = narrowed(was?.rules ?? [], is?.rules ?? [], from?.access === 'open');
   // Conditions that are not about the URL path alone cannot be compared, so any change to them counts.
   const unsure =
-    is?.access === 'partly-open' &&
-    was?.access === 'partly-open' &&
-    !(is.openPaths && was.openPaths && opensWholePaths(old?.auth)) &&
+    to?.access === 'partly-open' &&
+    from?.access === 'partly-open' &&
+    !(to.openPaths && from.openPaths && opensWholePaths(old?.auth)) &&
     [...gained, ...changed.map((each) => each.after)].some(decidesAccess);
-  const opened = was && is ? opensMore(was, is) || unsure : false;
+  const opened = from && to ? opensMore(from, to) || unsure : false;
   const skipped = isSkipped(after, next) && !isSkipped(before, old) && was?.rules.some(protects) === true;
   const weakens =
     opened ||
     skipped ||
     lost.some(protects) ||
+    confined.length > 0 ||
     bypassed.length > 0 ||
     (isNew === true && is?.access !== 'authenticated');
   const place = (next ?? old) as Place;
@@ -234,6 +259,7 @@ function changeOf(before: Inventory, after: Inventory, { old, next, isNew, note 
     changed,
     notes: [
       ...(note ? [note] : isNew && was ? ['it serves new hostnames, paths or listeners'] : []),
+      ...confined.map((rule) => `some requests may lose the ${labelOf(rule)} ${rule.name} to a new condition`),
       ...(is?.notes ?? []),
       ...bypassed.map(({ reason }) => reason),
     ],

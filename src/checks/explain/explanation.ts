@@ -1,10 +1,10 @@
 /** The effective policy as plain data: what `umbrella explain --output json` prints and the testing helpers return. */
 import { displayName } from '../../core/manifest';
 import type { Plan } from '../../core/plan';
-import { type Access, opennessOf } from '../effective/access';
+import { type Access, type Openness, opennessOf } from '../effective/access';
 import { bypassesOf, describePath, opennessOn, spillOf } from '../effective/bypasses';
 import { gatewayConfigs } from '../effective/gateway-config';
-import { inForceOn } from '../effective/in-force';
+import { doubtfulGatewayOf, inForceOn } from '../effective/in-force';
 import { describeMatch, hostMatchesOf, matchesOf } from '../effective/matches';
 import {
   type BareTarget,
@@ -19,6 +19,7 @@ import {
 } from '../effective/model';
 import { Inventory } from '../inventory';
 import { text } from '../lib/fields';
+import { limitFaultsOn } from './limit-faults';
 import { ungrantedReferences } from './reference-grants';
 import { sectionNameOf } from '../lib/references';
 
@@ -128,6 +129,14 @@ export function namesOf(
   return { authentication: names('authentication'), authorization: names('authorization'), limits: names('limits') };
 }
 
+/** How open a place is, provided that Kuadrant configures its Gateway. */
+export const opennessByPolicy = (input: Inventory, place: RoutePath | BareTarget): Openness =>
+  'route' in place ? opennessOn(input, place) : opennessOf(inForceOn(input, place).protection.auth);
+
+/** On a Gateway that Kuadrant may skip, only what is open anyway is known. */
+export const asFarAsKnown = (input: Inventory, place: RoutePath | BareTarget, openness: Openness): Openness =>
+  openness.access !== 'open' && doubtfulGatewayOf(input, place) ? { access: 'unknown' } : openness;
+
 export function explainProtection(input: Inventory, place: RoutePath | BareTarget): ExplainedProtection {
   const { protection, reasons } = inForceOn(input, place);
   const rules = rulesOf(protection).map(explainRule);
@@ -135,12 +144,14 @@ export function explainProtection(input: Inventory, place: RoutePath | BareTarge
     ...explainRule(rule),
     overriddenBy: displayName(by.manifest),
   }));
-  const openness = 'route' in place ? opennessOn(input, place) : opennessOf(protection.auth);
+  const openness = asFarAsKnown(input, place, opennessByPolicy(input, place));
   const names = namesOf(rules);
   const mayRefuse = openness.access === 'open' && names.authorization.length > 0;
-  const notes = mayRefuse
-    ? [...reasons, 'it needs no credentials, but its authorization rules may refuse a request']
-    : reasons;
+  const notes = [
+    ...reasons,
+    ...(mayRefuse ? ['it needs no credentials, but its authorization rules may refuse a request'] : []),
+    ...limitFaultsOn(input, place),
+  ];
   return { ...names, ...openness, rules, overridden, notes };
 }
 

@@ -46,6 +46,7 @@ function protectionBlock(title: string, place: ExplainedProtection): Block {
 
 export function reportExplanation({ paths, targets, unattached }: Explanation): Report {
   const amount = (access: string): number => paths.filter((path) => path.access === access).length;
+  const unknown = amount('unknown') > 0 ? `, ${amount('unknown')} unknown` : '';
   return {
     blocks: [
       ...paths.map((path) => protectionBlock(titleOfPath(path), path)),
@@ -61,7 +62,7 @@ export function reportExplanation({ paths, targets, unattached }: Explanation): 
         lines: noteLines(reasons),
       })),
     ],
-    summary: `${count(paths.length, 'route rule')} on listeners: ${amount('open')} open, ${amount('partly-open')} partly open.`,
+    summary: `${count(paths.length, 'route rule')} on listeners: ${amount('open')} open, ${amount('partly-open')} partly open${unknown}.`,
   };
 }
 
@@ -96,8 +97,9 @@ function changeBlock({
   notes,
 }: ProtectionChange): Block {
   const access = [...new Set([before, after])].flatMap((each) => (each ? ACCESS_WORDS[each] : []));
+  const newAndWeak = after === 'unknown' ? 'NEW AND MAYBE OPEN' : 'NEW AND OPEN';
   return {
-    mark: !after ? 'removed' : !before ? (weakens ? 'NEW AND OPEN' : 'new') : weakens ? 'WEAKER' : 'changed',
+    mark: !after ? 'removed' : !before ? (weakens ? newAndWeak : 'new') : weakens ? 'WEAKER' : 'changed',
     alarming: weakens,
     title: titled(source, subject),
     lines: [

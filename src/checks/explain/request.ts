@@ -15,6 +15,7 @@ import {
 import type { Access } from '../effective/access';
 import { append, fields, items, records, text } from '../lib/fields';
 import {
+  asFarAsKnown,
   circumstancesOf,
   type ExplainedPath,
   type ExplainedRule,
@@ -25,6 +26,7 @@ import {
   placeOfPath,
 } from './explanation';
 import { evaluate, type HttpRequest } from './http-request';
+import { limitFaultsOn } from './limit-faults';
 import { policyPathsFor, routeRequest } from './routing';
 
 type Applies = NonNullable<ExplainedRule['applies']>;
@@ -131,11 +133,12 @@ function explainOn({ input, name }: NamedInput, path: RoutePath, request: HttpRe
     const effective = protectionOf(chosen)[family];
     return effective ? new Verdicts(request, notes).of(effective) : [];
   });
+  if (chosen) notes.push(...limitFaultsOn(input, chosen));
   const access = accessOf(rules);
   return {
     ...placeOfPath(path, name),
     ...namesOf(rules),
-    access,
+    ...asFarAsKnown(input, path, { access }),
     rules,
     overridden: chosen ? explainProtection(input, chosen).overridden : [],
     notes: [...new Set([...notes, ...caveatsOf(rules, access), ...circumstancesOf(input, path)])],

@@ -12,6 +12,7 @@ export const ACCESS_WORDS: Readonly<Record<Access, string>> = {
   authenticated: 'authenticated',
   'partly-open': 'PARTLY OPEN',
   open: 'OPEN',
+  unknown: 'UNKNOWN',
 };
 
 /** Users' text on one line, with no character that a terminal would obey. */

@@ -30,6 +30,9 @@ export function stackObjectsOf({ objects, components }: Plan): StackObject[] {
 }
 
 /** Manifests in the form that the checks' helpers read. */
-export function indexed(manifests: readonly Manifest[]): Inventory {
-  return new Inventory(manifests.map((manifest) => ({ manifest, location: {} })));
+export function indexed(manifests: readonly Manifest[], version?: string): Inventory {
+  return new Inventory(
+    manifests.map((manifest) => ({ manifest, location: {} })),
+    { version },
+  );
 }

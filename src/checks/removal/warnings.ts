@@ -1,7 +1,7 @@
 import type { Subject } from '../../core/check';
 import type { Finding } from '../../core/finding';
 import { displayName, type GroupKind, identityOf, type Manifest } from '../../core/manifest';
-import { byRoute, effectiveModel } from '../effective/model';
+import { byRoute, effectiveModel, type RoutePath } from '../effective/model';
 import type { Inventory } from '../inventory';
 import { append, records, specOf, text } from '../lib/fields';
 import { AUTH_POLICIES, GATEWAY, kuadrant, ROUTES } from '../lib/kinds';
@@ -17,9 +17,16 @@ export const TRAFFIC_KINDS: readonly GroupKind[] = [GATEWAY, ...ROUTES, ...AUTH_
 /**
  * What a change costs the traffic, even when it is meant: routes that lose their AuthPolicy, and DNS records that go.
  * Give it all objects of `TRAFFIC_KINDS` that are known, not only the stack's: another's policy may still cover a route.
+ * @param release of Kuadrant after the change, which decides what a policy covers
+ * @param earlier the release before it
  */
-export function removalWarnings(before: readonly Manifest[], after: readonly Manifest[]): Finding[] {
-  const [old, next] = [indexed(before), indexed(after)];
+export function removalWarnings(
+  before: readonly Manifest[],
+  after: readonly Manifest[],
+  release: string,
+  earlier = release,
+): Finding[] {
+  const [old, next] = [indexed(before, earlier), indexed(after, release)];
   return [...openedRoutes(old, next), ...deletedRecords(old, next)];
 }
 
@@ -33,20 +40,22 @@ const targetsOf = (input: Inventory, kinds: readonly GroupKind[]): Reference[] =
 function openedRoutes(before: Inventory, after: Inventory): Finding[] {
   const [was, is] = [effectiveModel(before), effectiveModel(after)];
   const opened = new Map<string, string>();
+  const routesWhere = (holds: (path: RoutePath) => unknown): Set<string> =>
+    new Set(
+      [...byRoute(was.paths)].flatMap(([route, paths]) => (paths.every(holds) ? identityOf(route.manifest) : [])),
+    );
+  const [covered, passedOver] = [routesWhere(({ auth }) => auth), routesWhere(({ ignored }) => ignored?.auth)];
   for (const target of targetsOf(before, AUTH_POLICIES)) {
     // A target that goes with its policy takes no more requests.
     if (resolve(before, target) && !resolve(after, target)) continue;
     for (const bare of is.below(target).filter(({ auth }) => !auth)) {
+      // A route that Kuadrant passed over, such as a GRPCRoute before 1.5, has nothing to lose.
+      if ('route' in bare && passedOver.has(identityOf(bare.route.manifest))) continue;
       const name =
         'route' in bare && target.kind === 'Gateway' ? displayName(bare.route.manifest) : sectionNameOf(target);
       opened.set(name, `${displayName(target.from.manifest)} stops covering it`);
     }
   }
-  const covered = new Set(
-    [...byRoute(was.paths)].flatMap(([route, paths]) =>
-      paths.every(({ auth }) => auth) ? identityOf(route.manifest) : [],
-    ),
-  );
   for (const { route, auth } of is.paths) {
     const name = displayName(route.manifest);
     if (!auth && covered.has(identityOf(route.manifest)) && !opened.has(name)) {

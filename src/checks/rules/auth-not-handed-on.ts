@@ -151,6 +151,28 @@ function settingsOfUses(protections: Iterable<RoutePath | BareTarget>): Map<Use,
   return settings;
 }
 
+function problemsOn(
+  protections: Iterable<RoutePath | BareTarget>,
+  isSure: (policy: Subject) => boolean,
+): Map<Subject, Problem[]> {
+  const problems = new Map<Subject, Map<string, Problem>>();
+  for (const [use, settings] of settingsOfUses(protections)) {
+    const { policy, expression, read } = use;
+    const problem = notHandedOn(use, settings, isSure(policy)) ?? bypassed(use, settings);
+    if (!problem) continue;
+    // A value and the tests for it make one finding, about the longest path.
+    const key = `${expression.field.slice(0, -3).join()} ${read.path[1]} ${problem.severity}`;
+    const known = problems.get(policy) ?? new Map<string, Problem>();
+    if (!read.test || !known.has(key)) known.set(key, { ...problem, field: expression.field });
+    problems.set(policy, known);
+  }
+  return new Map([...problems].map(([policy, known]) => [policy, [...known.values()]]));
+}
+
+/** By policy: what this check has against the limits of one place, taken by itself. */
+export const authReadProblemsOn = (place: RoutePath | BareTarget): Map<Subject, Problem[]> =>
+  problemsOn([place], () => false);
+
 export const authNotHandedOn: BuiltInCheck = {
   id: 'auth-not-handed-on',
   severity: 'error',
@@ -165,17 +187,9 @@ export const authNotHandedOn: BuiltInCheck = {
   run(input, report) {
     const policies = input.ofKinds(KINDS).filter((policy) => usesIn(policy).length > 0);
     if (policies.length === 0) return;
-    const problems = new Map<Subject, Map<string, Problem>>();
-    for (const [use, settings] of settingsOfUses(protectionsBelow(input, policies))) {
-      const { policy, expression, read } = use;
-      const problem = notHandedOn(use, settings, !declaresOutsideAuth(input, policy)) ?? bypassed(use, settings);
-      if (!problem) continue;
-      // A value and the tests for it make one finding, about the longest path.
-      const key = `${expression.field.slice(0, -3).join()} ${read.path[1]} ${problem.severity}`;
-      const known = problems.get(policy) ?? new Map<string, Problem>();
-      if (!read.test || !known.has(key)) known.set(key, { ...problem, field: expression.field });
-      problems.set(policy, known);
+    const isSure = (policy: Subject): boolean => !declaresOutsideAuth(input, policy);
+    for (const [policy, problems] of problemsOn(protectionsBelow(input, policies), isSure)) {
+      for (const problem of problems) report(policy, problem);
     }
-    for (const [policy, known] of problems) for (const problem of known.values()) report(policy, problem);
   },
 };

@@ -1,13 +1,20 @@
+import type { FieldPath, Subject } from '../../core/check';
 import { codeOf } from '../cel/parse';
 import { effectiveModel } from '../effective/model';
 import { declaresOutsideAuth } from '../effective/protections';
-import { expressionsOf } from '../lib/expressions';
+import { type Expression, expressionsOf } from '../lib/expressions';
 import { mention } from '../lib/fields';
 import { LIMIT_POLICIES } from '../lib/kinds';
 import { nameOf, targets } from '../lib/references';
 import type { BuiltInCheck } from '../built-in-check';
 
 const READS_AUTH = /(?<![\w.])auth\s*[.[]/;
+
+/** The first expression that reads `auth.*` in a policy, or in one part of it. */
+export const firstAuthRead = (policy: Subject, within: FieldPath = []): Expression | undefined =>
+  expressionsOf(policy).find(
+    ({ field, source }) => within.every((key, index) => key === field[index]) && READS_AUTH.test(codeOf(source)),
+  );
 
 export const authWithoutPolicy: BuiltInCheck = {
   id: 'auth-without-policy',
@@ -21,7 +28,7 @@ export const authWithoutPolicy: BuiltInCheck = {
     for (const policy of policies) {
       const target = targets(input).get(policy);
       if (!target || declaresOutsideAuth(input, policy)) continue;
-      const use = expressionsOf(policy).find(({ source }) => READS_AUTH.test(codeOf(source)));
+      const use = firstAuthRead(policy);
       const gap =
         use &&
         effectiveModel(input)

@@ -1,9 +1,10 @@
 import { describeMatch, matchesOf } from '../effective/matches';
 import { byRoute, effectiveModel, gatewayNameOf, type RoutePath } from '../effective/model';
-import { isOpen, spillingPrefix } from '../effective/open-routes';
+import { doubtfulGatewayOf } from '../effective/in-force';
+import { isOpen, isOpenByPolicy, spillingPrefix } from '../effective/open-routes';
 import { opennessOn } from '../effective/bypasses';
 import { annotationsOf } from '../lib/fields';
-import { namesIn } from '../lib/gateway-controllers';
+import { namesIn, remedyForSkipped, SKIPPED_GATEWAY } from '../lib/gateway-controllers';
 import type { BuiltInCheck } from '../built-in-check';
 
 /** On a Gateway, it lists the only URL paths that may be open, with commas. */
@@ -40,11 +41,21 @@ export const openRoute: BuiltInCheck = {
           });
           continue;
         }
+        const matches = matchesOf(path).map(describeMatch).join(' or ');
+        const doubtful = doubtfulGatewayOf(input, path);
+        if (doubtful && !isOpenByPolicy(input, path, unmet(path) || [])) {
+          report(route, {
+            field,
+            message: `requests for ${matches} get in with no credentials, unless kuadrant-operator is told of ${doubtful.controller}`,
+            remedy: `${remedyForSkipped(doubtful.controller, doubtful.component)} If the operator knows it already, exempt the Gateway from ${SKIPPED_GATEWAY}.`,
+          });
+          continue;
+        }
         const amount = opennessOn(input, path).access === 'open' ? 'requests' : 'some requests';
         const unseen = path.gateway ? '' : `, unless the Gateway ${gatewayNameOf(path)} has a policy outside the stack`;
         report(route, {
           field,
-          message: `${amount} for ${matchesOf(path).map(describeMatch).join(' or ')} get in with no credentials${unseen}`,
+          message: `${amount} for ${matches} get in with no credentials${unseen}`,
         });
       }
     }

@@ -1,5 +1,6 @@
-import { PLACES, verdictOn } from '../cel/places';
+import { placeIn, PLACES, verdictOn } from '../cel/places';
 import { expressionsOf, KINDS_WITH_EXPRESSIONS, standsAlone } from '../lib/expressions';
+import { releaseOf } from '../lib/release';
 import type { BuiltInCheck } from '../built-in-check';
 import { quote } from '../schema/fault';
 
@@ -17,7 +18,7 @@ export const unusableExpression: BuiltInCheck = {
   run(input, report) {
     for (const subject of input.ofKinds(KINDS_WITH_EXPRESSIONS)) {
       for (const { field, source, place } of expressionsOf(subject)) {
-        const verdict = verdictOn(source, place);
+        const verdict = verdictOn(source, placeIn(releaseOf(input), place));
         if (!verdict) continue;
         const { causes, outcome, varies, correction } = verdict;
         const isPlain = place === PLACES.authCondition || (correction && subject.manifest.kind.endsWith('Policy'));

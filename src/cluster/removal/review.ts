@@ -1,9 +1,10 @@
 import { questionText, removalWarnings, reviewRemoval, type StackChange, TRAFFIC_KINDS } from '../../checks/removal';
+import { targetOf } from '../../checks/upgrade/crossing';
 import { type Finding, formatFinding } from '../../core/finding';
 import { identityOf, type Manifest } from '../../core/manifest';
 import { refused } from '../client/transport';
 import { is, type Live } from '../objects';
-import { upgradeHazards } from '../preflight/line-change';
+import { crossingIn, upgradeHazards } from '../preflight/line-change';
 import { changes, type Survey } from '../rollout/survey';
 import type { Session } from '../session';
 import { type Entry, keyOf, refOf } from '../state/inventory';
@@ -51,7 +52,7 @@ function changeOf({ plan }: Session, { inventory, items }: Survey, pruned: reado
 }
 
 /** Routes and policies of other stacks and tools count too, so it reads those of the whole cluster. */
-async function trafficWarnings({ cluster }: Session, survey: Survey, pruned: readonly Held[]): Promise<Finding[]> {
+async function trafficWarnings(session: Session, survey: Survey, pruned: readonly Held[]): Promise<Finding[]> {
   const items = survey.items.filter(({ manifest }) => is(manifest, ...TRAFFIC_KINDS));
   const going = pruned.filter(({ live }) => is(live, ...TRAFFIC_KINDS));
   if (going.length === 0 && !items.some((item) => item.live && changes(item))) return [];
@@ -60,7 +61,7 @@ async function trafficWarnings({ cluster }: Session, survey: Survey, pruned: rea
   const listed = await Promise.all(
     TRAFFIC_KINDS.map(({ group, kind }) =>
       // A kind that has no v1 is listed at the version that the cluster serves.
-      cluster.list({ apiVersion: `${group}/v1`, kind }).catch((error: unknown): Live[] => {
+      session.cluster.list({ apiVersion: `${group}/v1`, kind }).catch((error: unknown): Live[] => {
         if (!refused(error, 403)) throw error;
         hidden.push(kind);
         return [];
@@ -76,7 +77,8 @@ async function trafficWarnings({ cluster }: Session, survey: Survey, pruned: rea
   for (const { entry } of going) after.delete(keyOf(entry));
   for (const item of items.filter(changes)) after.set(item.key, item.manifest);
 
-  const warnings = removalWarnings([...before.values()], [...after.values()]);
+  const earlier = crossingIn(session, survey)?.from;
+  const warnings = removalWarnings([...before.values()], [...after.values()], targetOf(session.plan), earlier);
   if (hidden.length === 0 || going.length === 0) return warnings;
   const blind: Finding = {
     check: 'permission',

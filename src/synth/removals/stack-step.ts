@@ -5,7 +5,7 @@ import {
   stackObjectsOf,
   TRAFFIC_KINDS,
 } from '../../checks/removal';
-import { asRelease, crossingTo, crossingWarnings, leadOf } from '../../checks/upgrade/crossing';
+import { asRelease, crossingTo, crossingWarnings, leadOf, targetOf } from '../../checks/upgrade/crossing';
 import type { Finding } from '../../core/finding';
 import { identityOf, isKind, type Manifest } from '../../core/manifest';
 import type { Plan, PlanComponent } from '../../core/plan';
@@ -81,6 +81,8 @@ export class StackStep {
     const warnings = removalWarnings(
       before.filter(carriesTraffic).map((object) => this.traffic.get(idOf(object)) ?? object.manifest),
       [...after, ...gone.filter(({ kept }) => kept)].filter(carriesTraffic).map(({ manifest }) => manifest),
+      targetOf(this.surroundings.plan),
+      this.release,
     );
     return { change: { before, after, removed, emptyInputs }, warnings };
   }

@@ -295,6 +295,78 @@ describe('open routes', () => {
   });
 });
 
+describe('a Gateway that Kuadrant may skip', () => {
+  const shop = (annotations: Record<string, string> = {}, policy = onApi): Manifest[] => [
+    {
+      ...edge,
+      metadata: { ...edge.metadata, annotations: { 'cdk8s-umbrella/open-paths': '/health', ...annotations } },
+      spec: { gatewayClassName: 'openshift-default', listeners: [HTTPS] },
+    },
+    api,
+    policy,
+  ];
+  const answers = (manifests: Manifest[]) => [
+    only(...manifests).access,
+    explainRequest(manifests, 'https://api.example.com/').access,
+    openRoutes(manifests).length,
+    found('open-route', manifests),
+  ];
+
+  test('is not called authenticated', () => {
+    expect(answers(shop())).toEqual(['unknown', 'unknown', 1, [expect.stringContaining('unless kuadrant-operator')]]);
+    expect(explain([shop()[0]!, auth('all', 'Gateway edge')]).targets).toMatchObject([{ access: 'unknown' }]);
+  });
+
+  test('unless the user vouches for it', () => {
+    const vouched = shop({ 'exempt.cdk8s-umbrella/skipped-gateway': 'The operator is told.' });
+    expect(answers(vouched)).toEqual(['authenticated', 'authenticated', 0, []]);
+  });
+
+  test('still has its policies compared', () => {
+    const gated = auth('api', 'HTTPRoute api', { ...keyed(), ...when("request.path != '/a'") });
+    expect(protectionChanges(shop(), shop())).toEqual([]);
+    expect(protectionChanges(shop(), shop({}, gated))).toMatchObject([{ weakens: true }]);
+  });
+});
+
+describe('a faulty limit', () => {
+  const counting = (expression: string, target = 'HTTPRoute api') =>
+    limits('api', target, limited('user', { counters: [{ expression }] }));
+  const filters = { identity: { json: { properties: { sub: { expression: 'auth.identity.sub' } } } } };
+  const handing = auth('api', 'HTTPRoute api', { rules: { ...keyed().rules, response: { success: { filters } } } });
+
+  test.each<[string, Manifest[], string]>([
+    ['reqest.host', [], 'no variable reqest'],
+    ['request.host +', [], 'is not CEL'],
+    ['request.host + "a"', [], 'has a double quote'],
+    ['auth.identity.name', [handing], 'does not hand on'],
+    ['auth.identity.sub', [], 'no AuthPolicy'],
+  ])('that counts by %s has a note', (expression, others, cause) => {
+    const manifests = [edge, api, counting(expression), ...others];
+    const note = expect.stringMatching(`^the limit user may not work: counters.*${cause}`);
+    expect(only(...manifests).notes).toEqual([note]);
+    expect(explainRequest(manifests, 'https://api.example.com/').notes).toContainEqual(note);
+  });
+
+  test('has none where it works, or is overridden', () => {
+    const shared = [
+      counting('auth.identity.sub', 'Gateway edge'),
+      route('www', ['/www']),
+      auth('www', 'HTTPRoute www'),
+    ];
+    expect(explain([edge, api, handing, ...shared]).paths.map(({ notes }) => notes.length)).toEqual([0, 1]);
+    expect(only(edge, api, counting('reqest.host', 'Gateway edge'), limits('own', 'HTTPRoute api')).notes).toEqual([]);
+  });
+
+  test('reads the body of a request before 1.5', () => {
+    const manifests = [edge, api, counting("requestBodyJSON('/model')")];
+    expect(['1.4.6', '1.5.0'].map((version) => found('unusable-expression', manifests, version))).toEqual([
+      [expect.stringContaining('no function requestBodyJSON before Kuadrant 1.5')],
+      [],
+    ]);
+  });
+});
+
 describe('one request', () => {
   const rules = [
     '/',
@@ -348,7 +420,9 @@ describe('one request', () => {
     expect(explainRequest(manifests, 'POST https://api.example.com/')).toMatchObject({
       access: 'authenticated',
       limits: ['free', 'writes'],
-      notes: ['credentials (key)', 'Rego (admin)', 'conditions of free'].map((part) => expect.stringContaining(part)),
+      notes: ['does not hand on', 'credentials (key)', 'Rego (admin)', 'conditions of free'].map((part) =>
+        expect.stringContaining(part),
+      ),
     });
   });
 
@@ -390,6 +464,13 @@ describe('changes', () => {
     auth('api', 'HTTPRoute api', { ...keyed(), ...when(predicate) }),
   ];
   const reads = [edge, route('www', [{ method: 'GET' }]), auth('www', 'HTTPRoute www', ANONYMOUS)];
+  const posts = when("request.method == 'POST'");
+  const limitedBy = (spec: object) => [edge, api, onApi, limits('api', 'HTTPRoute api', spec)];
+  const authorized = (own: object, top: object = {}, { rules }: { rules: object } = keyed()) => [
+    edge,
+    api,
+    auth('api', 'HTTPRoute api', { ...top, rules: { ...rules, authorization: { root: { opa: {}, ...own } } } }),
+  ];
   const classed = (controllerName: string) => [
     ...base,
     { apiVersion: edge.apiVersion, kind: 'GatewayClass', metadata: { name: 'istio' }, spec: { controllerName } },
@@ -397,6 +478,18 @@ describe('changes', () => {
 
   test.each<[string, Manifest[], Manifest[], boolean[]]>([
     ['a limit goes', base, [edge, api, onApi], [true]],
+    ['a limit gains a condition', base, limitedBy(limited('all', posts)), [true]],
+    ["a limit's policy gains one", base, limitedBy({ ...limited(), ...posts }), [true]],
+    ['a limit loses its condition', limitedBy(limited('all', posts)), base, [false]],
+    [
+      "a limit's condition is edited",
+      limitedBy(limited('all', posts)),
+      limitedBy(limited('all', when('false'))),
+      [true],
+    ],
+    ['it moves to the policy', limitedBy(limited('all', posts)), limitedBy({ ...limited(), ...posts }), [false]],
+    ['an authorization rule gains a condition', authorized({}), authorized(posts), [true]],
+    ['its anonymous policy gains one', authorized({}, {}, ANONYMOUS), authorized({}, posts, ANONYMOUS), [true]],
     ['a limit comes', [edge, api, onApi], base, [false]],
     [
       'a rate changes',
