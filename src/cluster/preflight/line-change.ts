@@ -17,7 +17,7 @@ import { dig, displayName } from '../../core/manifest';
 import type { UpgradeNote } from '../../core/plan';
 import { atLeast } from '../../core/releases';
 import { refused } from '../client/transport';
-import { annotation, CRD, DEPLOYMENT, is, label, ref, RELEASE_ANNOTATION } from '../objects';
+import { CRD, DEPLOYMENT, is, label, ref } from '../objects';
 import { typeOf } from '../removal/crds';
 import { changes, type Item, type Survey } from '../rollout/survey';
 import type { Session } from '../session';
@@ -41,7 +41,6 @@ function runningRelease({ live, manifest }: Item): string | undefined {
   const isOurs = identity.every((key) => label(live, key) === label(manifest, key));
   return (
     (isOurs ? asRelease(label(live, 'app.kubernetes.io/version')) : undefined) ??
-    annotation(live, RELEASE_ANNOTATION) ??
     releaseRunBy([dig(live, 'spec', 'template', 'spec') ?? {}])
   );
 }
