@@ -1,18 +1,18 @@
 /** An operator's Deployment from a release, with what the options make of the built-in one laid over it. */
 import type { StackOptions, WorkloadOptions } from '../../../imports/options';
-import { dig, type Manifest } from '../../core/manifest';
+import { dig } from '../../core/manifest';
 import type { Draft } from '../../tree/definition';
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';
 import type { OperatorSettings } from '../base/context';
 import { RESTRICTED_CONTAINER, RESTRICTED_POD, resourcesOf } from '../base/workload';
 import { localized, ownLabels } from './localize';
-import { type Fields, labelsAt, managerOf, mapsAt, podLabelsOf, type Release } from './model';
-import { identityLabelsOf, selectorOf } from './selectors';
+import { type Fields, labelsAt, managerOf, mapsAt, type Release, type ReleasedOperator } from './model';
+import { placementWith } from './placement';
+import { podLabelsWith } from './selected-labels';
+import { selectorOf } from './selectors';
 
 const DEFAULT_CONTAINER = 'kubectl.kubernetes.io/default-container';
-/** The fields of a pod that only options fill in a built-in Deployment. */
-const PLACEMENT = ['nodeSelector', 'tolerations', 'affinity', 'topologySpreadConstraints', 'priorityClassName'];
 
 export interface Overlay {
   readonly release: Release;
@@ -24,14 +24,33 @@ export interface Overlay {
 
 const at = (value: unknown, ...path: string[]): Fields => (dig(value, ...path) ?? {}) as Fields;
 
-function managerWith(manager: Fields, podProfile: unknown, { options, settings }: Overlay): Fields {
+/**
+ * A release's arguments, less each flag that an option sets. A repeated flag may add to a list, as `--provider` does.
+ * @param written the same arguments before they were localized, which are plain text.
+ */
+function withoutFlags(args: unknown, written: unknown, flags: OperatorSettings['args']): v.Opt<string[]> {
+  if (!Array.isArray(args) || !flags) return args as string[] | undefined;
+  const given = v.each(v.concat<string>(flags), (flag) => v.find(flag, '^[^=]+'));
+  const words = (written as unknown[]).map(String);
+  return v.concat<string>(
+    words.map((word, index) => {
+      // A word that is no flag is the value of a flag without `=` before it.
+      const [, name] =
+        (word.startsWith('-') ? /^--?([^=]+)/.exec(word) : /^--?([^=]+)$/.exec(words[index - 1] ?? '')) ?? [];
+      return v.when(name === undefined || v.not(v.includes(given, `--${name}`)), args[index] as string);
+    }),
+  );
+}
+
+function managerWith(manager: Fields, written: Fields, podProfile: unknown, { options, settings }: Overlay): Fields {
   const { seccompProfile, ...security } = at(manager, 'securityContext');
   const repeatsPod = dig(seccompProfile, 'type') === 'RuntimeDefault' && podProfile === undefined;
   const env = v.override(manager.env as object[] | undefined, settings.env);
   return {
     ...manager,
     image: v.orElse(options.value('image'), manager.image),
-    args: v.unlessEmpty(v.concat(manager.args as string[] | undefined, settings.args)),
+    command: withoutFlags(manager.command, written.command, settings.args),
+    args: v.unlessEmpty(v.concat(withoutFlags(manager.args, written.args, settings.args), settings.args)),
     env: v.unlessEmpty(v.override(env, options.value('env'))),
     resources: v.unlessEmpty(resourcesOf(options, at(manager, 'resources'))),
     securityContext: v.merge(RESTRICTED_CONTAINER, security, repeatsPod ? undefined : { seccompProfile }),
@@ -59,7 +78,8 @@ export function withPullSettings(
   };
 }
 
-export function operatorDeployment(found: Manifest, builtIn: Draft, overlay: Overlay): Draft {
+export function operatorDeployment(operator: ReleasedOperator, builtIn: Draft, overlay: Overlay): Draft {
+  const found = operator.deployment;
   const { release, stack, options } = overlay;
   const theirs = localized(found, release, stack);
   const { strategy, replicas = 1, ...spec } = at(theirs, 'spec');
@@ -67,22 +87,23 @@ export function operatorDeployment(found: Manifest, builtIn: Draft, overlay: Ove
 
   const manager = managerOf(theirs);
   const containers = mapsAt(pod, 'containers').map((each) =>
-    each === manager ? managerWith(each, dig(pod, 'securityContext', 'seccompProfile'), overlay) : each,
+    each === manager
+      ? managerWith(each, managerOf(found), dig(pod, 'securityContext', 'seccompProfile'), overlay)
+      : each,
   );
   const annotations = labelsAt(theirs, 'spec', 'template', 'metadata', 'annotations');
   const { [DEFAULT_CONTAINER]: _, ...besidesDefault } = annotations;
   const selector = selectorOf(found, release);
-  const podLabels = { ...ownLabels(podLabelsOf(found)), ...identityLabelsOf(found, release), ...selector };
   const template = {
     metadata: {
-      labels: v.merge(at(ours, 'metadata', 'labels'), podLabels),
+      labels: podLabelsWith(at(ours, 'metadata', 'labels'), found, operator, release),
       annotations: v.unlessEmpty(
         v.merge(containers.length > 1 ? annotations : besidesDefault, at(ours, 'metadata', 'annotations')),
       ),
     },
     spec: {
       ...withPullSettings({ ...pod, containers }, stack, dig(ours, 'spec', 'imagePullSecrets') as object[] | undefined),
-      ...Object.fromEntries(PLACEMENT.map((key) => [key, v.orElse(dig(ours, 'spec', key), pod[key])])),
+      ...placementWith(pod, ours.spec, options),
       securityContext: v.merge(RESTRICTED_POD, at(pod, 'securityContext')),
     },
   };

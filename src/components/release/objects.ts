@@ -10,8 +10,9 @@ import type { Settings } from '../../values/settings';
 import { namespaceOf, pullSecretsOf } from '../base/context';
 import { withPullSettings } from './deployment';
 import { localized, ownLabels } from './localize';
-import { type Fields, labelsAt, mapsAt, podLabelsOf, type Release, type ReleasedOperator } from './model';
-import { identityLabelsOf, narrowed, selectorOf } from './selectors';
+import { type Fields, labelsAt, mapsAt, type Release, type ReleasedOperator } from './model';
+import { keptKeysOf, podLabelsWith, withKept } from './selected-labels';
+import { narrowedSelectorOf, selectorOf } from './selectors';
 
 /** What a release's objects are placed by: the built-in operator's parts. */
 export interface Placing {
@@ -39,37 +40,37 @@ function put(root: unknown, [key, ...rest]: readonly string[], value: unknown): 
 }
 
 /** A workload that is no operator of ours. It keeps its own security settings, and takes no operator's options. */
-function workloadBody(found: Manifest, body: Fields, labels: unknown, { release, stack }: Placing): Fields {
+function workloadBody(found: Manifest, body: Fields, { release, stack }: Placing): Fields {
   const path = podSpecPath(found) as string[];
   const selector = dig(found, 'spec', 'selector', 'matchLabels') ? selectorOf(found, release) : undefined;
-  const own = { ...ownLabels(podLabelsOf(found)), ...identityLabelsOf(found, release), ...selector };
-  let result = put(body, path, withPullSettings(dig(body, ...path) as Fields, stack, pullSecretsOf(stack)));
-  if (path.length > 1)
-    result = put(result, [...path.slice(0, -1), 'metadata', 'labels'], v.merge(labels as object, own));
+  const result = put(body, path, withPullSettings(dig(body, ...path) as Fields, stack, pullSecretsOf(stack)));
   return (selector ? put(result, ['spec', 'selector', 'matchLabels'], selector) : result) as Fields;
 }
 
-function bodyOf(found: Manifest, body: Fields, labels: unknown, placing: Placing): Fields {
+function bodyOf(found: Manifest, body: Fields, placing: Placing): Fields {
   const { release, operator, stack } = placing;
-  if (podSpecPath(found)) return workloadBody(found, body, labels, placing);
+  if (podSpecPath(found)) return workloadBody(found, body, placing);
   if (Array.isArray(body.subjects)) {
     const inStack = (subject: Fields): Fields =>
       subject.kind === 'ServiceAccount' ? { namespace: namespaceOf(stack), ...subject } : subject;
     return { ...body, subjects: mapsAt(body, 'subjects').map(inStack) };
   }
-  const path = { Service: ['spec', 'selector'], PodDisruptionBudget: ['spec', 'selector', 'matchLabels'] }[found.kind];
-  if (!path || !dig(found, ...path)) return body;
-  return put(body, path, narrowed(labelsAt(found, ...path), operator.deployment, release)) as Fields;
+  const selector = narrowedSelectorOf(found, operator.deployment, release);
+  return selector ? (put(body, ['spec', 'selector'], selector) as Fields) : body;
 }
 
 /** @param twin the built-in part of the same kind and name, whose id and additions it takes. */
 export function objectPart(found: Manifest, twin: Part | undefined, placing: Placing): Part {
-  const { release, stack, model } = placing;
+  const { release, operator, stack, model } = placing;
   const { metadata, status: _, ...body } = localized(found, release, stack);
   const ours = (twin ?? model).manifest.metadata;
   // Upstream puts `app` on every object, and nothing selects a role or an account by it.
   const { app, ...others } = ownLabels(found.metadata.labels);
-  const labels = v.merge(ours.labels as object, others, twin && found.kind !== 'Service' ? undefined : { app });
+  const merged = v.merge(ours.labels as object, others, twin && found.kind !== 'Service' ? undefined : { app });
+  const podPath = podSpecPath(found);
+  const labels = podPath
+    ? merged
+    : withKept(merged, labelsAt(found, 'metadata', 'labels'), keptKeysOf(found, operator, release));
   const namespace = metadata.namespace ?? namespaceOf(stack);
   const annotations = v.merge(
     holdsData(found) ? KEEP_ANNOTATIONS : undefined,
@@ -78,7 +79,7 @@ export function objectPart(found: Manifest, twin: Part | undefined, placing: Pla
   );
   const secrets = twin?.manifest.imagePullSecrets as object[] | undefined;
   const manifest = {
-    ...bodyOf(found, body, model.manifest.metadata.labels, placing),
+    ...bodyOf(found, body, placing),
     ...(secrets && { imagePullSecrets: v.unlessEmpty(v.override(mapsAt(found, 'imagePullSecrets'), secrets)) }),
     metadata: {
       ...metadata,
@@ -87,6 +88,14 @@ export function objectPart(found: Manifest, twin: Part | undefined, placing: Pla
       annotations: v.unlessEmpty(annotations),
     },
   };
+  // A bare Pod's labels are its own metadata's.
+  const labelled = podPath
+    ? put(
+        manifest,
+        [...podPath.slice(0, -1), 'metadata', 'labels'],
+        podLabelsWith(model.manifest.metadata.labels as object, found, operator, release),
+      )
+    : manifest;
   const byKind = phaseOfKind(found);
   const { name, namespace: written = release.namespace } = found.metadata;
   const elsewhere = written === release.namespace ? [] : [written];
@@ -94,7 +103,7 @@ export function objectPart(found: Manifest, twin: Part | undefined, placing: Pla
     id: twin?.id ?? ['release', found.kind.toLowerCase(), ...elsewhere, name.replace(/[^\w.-]/g, '-')].join('-'),
     phase: byKind === Phase.WORKLOADS ? placing.phase : byKind,
     when: model.when,
-    manifest: manifest as unknown as Draft,
+    manifest: labelled as Draft,
   };
 }
 

@@ -13,7 +13,8 @@ import { managerOf, mapsAt, type Release, type ReleasedOperator } from './model'
 import { crdPart, objectPart } from './objects';
 import { refuseUnread } from './options';
 import { CHILDREN, isCrd, isUpstreams, KUADRANT } from './programs';
-import { identityLabelsOf } from './selectors';
+import { keptKeysOf } from './selected-labels';
+import { hasOwnIdentity, identityLabelsOf, selectorOf } from './selectors';
 
 type OwnOptions = WorkloadOptions & { crds?: CrdOptions; mode?: string; operator?: WorkloadOptions };
 
@@ -46,7 +47,10 @@ function crdParts(
 
 /** Our network policy and budget for an operator follow its pods' labels, and the policy its ports by their names. */
 function following(part: Part, builtIn: Part, { deployment }: ReleasedOperator, release: Release): Part {
-  const matchLabels = identityLabelsOf(deployment, release);
+  const matchLabels = {
+    ...identityLabelsOf(deployment, release),
+    ...(hasOwnIdentity(deployment, release) ? undefined : selectorOf(deployment, release)),
+  };
   const spec = part.manifest.spec as object;
   if (part.id === 'operator-budget')
     return { ...part, manifest: { ...part.manifest, spec: { ...spec, selector: { matchLabels } } } };
@@ -89,12 +93,24 @@ function operatorParts(
       ({ manifest }) =>
         manifest.kind === kind && (manifest as Manifest).metadata.name === name && namespace === release.namespace,
     );
+  const metrics = operator.objects.find((each) => twinOf(each)?.id === 'operator-metrics-service');
+  const monitor = parts.find(({ id }) => id === 'operator-monitor');
+  const kept = metrics ? keptKeysOf(metrics, operator, release) : [];
+  options.refuse(
+    v.and(
+      kept.some((label) => label in identityLabelsOf(operator.deployment, release)),
+      monitor?.when,
+    ),
+    'serviceMonitor',
+    `would not find the Service ${metrics?.metadata.name}, which keeps upstream's labels for a ServiceMonitor of the release`,
+    "Set its enabled to false. If the release's monitor does not scrape that Service, include one of your own.",
+  );
   const placing = { release, operator, stack, model, phase: deployment.phase };
   return [
     ...parts.filter((part) => !isUpstreams(part)).map((part) => following(part, deployment, operator, release)),
     {
       ...deployment,
-      manifest: operatorDeployment(operator.deployment, deployment.manifest, { release, stack, options, settings }),
+      manifest: operatorDeployment(operator, deployment.manifest, { release, stack, options, settings }),
     },
     ...operator.objects.map((object) => objectPart(object, twinOf(object), placing)),
   ];

@@ -21,22 +21,36 @@ export function identityLabelsOf(workload: Manifest, release: Release): StringMa
   return { [NAME]: own[NAME] ?? name, [INSTANCE]: own[INSTANCE] ?? name };
 }
 
+/** A chart may give all its pods the same name and instance, and tell them apart by another label. */
+export function hasOwnIdentity(workload: Manifest, release: Release): boolean {
+  const identity = identityLabelsOf(workload, release);
+  return !workloadsOf(release).some(
+    (each) => each !== workload && hasLabels(identityLabelsOf(each, release), identity),
+  );
+}
+
 /** Upstream's selector where it is unique, so that an install is adopted in place. */
 export function selectorOf(workload: Manifest, release: Release): StringMap {
   const selector = labelsAt(workload, 'spec', 'selector', 'matchLabels');
   const isShared = hasLabels(SHARED, selector) || selectedBy(selector, release).length > 1;
-  return isShared && !dig(workload, 'spec', 'selector', 'matchExpressions')
+  return isShared && !dig(workload, 'spec', 'selector', 'matchExpressions') && hasOwnIdentity(workload, release)
     ? identityLabelsOf(workload, release)
     : selector;
 }
 
 /**
- * The selector of a Service or a disruption budget. One that is meant for several workloads stays as it is.
+ * The new `spec.selector` of a Service or a disruption budget. Undefined where it stays as it is, as one does that is
+ * meant for several workloads.
  * @param operator the Deployment of the operator that the object came with.
  */
-export function narrowed(selector: StringMap, operator: Manifest, release: Release): StringMap {
-  if (Object.keys(selector).length === 0) return selector;
+export function narrowedSelectorOf(found: Manifest, operator: Manifest, release: Release): object | undefined {
+  const isBudget = found.kind === 'PodDisruptionBudget' && !dig(found, 'spec', 'selector', 'matchExpressions');
+  if (!isBudget && found.kind !== 'Service') return undefined;
+  const selector = labelsAt(found, 'spec', 'selector', ...(isBudget ? ['matchLabels'] : []));
+  if (Object.keys(selector).length === 0) return undefined;
   const all = selectedBy(selector, release);
   const [only, second] = hasLabels(SHARED, selector) && all.includes(operator) ? [operator] : all;
-  return only && !second ? identityLabelsOf(only, release) : selector;
+  if (!only || second || !hasOwnIdentity(only, release)) return undefined;
+  const matchLabels = identityLabelsOf(only, release);
+  return isBudget ? { matchLabels } : matchLabels;
 }

@@ -3,12 +3,13 @@ import { readManifests } from '../../../src/readers/manifests';
 import { scratch, umbrella } from '../../support/cli';
 import { describeWith } from '../../support/needs';
 import { find, manifestsOf } from '../../support/stack';
-import { finalShape, releaseOf, upstreamRelease } from './support';
+import { changedRelease, finalShape, releaseOf, upstreamRelease } from './support';
 
 describeWith(['helm', 'upstream'], 'the charts made from a release', () => {
   test.each([
     ['1.3.1', () => upstreamRelease('1.3.1')],
     ['1.6', finalShape],
+    ['a changed copy', changedRelease],
   ])('%s take at install time what synthesis takes', async (_, objects) => {
     const release = releaseOf(objects());
     const values = {
@@ -16,7 +17,9 @@ describeWith(['helm', 'upstream'], 'the charts made from a release', () => {
       imagePullSecrets: ['pull'],
       networkPolicies: true,
       kuadrantOperator: { logLevel: 'debug', replicas: 2, nodeSelector: { pool: 'a' } },
-      dnsOperator: { insecureHealthChecks: false, image: 'a.example/dns:1' },
+      highAvailability: true,
+      scheduling: { tolerations: [{ key: 'ours' }, { key: 'theirs' }] },
+      dnsOperator: { providers: ['aws'], insecureHealthChecks: false, image: 'a.example/dns:1' },
     } as const;
     const cwd = scratch({ 'umbrella.json': JSON.stringify({ release }), 'values.json': JSON.stringify(values) });
     expect(await umbrella(['synth', '--format', 'helm'], { cwd })).toMatchObject({ status: 0 });

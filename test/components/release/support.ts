@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { manifestsAt } from '../../../src/components/base/files';
 import { scratch } from '../../support/cli';
 import { UPSTREAM } from '../../support/needs';
+import { find } from '../../support/stack';
 
 const OPERATORS = ['kuadrant-operator', 'authorino-operator', 'limitador-operator', 'dns-operator'];
 
@@ -51,5 +52,74 @@ export function finalShape(): any[] {
       metadata,
       spec: { podSelector: {}, policyTypes: ['Ingress'] },
     },
+  ];
+}
+
+export const label = (key: string, value: string) => ({ [`app.kubernetes.io/${key}`]: value });
+
+export const objectOf = (apiVersion: string, kind: string, name: string, spec: object, labels?: object) => ({
+  apiVersion,
+  kind,
+  metadata: { name, namespace: 'kuadrant-system', labels },
+  spec,
+});
+
+/** 1.5.2 with scheduling and flags of its own, and with selectors of every sort on the labels that ours replace. */
+export function changedRelease(): any[] {
+  const objects = upstreamRelease('1.5.2');
+  const dns = find(objects, 'Deployment', 'dns-operator-controller-manager');
+  containerOf(dns).args.push('--provider=azure', '--provider', 'google', '--group=a');
+  Object.assign(dns.spec.template.spec, {
+    nodeSelector: { 'kubernetes.io/os': 'linux' },
+    tolerations: [{ key: 'theirs' }],
+    topologySpreadConstraints: [
+      { maxSkew: 2, topologyKey: 'kubernetes.io/hostname', whenUnsatisfiable: 'ScheduleAnyway' },
+    ],
+  });
+  const shared = { ...label('name', 'extra'), ...label('instance', 'extra') };
+  const workloads = ['hook', 'cache'].flatMap((name) => {
+    const matchLabels = { ...shared, ...label('component', name) };
+    const labels = {
+      ...matchLabels,
+      ...label('part-of', name),
+      ...label('version', '7'),
+      ...label('created-by', name),
+    };
+    const near = { topologyKey: 'zone', labelSelector: { matchLabels: label('created-by', 'hook') } };
+    const spec = {
+      containers: [{ name, image: 'a.example/b:1', ports: [{ name: 'web', containerPort: 80 }] }],
+      affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [near] } },
+      topologySpreadConstraints: [
+        {
+          maxSkew: 1,
+          topologyKey: 'zone',
+          whenUnsatisfiable: 'DoNotSchedule',
+          labelSelector: { matchLabels: label('version', '7') },
+        },
+      ],
+    };
+    return [
+      objectOf('apps/v1', 'Deployment', name, { selector: { matchLabels }, template: { metadata: { labels }, spec } }),
+      objectOf('v1', 'Service', name, { selector: matchLabels, ports: [{ name: 'web', port: 80 }] }, labels),
+    ];
+  });
+  const notControllers = {
+    matchExpressions: [{ key: 'app.kubernetes.io/component', operator: 'NotIn', values: ['controller'] }],
+  };
+  return [
+    ...objects,
+    ...workloads,
+    objectOf('networking.k8s.io/v1', 'NetworkPolicy', 'hook', {
+      podSelector: { matchLabels: label('part-of', 'hook') },
+      ingress: [{ from: [{ podSelector: notControllers }] }],
+    }),
+    objectOf('monitoring.coreos.com/v1', 'ServiceMonitor', 'hook', {
+      selector: { matchLabels: { ...shared, ...label('component', 'hook') } },
+      endpoints: [{ port: 'web' }],
+    }),
+    objectOf('monitoring.coreos.com/v1', 'PodMonitor', 'cache', {
+      selector: { matchLabels: label('part-of', 'cache') },
+      podMetricsEndpoints: [{ port: 'web' }],
+    }),
   ];
 }
