@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { runChecks } from '../../src/checks';
 import { walk } from '../../src/checks/lib/fields';
 import { LabelIndex } from '../../src/checks/lib/label-index';
-import { formatSelector, intersects, matches, parseSelector, type Term } from '../../src/checks/lib/selector';
+import { formatSelector, intersects, matches, parseSelector, type Term } from '../../src/core/selector';
 import { dig } from '../../src/core/manifest';
 import { readManifests } from '../../src/readers/manifests';
 import { EXAMPLES } from './support/examples';

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { matches, parseSelector } from '../../src/checks/lib/selector';
+import { matches, parseSelector } from '../../src/core/selector';
 import { admitsKuadrant } from '../../src/components/authorino/selector';
 import { find, manifestsOf } from '../support/stack';
 import { alone, containerOf, direct, namesOf, ofKind, permissionsOf, podOf } from './support';

@@ -8,7 +8,7 @@ import {
   type KuadrantStackProps,
   TrusteeTenant,
 } from '../../src';
-import { labelSelector, matches } from '../../src/checks/lib/selector';
+import { labelSelector, matches } from '../../src/core/selector';
 import { describeWith } from '../support/needs';
 import { find } from '../support/stack';
 import { chartsOf, tryTemplate } from '../synth/helm/support';

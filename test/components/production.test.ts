@@ -1,4 +1,4 @@
-import { labelSelector, matches } from '../../src/checks/lib/selector';
+import { labelSelector, matches } from '../../src/core/selector';
 import { find, manifestsOf, planOf } from '../support/stack';
 import { merged } from './leaves';
 import { DIRECT, EVERYTHING, MCP, namesOf, ofKind, podOf, REDIS } from './support';

@@ -4,7 +4,7 @@ import type { Inventory } from '../inventory';
 import { append, type Fields, fields, items, labelsOf, namespaceOf, records, specOf, text } from '../lib/fields';
 import { NAMESPACE } from '../lib/kinds';
 import { nameOf, parentsOf, type Reference, resolve } from '../lib/references';
-import { formatSelector, labelSelector, matches } from '../lib/selector';
+import { formatSelector, labelSelector, matches } from '../../core/selector';
 
 const NAME_LABEL = 'kubernetes.io/metadata.name';
 

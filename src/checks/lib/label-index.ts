@@ -1,6 +1,6 @@
 import type { StringMap } from '../../core/manifest';
 import { append } from './fields';
-import { formatSelector, matches, type Selector } from './selector';
+import { formatSelector, matches, type Selector } from '../../core/selector';
 
 export interface Labelled {
   readonly namespace: string;

@@ -4,7 +4,7 @@ import type { Inventory } from '../inventory';
 import { fields, items, labelsOf, namespaceOf, once, specOf } from './fields';
 import { BUDGET, monitoring, NETWORK_POLICY, SERVICE } from './kinds';
 import { type Labelled, LabelIndex } from './label-index';
-import { labelSelector, mapSelector, type Selector } from './selector';
+import { labelSelector, mapSelector, type Selector } from '../../core/selector';
 import {
   hasMapSelector,
   operandPods,

@@ -3,7 +3,7 @@ import { exemption } from '../exemptions';
 import type { Inventory } from '../inventory';
 import { append, type Fields, items, mention, namespaceOf, records, specOf, text } from '../lib/fields';
 import { AUTHORINO, KUADRANT } from '../lib/kinds';
-import { intersects, parseSelector, type Selector } from '../lib/selector';
+import { intersects, parseSelector, type Selector } from '../../core/selector';
 import { distinctPods } from '../lib/workloads';
 import type { BuiltInCheck } from '../built-in-check';
 

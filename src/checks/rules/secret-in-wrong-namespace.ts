@@ -5,7 +5,7 @@ import { fields, labelsOf, mention, namespaceOf, specOf, text, walk } from '../l
 import { AUTH_CONFIG, AUTH_POLICY, SECRET } from '../lib/kinds';
 import { LabelIndex } from '../lib/label-index';
 import { kuadrantNamespace, secretUses } from '../lib/secret-uses';
-import { labelSelector } from '../lib/selector';
+import { labelSelector } from '../../core/selector';
 import type { BuiltInCheck } from '../built-in-check';
 
 const whose = ({ manifest }: Subject): string =>

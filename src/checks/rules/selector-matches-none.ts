@@ -3,7 +3,7 @@ import { externalsOf } from '../lib/external';
 import { namespaceOf, specOf } from '../lib/fields';
 import { GATEWAY } from '../lib/kinds';
 import { selections, serviceIndex } from '../lib/selections';
-import { formatSelector, matches } from '../lib/selector';
+import { formatSelector, matches } from '../../core/selector';
 import { podIndex } from '../lib/workloads';
 import type { BuiltInCheck } from '../built-in-check';
 

@@ -1,7 +1,7 @@
 import { exemption } from '../exemptions';
 import { append, mention, namespaceOf, once } from '../lib/fields';
 import { selections } from '../lib/selections';
-import { formatSelector, type Selector } from '../lib/selector';
+import { formatSelector, type Selector } from '../../core/selector';
 import { podIndex, type Pods } from '../lib/workloads';
 import type { BuiltInCheck } from '../built-in-check';
 

@@ -3,7 +3,7 @@ import { fields, labelsOf, mention, namespaceOf, specOf, text, walk } from '../l
 import { AUTH_CONFIG, AUTH_POLICY, AUTHORINO, SECRET } from '../lib/kinds';
 import { LabelIndex } from '../lib/label-index';
 import { kuadrantNamespace } from '../lib/secret-uses';
-import { labelSelector } from '../lib/selector';
+import { labelSelector } from '../../core/selector';
 import { distinctPods } from '../lib/workloads';
 import type { BuiltInCheck } from '../built-in-check';
 import type { Inventory } from '../inventory';

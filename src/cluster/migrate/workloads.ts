@@ -1,4 +1,4 @@
-import { formatSelector, labelSelector } from '../../checks/lib/selector';
+import { formatSelector, labelSelector } from '../../core/selector';
 import { dig, displayName } from '../../core/manifest';
 import { podsOf } from '../rollout/health';
 import {

@@ -1,4 +1,4 @@
-import { formatSelector, labelSelector } from '../../checks/lib/selector';
+import { formatSelector, labelSelector } from '../../core/selector';
 import { dig, type Manifest } from '../../core/manifest';
 import type { HealthRule } from '../../core/plan';
 import type { Cluster } from '../client/cluster';

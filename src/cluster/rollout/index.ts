@@ -1,4 +1,4 @@
-import { mapSelector, matches } from '../../checks/lib/selector';
+import { mapSelector, matches } from '../../core/selector';
 import { healthRules } from '../../core/health-rules';
 import { dig, displayName, type Manifest } from '../../core/manifest';
 import { type Phase, phaseName } from '../../core/phase';

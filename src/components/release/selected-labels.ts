@@ -3,7 +3,7 @@
  * be meant for pods that an operator makes. Where one would notice our label, the object has upstream's instead.
  */
 import { dig, displayName, isRecord, type Manifest, type StringMap } from '../../core/manifest';
-import { formatSelector, labelSelector, mapSelector, matches, type Selector } from '../../checks/lib/selector';
+import { formatSelector, labelSelector, mapSelector, matches, type Selector } from '../../core/selector';
 import * as v from '../../values';
 import { MANAGED_BY, standardLabels } from '../../values/labels';
 import { operatorIdentity } from '../base/operator';

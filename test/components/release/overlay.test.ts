@@ -1,5 +1,5 @@
 import { checkPlan } from '../../../src/checks';
-import { labelSelector, mapSelector, matches } from '../../../src/checks/lib/selector';
+import { labelSelector, mapSelector, matches } from '../../../src/core/selector';
 import { describeWith } from '../../support/needs';
 import { errorsOf, find, manifestsOf, planOf } from '../../support/stack';
 import { changedRelease, containerOf, label, objectOf, releaseOf, upstreamRelease } from './support';

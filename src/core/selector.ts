@@ -1,5 +1,4 @@
-import { isRecord, type StringMap } from '../../core/manifest';
-import { append, fields, items, records } from './fields';
+import { dig, isRecord, type StringMap } from './manifest';
 
 /** One condition on a label. `matchLabels` entries are `In` with one value. */
 export interface Term {
@@ -13,9 +12,12 @@ export type Selector = readonly Term[];
 
 const OPERATORS: readonly unknown[] = ['In', 'NotIn', 'Exists', 'DoesNotExist'];
 
+// A selector may come from a manifest that nothing has validated, so a wrong type counts as unset.
+const items = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : []);
+
 /** A selector written as a plain map, as on a Service. */
 export function mapSelector(labels: unknown): Selector {
-  const map = fields(labels);
+  const map = isRecord(labels) ? labels : {};
   return Object.keys(map).map((key) => ({ key, operator: 'In', values: [String(map[key] ?? '')] }));
 }
 
@@ -23,7 +25,8 @@ export function mapSelector(labels: unknown): Selector {
 export function labelSelector(selector: unknown): Selector | undefined {
   if (!isRecord(selector)) return undefined;
   const terms = mapSelector(selector.matchLabels) as Term[];
-  for (const { key, operator, values } of records(selector.matchExpressions)) {
+  for (const expression of items(selector.matchExpressions)) {
+    const [key, operator, values] = ['key', 'operator', 'values'].map((name) => dig(expression, name));
     if (!OPERATORS.includes(operator)) return undefined;
     terms.push({ key: String(key), operator: operator as Term['operator'], values: items(values).map(String) });
   }
@@ -72,7 +75,7 @@ export function matches(selector: Selector, labels: StringMap): boolean {
 /** Whether some set of labels matches both. */
 export function intersects(first: Selector, second: Selector): boolean {
   const byKey = new Map<string, Term[]>();
-  for (const term of [...first, ...second]) append(byKey, term.key, term);
+  for (const term of [...first, ...second]) byKey.set(term.key, [...(byKey.get(term.key) ?? []), term]);
   // Only three sorts of value can differ in outcome: none, one that a term names, and any other.
   return [...byKey.values()].every((terms) =>
     [undefined, '\0', ...terms.flatMap((term) => term.values)].some((value) => terms.every((t) => holds(t, value))),
