@@ -1,6 +1,6 @@
 import { dig } from '../core/manifest';
 import { Expr, type Open } from './expr';
-import type { Condition } from './index';
+import { and, type Condition } from './index';
 
 /** Where an option is. */
 export type Path = readonly (string | number)[];
@@ -80,6 +80,15 @@ export class Settings<T> {
   /** Warns when the condition holds. */
   warn(condition: Condition, key: string, message: string, remedy: string): void {
     this.rule('warning', condition, key, message, remedy);
+  }
+
+  /** Renders something that can be switched off, so that its rules hold only while it is on. */
+  whileOn<R>(enabled: Condition, render: () => R): R {
+    const { rules } = this.usage;
+    const before = rules.length;
+    const result = render();
+    rules.push(...rules.splice(before).map((rule) => ({ ...rule, condition: and(enabled, rule.condition) })));
+    return result;
   }
 
   private isOpen(key: string): boolean {

@@ -117,7 +117,7 @@ export function ownOperator(
     );
     return { parts: [], images: [], namesImage: true };
   }
-  const { parts, image } = render(operator);
+  const { parts, image } = operator.whileOn(enabled, () => render(operator));
   return {
     parts: parts.map((part) => ({ ...part, when: v.and(enabled, part.when ?? true) })),
     images: [image as string],

@@ -61,7 +61,8 @@ export function valuesSchema(root: Option, escapesText: boolean): string {
   const describe = ({ kind, schema, path, children }: Option, nullable = true): Json => {
     // The templates refuse it, and can say why.
     if (kind === 'fixed') return { description: SYNTHESIS_ONLY };
-    const { description } = schema;
+    // values.yaml and the README describe every key. A third copy would add 10 kB to each release's Secret.
+    const description = path.length > 1 ? undefined : schema.description;
     if (children.length === 0 && kind !== 'section') {
       const shape = convert(schema, path.at(-1) as string, nullable, 0);
       // Draft 7 ignores whatever stands beside a reference.
