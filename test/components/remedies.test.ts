@@ -1,8 +1,16 @@
+import { join } from 'node:path';
+import { checkPlan } from '../../src/checks';
 import { AUTHORINO_DIRECT_ONLY } from '../../src/components/authorino/options';
 import { LIMITADOR_DIRECT_ONLY } from '../../src/components/limitador/options';
-import type { Finding } from '../../src/core/finding';
-import { errorsOf, planOf } from '../support/stack';
+import { type Finding, OptionsError } from '../../src/core/finding';
+import type { Plan } from '../../src/core/plan';
+import { extraObjectsIn } from '../../src/synth/helm/extra-objects';
+import { writeOlm } from '../../src/synth/olm';
+import { scratch } from '../support/cli';
+import { describeWith } from '../support/needs';
+import { errorsOf, manifestsOf, planOf } from '../support/stack';
 import { LEAVES, merged } from './leaves';
+import { changedRelease, finalShape, releaseOf, upstreamRelease } from './release/support';
 import { alone, NO_KUADRANT, REDIS } from './support';
 
 /** Settings by their dotted path. Undefined removes one. */
@@ -21,9 +29,17 @@ function changed(options: object, change: Change): any {
 
 const lean = (options: object): any => ({ crds: { enabled: false }, ...options });
 
-function findingsOf(options: object): readonly Finding[] {
-  const errors = errorsOf(lean(options));
-  return errors.length > 0 ? errors : planOf(lean(options)).warnings;
+/** What a later step than the options, such as a writer, says of a Plan. */
+type Step = (plan: Plan) => readonly Finding[];
+
+function findingsOf(options: object, step: Step = () => []): readonly Finding[] {
+  try {
+    const plan = planOf(lean(options));
+    return [...plan.warnings, ...step(plan)];
+  } catch (error) {
+    if (error instanceof OptionsError) return error.findings;
+    throw error;
+  }
 }
 
 /** What a clause says to set and to remove, where it spells the options out in full. */
@@ -73,8 +89,10 @@ const DIRECT_ELSEWHERE = inTenant({ mode: 'direct', name: 'a' });
 const secretRef = { name: 'a' };
 const rego = 'package policy\n';
 
-/** Options with one finding, and for each phrase of its remedy the change that it asks for. */
-const CASES: [field: string, options: object, ways: Record<string, Change>][] = [
+/** A finding's field, or else its check; options that have it; and for each phrase of its remedy the change that it asks for. */
+type Case = [field: string, options: object, ways: Record<string, Change>];
+
+const CASES: Case[] = [
   [
     'authorino.name',
     { authorino: { name: 'a' } },
@@ -207,11 +225,501 @@ const CASES: [field: string, options: object, ways: Record<string, Change>][] = 
   ],
 ];
 
-test.each(CASES)('following the remedy for %s ends the finding, and meets no refusal', (field, options, ways) => {
-  const finding = findingsOf(options).find((each) => each.field?.endsWith(field));
+function follow([field, options, ways]: Case, step?: Step): void {
+  const [first = ''] = Object.keys(ways);
+  const atField = findingsOf(options, step).filter((each) => (each.field ?? each.check).endsWith(field));
+  const finding = atField.find(({ remedy }) => remedy?.includes(first)) ?? atField[0];
   for (const [phrase, change] of Object.entries(ways)) {
     expect(finding?.remedy).toContain(phrase);
-    const after = findingsOf(changed(options, change));
-    expect(after.filter(({ severity, message }) => severity === 'error' || message === finding?.message)).toEqual([]);
+    const left = findingsOf(changed(options, change), step).filter(
+      (each) => each.severity === 'error' || (each.message === finding?.message && each.field === finding.field),
+    );
+    expect({ phrase, left }).toEqual({ phrase, left: [] });
   }
+}
+
+const TITLE = 'following the remedy for %s ends the finding, and meets no refusal';
+const followEach = (cases: Case[], step?: Step): void => test.each(cases)(TITLE, (...each) => follow(each, step));
+
+followEach(CASES);
+
+/** A case whose changes are all to the one tenant. */
+const ofTenant = (
+  field: string,
+  options: object,
+  ways: Record<string, Change>,
+  stackOf: typeof guest = tenant,
+): Case => [
+  field,
+  stackOf(options),
+  Object.fromEntries(Object.entries(ways).map(([phrase, change]) => [phrase, inTenant(change)])),
+];
+
+describe('Trustee', () => {
+  const keyRef = { name: 'b', key: 'a' };
+  const vceks = [{ name: 'vcek', key: 'a', hardwareId: 'ab'.repeat(64) }];
+  const verifierUrl = 'https://nras.example.com';
+  const readsGpu = `${rego}gpu := input.nvidia\n`;
+  const policyIds = ['00000000-0000-4000-8000-000000000000'];
+  const [OLDER, NEWER] = ['ECDHE-ECDSA-AES256-GCM-SHA384', 'TLS_AES_256_GCM_SHA384'];
+  const sessionStore = { type: 'Redis', urlSecretRef: keyRef };
+  const direct = { mode: 'direct', name: 'a' };
+
+  followEach([
+    ofTenant(
+      'nvidia.type',
+      { nvidia: { verifierUrl } },
+      { Local: { 'nvidia.type': 'Local' }, Remote: { 'nvidia.type': 'Remote' } },
+    ),
+    ofTenant(
+      'nvidia.type',
+      { nvidia: { verifierUrl } },
+      { 'Local or Remote. That works only if you use mode: direct': { ...direct, 'nvidia.type': 'Remote' } },
+      guest,
+    ),
+    ofTenant(
+      'nvidia.defaultPolicy',
+      { nvidia: { type: 'Remote', defaultPolicy: true }, attestationPolicy: { rego, deviceRego: readsGpu } },
+      { 'Keep one': { 'nvidia.defaultPolicy': undefined }, 'of them': { 'attestationPolicy.deviceRego': undefined } },
+    ),
+    ofTenant(
+      'nvidia.verifierUrl',
+      { nvidia: { type: 'Local', verifierUrl } },
+      { 'type to Remote': { 'nvidia.type': 'Remote' }, 'remove it': { 'nvidia.verifierUrl': undefined } },
+    ),
+    ofTenant(
+      'nvidia.type',
+      { nvidia: { type: 'Remote' }, attestationPolicy: { rego } },
+      {
+        'nvidia.defaultPolicy to true': { 'nvidia.defaultPolicy': true },
+        'input.nvidia in attestationPolicy.deviceRego': { 'attestationPolicy.deviceRego': readsGpu },
+      },
+    ),
+    ofTenant(
+      'nvidia.type',
+      { nvidia: { type: 'Remote' }, attestationPolicy: { rego, deviceRego: rego } },
+      {
+        'input.nvidia in attestationPolicy.deviceRego': { 'attestationPolicy.deviceRego': readsGpu },
+        'nvidia.defaultPolicy to true and leave deviceRego out': {
+          'attestationPolicy.deviceRego': undefined,
+          'nvidia.defaultPolicy': true,
+        },
+      },
+    ),
+    ofTenant(
+      'referenceValues',
+      { referenceValues: { nvidia_measurements: [{ 1: 'ab' }] } },
+      { 'matching nvidia.type': { 'nvidia.type': 'Local' } },
+    ),
+    ofTenant(
+      'referenceValues',
+      { nvidia: { type: 'Local' } },
+      { 'value for nvidia_measurements': { 'referenceValues.nvidia_measurements': [{ 1: 'ab' }] } },
+    ),
+    ofTenant('referenceValues', { referenceValues: { se_tag: ['ab'] } }, { 'needs ibmSE': { 'ibmSE.claimName': 'a' } }),
+    ofTenant(
+      'referenceValues',
+      {
+        referenceValues: { snp_launch_measurement: ['ab'], snp_bootloader: [1], snp_microcode: [1], snp_snp_svn: [1] },
+      },
+      { 'value for snp_tee_svn': { 'referenceValues.snp_tee_svn': [1] } },
+    ),
+    ofTenant(
+      'referenceValues',
+      { referenceValues: { configMapRef: 'mine' } },
+      { 'configMapRef as { name: NAME }': { 'referenceValues.configMapRef': { name: 'mine' } } },
+    ),
+    ofTenant(
+      'configMapRef.key',
+      { referenceValues: { configMapRef: { name: 'mine', key: 'reference-values.json' } } },
+      { 'remove key': { 'referenceValues.configMapRef.key': undefined } },
+    ),
+    ofTenant('snp.offline', { snp: { offline: true } }, { 'snp.vceks': { 'snp.vceks': vceks } }),
+    ofTenant(
+      'snp.offline',
+      { snp: { offline: true } },
+      { 'snp.vceks. That works only if you use mode: direct': { ...direct, 'snp.vceks': vceks } },
+      guest,
+    ),
+    ofTenant('snp.vceks', { snp: { vceks } }, { 'Remove it': { snp: undefined }, 'mode: direct': direct }, guest),
+    ofTenant(
+      'policyIds',
+      { intelTrustAuthority: { apiKeySecretRef: keyRef } },
+      {
+        'List the ids': { 'intelTrustAuthority.policyIds': policyIds },
+        'your own resourcePolicy': { 'resourcePolicy.rego': rego },
+      },
+    ),
+    ofTenant(
+      'apiKeySecretRef',
+      { intelTrustAuthority: { policyIds } },
+      {
+        'Remove policyIds': { 'intelTrustAuthority.policyIds': undefined },
+        'That works only if you use mode: direct': { ...direct, 'intelTrustAuthority.apiKeySecretRef': keyRef },
+      },
+      guest,
+    ),
+    ofTenant(
+      'https',
+      { https: { keySecretRef: { name: 'key' } } },
+      { 'Set both': { 'https.certSecretRef': { name: 'cert' } } },
+    ),
+    ofTenant(
+      'dnsNames[0]',
+      { https: { dnsNames: ['192.0.2.1'] } },
+      { 'addresses in ipAddresses': { https: { ipAddresses: ['192.0.2.1'] } } },
+    ),
+    ofTenant(
+      'https.dnsNames',
+      { service: { type: 'LoadBalancer' } },
+      {
+        'https.dnsNames': { 'https.dnsNames': ['a.example.com'] },
+        'https.ipAddresses': { 'https.ipAddresses': ['192.0.2.1'] },
+      },
+    ),
+    ofTenant('sessionStore', { sessionStore: { type: 'Redis' } }, { 'Set both': { sessionStore } }),
+    ofTenant(
+      'sessionAffinity',
+      { replicas: 2, service: { sessionAffinity: 'None' } },
+      { 'set sessionStore': { sessionStore } },
+    ),
+    ofTenant(
+      'rvps',
+      { rvps: { image: 'a.example/b:1' } },
+      { 'Set that': { deploymentType: 'MicroservicesDeployment' } },
+    ),
+    ofTenant(
+      'proxy',
+      { proxy: { httpsProxy: 'http://a:b@proxy.example.com:3128' } },
+      {
+        'HTTPS_PROXY in env': { proxy: undefined, env: [{ name: 'HTTPS_PROXY', valueFrom: { secretKeyRef: keyRef } }] },
+      },
+    ),
+    ofTenant('env', { env: [{ name: 'RUST_LOG', value: 'warn' }] }, { logLevel: { env: undefined, logLevel: 'warn' } }),
+    ofTenant(
+      'ciphers',
+      { tlsConfig: { ciphers: [NEWER] } },
+      { [OLDER]: { 'tlsConfig.ciphers': [NEWER, OLDER] }, 'minVersion to 1.3': { 'tlsConfig.minVersion': '1.3' } },
+    ),
+    ofTenant(
+      'ciphers',
+      { tlsConfig: { ciphers: [OLDER] } },
+      { [NEWER]: { 'tlsConfig.ciphers': [NEWER, OLDER] }, 'maxVersion to 1.2': { 'tlsConfig.maxVersion': '1.2' } },
+    ),
+    // The other way out would leave no version, so the remedy ends after the suite.
+    ofTenant(
+      'ciphers',
+      { tlsConfig: { profile: 'modern', ciphers: [OLDER] } },
+      { [`${NEWER}.`]: { 'tlsConfig.ciphers': [NEWER] } },
+    ),
+    ofTenant(
+      'ciphers',
+      { tlsConfig: { maxVersion: '1.2', ciphers: [NEWER] } },
+      { [`${OLDER}.`]: { 'tlsConfig.ciphers': [OLDER] } },
+    ),
+    ofTenant(
+      'tlsConfig.profile',
+      { tlsConfig: { profile: 'intermediate', minVersion: '1.3' } },
+      { 'to custom': { 'tlsConfig.profile': 'custom' } },
+      guest,
+    ),
+    ofTenant('mode', {}, { 'mode: direct': direct }, guest),
+    ofTenant('access', { access: { users: ['a'] } }, { 'mode: direct': direct }, guest),
+    ofTenant(
+      'defaultServiceAccount',
+      {},
+      {
+        'true to agree': { 'operator.defaultServiceAccount': true },
+        'false to leave': { 'operator.defaultServiceAccount': false },
+      },
+      (own) => ({ ...guest(own), imagePullSecrets: ['pull'] }),
+    ),
+    ofTenant('defaultServiceAccount', {}, { 'this to false': { 'operator.defaultServiceAccount': false } }, (own) => ({
+      ...guest(own),
+      imagePullSecrets: ['pull'],
+      openshift: true,
+    })),
+    ofTenant(
+      'issuerRef.kind',
+      { tokenSigner: { issuerRef: { name: 'a', kind: 'ClusterIssuer' } } },
+      {
+        'Use an Issuer': { 'tokenSigner.issuerRef.kind': 'Issuer' },
+        'remove issuerRef': { 'tokenSigner.issuerRef': undefined },
+      },
+    ),
+    ofTenant(
+      'secrets',
+      {
+        secrets: [
+          { name: 's', keys: ['k'] },
+          { name: 's', keys: ['k'] },
+        ],
+      },
+      { 'set repository': { 'secrets.1.repository': 'b' }, 'or type': { 'secrets.1.type': 'b' } },
+    ),
+    ofTenant(
+      'hard.pods',
+      { replicas: 2, resourceQuota: { hard: { pods: '2' } } },
+      { 'Raise it to 3': { 'resourceQuota.hard.pods': '3' }, 'or replicas': { replicas: 1 } },
+    ),
+    ofTenant(
+      'nodeSelector',
+      { nodeSelector: { 'kubernetes.io/arch': 'arm64' } },
+      { 'Select amd64': { nodeSelector: { 'kubernetes.io/arch': 'amd64' } }, 'set image': { image: 'a.example/b:1' } },
+    ),
+  ]);
+});
+
+describe('the servers, monitoring and scheduling', () => {
+  const monitoring = { enabled: true };
+  const observed = { monitoring, kuadrantOperator: { observability: { enable: true } } };
+  const scheduling = { nodeSelector: { a: 'b' } };
+  const accept = { 'scheduling.exceptOperands': { 'scheduling.exceptOperands': true } };
+  const withoutKuadrant = { 'without Kuadrant': { 'kuadrantOperator.enabled': false, 'limitador.enabled': true } };
+  const limits = [{ namespace: 'a', max_value: 1, seconds: 1, conditions: [], variables: [] }];
+  const volumes = { items: [{ name: 'own', mountPath: '/etc/ssl/certs', configMaps: ['own'] }] };
+
+  followEach([
+    [
+      'networkPolicy.from',
+      { ...tenant({ networkPolicy: { from: [{ podSelector: { matchLabels: { a: 'b' } } }] } }), monitoring },
+      {
+        'networkPeers.monitoring': {
+          'networkPeers.monitoring': [
+            { namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'monitoring' } } },
+          ],
+        },
+      },
+    ],
+    [
+      'serviceMonitor.enabled',
+      { ...observed, dnsOperator: { serviceMonitor: monitoring } },
+      { 'Remove it': { dnsOperator: undefined } },
+    ],
+    [
+      'networkPeers',
+      { networkPeers: { monitoring: [{ podSelector: { matchLabels: { a: 'b' } } }] } },
+      { 'networkPolicies to true': { networkPolicies: true }, 'to false': { networkPolicies: false } },
+    ],
+    [
+      'mcpGateway',
+      { mcpGateway: { replicas: 0 } },
+      { 'mcpGateway.enabled to true': { 'mcpGateway.enabled': true }, 'to false': { 'mcpGateway.enabled': false } },
+    ],
+    ['scheduling', { scheduling }, accept],
+    ['scheduling', { ...guest({}), scheduling }, accept],
+    ['limitador.limits', { limitador: { limits } }, withoutKuadrant],
+    ['limitador.metricLabelsDefault', { limitador: { metricLabelsDefault: 'descriptors[1]' } }, withoutKuadrant],
+    [
+      'authorino.caBundle',
+      { authorino: { caBundle: { configMapRef: { name: 'ca', key: 'ca.crt' } }, volumes } },
+      {
+        'remove that volume': { 'authorino.volumes': undefined },
+        'remove caBundle': { 'authorino.caBundle': undefined },
+      },
+    ],
+  ]);
+});
+
+describe('versions and patches', () => {
+  const patch = [{ op: 'add', path: '/metadata/labels/a', value: 'b' }];
+  const name = 'kuadrant-operator-controller-manager';
+  const twoTenants = { ...NO_KUADRANT, trustee: { tenants: [{ name: 'a' }, { name: 'b' }] } };
+
+  followEach([
+    [
+      'authorino.logRedact',
+      alone('authorino', 'direct', { logRedact: { addFields: ['pin'] } }, { version: '1.4.4' }),
+      { 'version to 1.4.5': { version: '1.4.5' }, 'remove it': { 'authorino.logRedact': undefined } },
+    ],
+    [
+      'patches[0]',
+      { ...twoTenants, patches: [{ kind: 'Deployment', name: 'trustee-deployment', patch }] },
+      { 'Add its namespace': { 'patches.0.namespace': 'b' } },
+    ],
+    [
+      'patches[0]',
+      { patches: [{ kind: 'Deployment', name: name.slice(0, -1), patch }] },
+      { [`Did you mean ${name}?`]: { 'patches.0.name': name } },
+    ],
+    [
+      'patch[0]',
+      { patches: [{ kind: 'Deployment', name, patch: [{ ...patch[0], value: undefined }] }] },
+      { 'Add "value"': { 'patches.0.patch.0.value': 'b' } },
+    ],
+  ]);
+});
+
+test('following the remedy for crds.from meets no refusal', () => {
+  const crds = manifestsOf().filter(({ kind }) => kind === 'CustomResourceDefinition');
+  const all = releaseOf(crds).manifests;
+  const some = releaseOf(crds.filter(({ spec }) => spec.names.kind === 'Limitador')).manifests;
+  const add = 'Add the missing files';
+  follow([
+    'crds.from',
+    { crds: { from: some } },
+    {
+      [add]: { 'crds.from': all },
+      'remove this and set crds.from on each component': { 'crds.from': undefined, 'limitador.crds.from': some },
+    },
+  ]);
+  follow([
+    'authorino.crds.from',
+    { crds: {}, authorino: { crds: { from: some } } },
+    { [add]: { 'authorino.crds.from': all }, 'remove this': { authorino: undefined } },
+  ]);
+});
+
+describe('OLM', () => {
+  const registry = { containerRegistry: { containerRegistry: 'a.example/b' } };
+  const written: Step = (plan) => {
+    const warnings: Finding[] = [];
+    Array.from(writeOlm(plan, { warn: (finding) => void warnings.push(finding) }));
+    return warnings;
+  };
+
+  followEach(
+    [
+      [
+        'olm.replaces',
+        { olm: { version: '1.0.0', replaces: '1.0.0' } },
+        { 'Raise olm.version': { 'olm.version': '1.0.1' } },
+      ],
+      [
+        'olm.skips[0]',
+        { olm: { version: '1.0.0', skips: ['1.0.0'] } },
+        { 'Raise olm.version': { 'olm.version': '1.0.1' } },
+      ],
+      ['olm.bundleImage', {}, { 'Set it': { 'olm.bundleImage': 'a.example/b:1' }, ...registry }],
+      ['olm.catalogImage', {}, { 'Set it': { 'olm.catalogImage': 'a.example/b:1' }, ...registry }],
+      [
+        'olm.serviceAccountName',
+        {},
+        {
+          'Name an account': { 'olm.serviceAccountName': 'a' },
+          'olm.noServiceAccount: true': { 'olm.noServiceAccount': true },
+        },
+      ],
+    ],
+    written,
+  );
+});
+
+test("following the remedy for a tenant's entry in extraObjects meets no refusal", () => {
+  const object = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'own', namespace: 'a' } };
+  const include = [join(scratch({ 'own.json': JSON.stringify(object) }), 'own.json')];
+  follow(
+    ['extraObjects', { ...tenant({}), extraObjects: [object] }, { '`include`': { extraObjects: undefined, include } }],
+    (plan) => {
+      extraObjectsIn(plan);
+      return checkPlan(plan);
+    },
+  );
+});
+
+describe('checks', () => {
+  const second = {
+    apiVersion: 'operator.authorino.kuadrant.io/v1beta1',
+    kind: 'Authorino',
+    metadata: { name: 'second', namespace: 'kuadrant-system' },
+    spec: { clusterWide: true, listener: { tls: { enabled: false } }, oidcServer: { tls: { enabled: false } } },
+  };
+
+  followEach(
+    [
+      [
+        'authorino-scope-overlap',
+        { extraObjects: [second] },
+        {
+          '`kuadrant.io/managed=true` for that of Kuadrant and `!kuadrant.io/managed`': {
+            'authorino.authConfigLabelSelectors': 'kuadrant.io/managed=true',
+            'extraObjects.0.spec.authConfigLabelSelectors': '!kuadrant.io/managed',
+          },
+        },
+      ],
+    ],
+    checkPlan,
+  );
+});
+
+describeWith(['upstream'], 'a release from files', () => {
+  const controlPlane = releaseOf(finalShape());
+  const stay = { release: undefined };
+  const env = [{ name: 'A', value: 'b' }];
+  const noRelease = 'remove release';
+  const of16 = (field: string, options: object, ways: Record<string, Change>): Case => [
+    field,
+    { release: controlPlane, crds: {}, ...options },
+    ways,
+  ];
+  const released = upstreamRelease('1.5.2');
+  const isCrd = ({ kind }: any): boolean => kind === 'CustomResourceDefinition';
+
+  followEach([
+    of16(
+      'dnsOperator.replicas',
+      { dnsOperator: { replicas: 2 } },
+      { 'Remove it': { dnsOperator: undefined }, 'stay on a release': stay },
+    ),
+    of16(
+      'dnsOperator.enabled',
+      { dnsOperator: { enabled: false } },
+      { 'Remove it': { dnsOperator: undefined }, 'stay on a release': stay },
+    ),
+    of16(
+      'mcpGatewayVersion',
+      { mcpGatewayVersion: '0.9.0' },
+      {
+        'mcpGateway.image and mcpGateway.brokerImage': {
+          mcpGatewayVersion: undefined,
+          mcpGateway: { image: 'a.example/b:1', brokerImage: 'a.example/c:1' },
+        },
+      },
+    ),
+    of16('kuadrantOperator.enabled', alone('authorino', 'operator'), {
+      'Turn it on': { 'kuadrantOperator.enabled': true },
+      [noRelease]: stay,
+    }),
+    of16(
+      'authorino.env',
+      { authorino: { env } },
+      {
+        'Remove it': { authorino: undefined },
+        'move it under': { ...stay, authorino: { operator: { env } } },
+        [noRelease]: { ...stay, ...ALONE, 'authorino.mode': 'direct' },
+      },
+    ),
+    of16(
+      'authorino.mode',
+      { authorino: { mode: 'direct' } },
+      { 'mode: operator': { 'authorino.mode': 'operator' }, [noRelease]: { ...stay, ...ALONE } },
+    ),
+    of16(
+      'authorino.name',
+      { authorino: { name: 'a' } },
+      { 'Remove the name': { authorino: undefined }, [noRelease]: { ...stay, ...ALONE } },
+    ),
+    of16(
+      'authorino.enabled',
+      { authorino: { enabled: false } },
+      {
+        'Leave it on': { authorino: undefined },
+        [noRelease]: { ...stay, authorino: { operator: { enabled: false }, crds: { enabled: false } } },
+      },
+    ),
+    [
+      'release',
+      { release: releaseOf(released.filter((each) => !isCrd(each))), crds: {} },
+      {
+        'Add them to the files': { release: releaseOf(released) },
+        'crds.from': { 'crds.from': releaseOf(released.filter(isCrd)).manifests },
+        'crds.enabled to false': { 'crds.enabled': false },
+      },
+    ],
+    [
+      'dnsOperator.nodeSelector',
+      { release: releaseOf(changedRelease()), scheduling: { nodeSelector: { 'kubernetes.io/os': 'other' } } },
+      { 'under scheduling': { scheduling: undefined } },
+    ],
+  ]);
 });

@@ -58,7 +58,7 @@ export function crdParts(
     missing.length > 0 && enabled,
     'from',
     `holds no CRD named ${missing.join(', ')}, which ${identity.name} needs`,
-    'Add the missing files, or set crds.from on each component that you have files for.',
+    'Add the missing files, or remove this and set crds.from on each component that you have files for.',
   );
 
   const labels = named(

@@ -5,6 +5,7 @@ import { Phase } from '../../core/phase';
 import { operatorSchema } from '../../options/schema/workload';
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';
+import { releaseIn } from '../release';
 import type { Context } from './context';
 import type { Objects } from './objects';
 import { deployment, fixedId, SCHEDULING, type Workload } from './workload';
@@ -18,19 +19,28 @@ interface ModeOptions {
 export const hasValue = (value: unknown): boolean =>
   value !== undefined && (typeof value !== 'object' || Object.values(value as object).some(hasValue));
 
+/** The end of a remedy whose later ways out are refused by a release that deploys this server's operator itself. */
+export function unlessControlPlane(stack: Settings<StackOptions>, server: string): string {
+  const release = releaseIn(stack);
+  return release?.controlPlane?.children.some(({ component }) => component === server)
+    ? ` Kuadrant ${release.version} deploys ${server}-operator itself, so for any but the first of these, also remove release.`
+    : '';
+}
+
 /** Refuses what the chosen mode, or Kuadrant, cannot do. Returns the instance's name. */
 export function checkMode<Options extends ModeOptions>(
-  { options, kuadrant }: Context<Options>,
+  { options, stack, kuadrant }: Context<Options>,
   server: string,
   directOnly: readonly (keyof Options & string)[],
 ): string {
   const name = options.fixed('name') ?? server;
   const alone = `kuadrantOperator.enabled: false and ${server}.enabled: true`;
+  const caveat = unlessControlPlane(stack, server);
   options.refuse(
     v.and(kuadrant, name !== server),
     'name',
     `kuadrant-operator looks only for the instance named ${server}`,
-    `Remove the name, or set ${alone}.`,
+    `Remove the name, or set ${alone}.${caveat}`,
   );
   // A remedy that changes the mode names what the other mode would refuse.
   // Only what this mode refuses is fixed, since a chart must go on taking the rest.
@@ -46,7 +56,7 @@ export function checkMode<Options extends ModeOptions>(
       kuadrant,
       'mode',
       `direct mode cannot run together with kuadrant-operator, which needs ${server}-operator to act on the resource that it writes and to report its status. Without that, policies are never enforced`,
-      `Use ${toOperator}, or set ${alone}.`,
+      `Use ${toOperator}, or set ${alone}.${caveat}`,
     );
     options.refuse(
       hasOperator,
@@ -66,7 +76,7 @@ export function checkMode<Options extends ModeOptions>(
       kuadrant,
       key,
       `${message}, and Kuadrant needs that operator`,
-      `Remove it${move}. To have it on a server without Kuadrant, set ${alone} and ${toDirect}.`,
+      `Remove it${move}. To have it on a server without Kuadrant, set ${alone} and ${toDirect}.${caveat}`,
     );
   }
   return name;

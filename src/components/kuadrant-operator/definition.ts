@@ -17,6 +17,7 @@ import { networkPolicy } from '../base/network';
 import { Objects } from '../base/objects';
 import { MANAGER, MANAGER_RESOURCES, operatorIdentity, operatorParts } from '../base/operator';
 import { account, managerGrants } from '../base/rbac';
+import { unlessControlPlane } from '../base/server';
 import { requirementsOf } from '../base/workload';
 import { environment, operatorSettings } from './env';
 import { OPERATOR_LINES } from './lines';
@@ -46,7 +47,7 @@ export const kuadrantOperator: SectionDefinition<KuadrantOperatorOptions> = {
         not(enabledWithKuadrant(stack, server)),
         `${server}.enabled`,
         `kuadrant-operator needs ${server} and its operator, and never turns Ready without them`,
-        `Leave it on, or set kuadrantOperator.enabled: false. If ${server}-operator is installed some other way, set ${server}.operator.enabled and ${server}.crds.enabled to false.`,
+        `Leave it on, or set kuadrantOperator.enabled: false. If ${server}-operator is installed some other way, set ${server}.operator.enabled and ${server}.crds.enabled to false.${unlessControlPlane(stack, server)}`,
       );
     }
 

@@ -1,6 +1,6 @@
 /** NVIDIA's devices: the policies that judge them, the traffic that their verifier needs, and what can go wrong. */
 import * as v from '../../values';
-import type { Tenant } from './tenant';
+import { needsDirect, type Tenant } from './tenant';
 
 /** One policy serves GPUs, switches and their topology. Every claim starts out as not affirming. */
 const HEAD = `package policy
@@ -131,7 +131,8 @@ export function nvidiaEgress({ options, nvidia }: Tenant): v.Opt<object> {
   return v.when(v.and(nvidia.remote, wanted), { ports });
 }
 
-export function checkNvidia({ options, nvidia, attestationPolicy }: Tenant): void {
+export function checkNvidia(tenant: Tenant): void {
+  const { options, nvidia, attestationPolicy } = tenant;
   const section = options.section('nvidia');
   const [url, asked] = [section.value('verifierUrl'), section.value('defaultPolicy')];
   const own = v.unlessEmpty(options.section('attestationPolicy').value('deviceRego'));
@@ -139,7 +140,7 @@ export function checkNvidia({ options, nvidia, attestationPolicy }: Tenant): voi
     v.and(v.not(nvidia.used), v.or(v.isSet(url), asked)),
     'type',
     'is required',
-    'Set it to Local or Remote.',
+    needsDirect(tenant, 'Set it to Local or Remote.'),
   );
   section.refuse(
     v.and(asked, v.isSet(own)),
@@ -165,6 +166,6 @@ export function checkNvidia({ options, nvidia, attestationPolicy }: Tenant): voi
     v.and(nvidia.used, v.not(nvidia.defaultPolicy), v.isSet(judge), v.not(v.contains(judge, 'nvidia'))),
     'type',
     "is set, but your attestation policy judges the GPUs and never reads NVIDIA's evidence",
-    'Set nvidia.defaultPolicy to true, or read input.nvidia in attestationPolicy.deviceRego.',
+    'Read input.nvidia in attestationPolicy.deviceRego, or set nvidia.defaultPolicy to true and leave deviceRego out.',
   );
 }

@@ -80,8 +80,10 @@ export function warnOfMistakes({ options, direct, guest, https }: Tenant): void 
         `has no suite for TLS ${version}, and the key broker exits when a version that it serves has none`,
         remedy,
       );
-    lacks('1.2', only13, older, 'Add one, such as ECDHE-ECDSA-AES256-GCM-SHA384, or set minVersion to 1.3.');
     const only12 = v.eq(tls.value('maxVersion'), '1.2');
-    lacks('1.3', only12, newer, 'Add one, such as TLS_AES_256_GCM_SHA384, or set maxVersion to 1.2.');
+    // Turning off the only version that is served would be refused.
+    const orSet = (isOnly: v.Condition, bound: string): string => (isOnly === true ? '' : `, or set ${bound}`);
+    lacks('1.2', only13, older, `Add one, such as ECDHE-ECDSA-AES256-GCM-SHA384${orSet(only12, 'minVersion to 1.3')}.`);
+    lacks('1.3', only12, newer, `Add one, such as TLS_AES_256_GCM_SHA384${orSet(only13, 'maxVersion to 1.2')}.`);
   }
 }

@@ -5,7 +5,7 @@ import { checkNvidia } from './nvidia';
 import { checkReferenceValues } from './reference-values';
 import { warnOfMistakes, warnOfOpenings } from './risks';
 import { checkSecrets } from './secrets';
-import { given, repeats, type Tenant } from './tenant';
+import { given, needsDirect, repeats, type Tenant } from './tenant';
 
 const ONE = 'Keep one of them.';
 const PACKAGE = '(^|\\n)[ \\t]*package[ \\t]+policy([ \\t\\r\\n#;]|$)';
@@ -42,8 +42,8 @@ function checkPolicies(tenant: Tenant): void {
   checkPackage('attestationPolicy.deviceRego', device);
 }
 
-function checkVceks({ options }: Tenant): void {
-  const snp = options.section('snp');
+function checkVceks(tenant: Tenant): void {
+  const snp = tenant.options.section('snp');
   const vceks = snp.value('vceks');
   const ids = v.each(vceks, (vcek) => v.get(vcek, 'hardwareId'));
   snp.refuse(vceks !== undefined && repeats(ids), 'vceks', 'has a hardwareId twice', ONE);
@@ -51,7 +51,7 @@ function checkVceks({ options }: Tenant): void {
     v.and(snp.value('offline'), v.not(given(vceks))),
     'offline',
     'leaves no source of certificates',
-    'Set snp.vceks.',
+    needsDirect(tenant, 'Set snp.vceks.'),
   );
 }
 
@@ -159,7 +159,12 @@ function checkTrustAuthority(tenant: Tenant): void {
   const { options, trustAuthority } = tenant;
   const ita = options.section('intelTrustAuthority');
   const hasIds = given(ita.value('policyIds'));
-  ita.refuse(v.and(hasIds, v.not(trustAuthority)), 'apiKeySecretRef', 'is required', 'Set it, or remove policyIds.');
+  ita.refuse(
+    v.and(hasIds, v.not(trustAuthority)),
+    'apiKeySecretRef',
+    'is required',
+    tenant.operated === true ? needsDirect(tenant, 'Remove policyIds, or set it.') : 'Set it, or remove policyIds.',
+  );
   if (trustAuthority === false) return;
   ita.refuse(
     v.and(trustAuthority, v.eq(tenant.resourcePolicy.type, 'Restricted'), v.not(hasIds)),

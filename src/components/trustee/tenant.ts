@@ -5,7 +5,7 @@ import { TRUSTEE_OPERATOR_NAMESPACE } from '../trustee-operator/options';
 import type { Context } from '../base/context';
 import { Objects } from '../base/objects';
 import { replicasOf } from '../base/workload';
-import { HTTPS_KEY, INSTANCE, TOKEN_KEY } from './names';
+import { HTTPS_KEY, INSTANCE, TOKEN_KEY, USE_DIRECT } from './names';
 import { ownTagOf } from '../base/own-release';
 
 type Flag = v.Val<boolean>;
@@ -167,3 +167,7 @@ export const repeats = (items: v.Val<string[]>): Flag => v.gt(v.count(items), v.
 /** A value for a message, which in a chart is fixed text. */
 export const shown = (value: v.Opt<string | number>, otherwise: string): string =>
   value instanceof v.Expr || value === undefined ? otherwise : String(value);
+
+/** A remedy that ends by naming an option which a TrusteeConfig cannot hold. */
+export const needsDirect = ({ operated }: Tenant, remedy: string): string =>
+  operated === true ? `${remedy} That works only if you ${USE_DIRECT}.` : remedy;
