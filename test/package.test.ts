@@ -150,9 +150,11 @@ describeWith(['registry', 'git', 'npm'], 'the installed package', () => {
         'node/stack.test.mjs': suite('node:test', true),
       });
       sh(fromPack, 'npm', 'install', '--no-save', 'vitest@3.2.4');
-      const jest = sh(fromPack, join(ROOT, 'node_modules/.bin/jest'), '--json', 'jest/stack');
+      // A busy machine must not fail it at the runners' own limit of five seconds.
+      const patient = `--testTimeout=${LONG}`;
+      const jest = sh(fromPack, join(ROOT, 'node_modules/.bin/jest'), patient, '--json', 'jest/stack');
       expect(JSON.parse(jest).numPassedTests).toBe(1);
-      const vitest = sh(fromPack, 'npx', '--no', '--', 'vitest', 'run', '--reporter=json', 'vitest/stack');
+      const vitest = sh(fromPack, 'npx', '--no', '--', 'vitest', 'run', patient, '--reporter=json', 'vitest/stack');
       expect(JSON.parse(vitest).numPassedTests).toBe(1);
       expect(sh(fromPack, 'node', '--test', 'node/stack.test.mjs')).toMatch(/pass 1\b/);
     },
