@@ -22,7 +22,9 @@ beforeAll(() => {
   buildSync({ absWorkingDir: ROOT, entryPoints, outdir: lib, format: 'cjs', platform: 'node', logLevel: 'error' });
   // As tsc leaves it.
   chmodSync(join(lib, 'src/cli/main.js'), 0o644);
-  cpSync(join(ROOT, 'imports/crds'), join(lib, 'imports/crds'), { recursive: true });
+  for (const data of ['imports/crds', 'src/components/monitoring/dashboards']) {
+    cpSync(join(ROOT, data), join(lib, data), { recursive: true });
+  }
   execFileSync(process.execPath, ['--require', require.resolve('tsx/cjs'), join(ROOT, 'scripts/bundle.ts'), lib]);
   cli = join(lib, 'src/cli');
 });

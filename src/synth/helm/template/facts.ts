@@ -1,4 +1,5 @@
 /** What can be told of a value before install time. The more is known, the fewer guards a template needs. */
+import { isDeepStrictEqual } from 'node:util';
 import type { Schema } from '../../../apis/schema';
 import { dig } from '../../../core/manifest';
 import * as v from '../../../values';
@@ -7,7 +8,7 @@ import type { Operation } from '../../../values/operations';
 import { isMap, isOp, keyOf, type Path, RELEASE } from './tree';
 
 /** The schema of a value that is never set, which any other absorbs. */
-const NOTHING: Schema = Object.freeze({});
+const NOTHING: Schema = Object.freeze({ title: 'Nothing' });
 const UNKNOWN: Schema = {};
 const STRING: Schema = { type: 'string' };
 const BOOLEAN: Schema = { type: 'boolean' };
@@ -32,7 +33,8 @@ const itemsOf = (schema: Schema): Schema => (schema === NOTHING ? NOTHING : (sch
 const listOf = (items: Schema): Schema => ({ type: 'array', items });
 
 function either(a: Schema, b: Schema): Schema {
-  if (a === b || b === NOTHING) return a;
+  // By content, since an app's copy of this package has schemas of its own.
+  if (b === NOTHING || isDeepStrictEqual(a, b)) return a;
   if (a === NOTHING) return b;
   if (!a.type || a.type !== b.type) return UNKNOWN;
   if (a.type === 'array') return listOf(either(itemsOf(a), itemsOf(b)));
