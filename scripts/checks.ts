@@ -1,11 +1,9 @@
 // Writes docs/checks.md from the checks and the examples that test them. With --check it writes nothing, and exits 1
 // when the page is stale.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { parseArgs } from 'node:util';
 import type { BuiltInCheck } from '../src/checks/built-in-check';
 import { BUILT_IN_CHECKS, TOPICS } from '../src/checks/rules';
 import { EXAMPLES, type Example } from '../test/checks/support/examples';
+import { writeGenerated } from './generated';
 
 const PAGE = 'docs/checks.md';
 const shortened = (text: string): string => text.replace(/x{100,}/, '(256 KiB of text)');
@@ -41,13 +39,4 @@ const page = `${[
   ...Object.entries(TOPICS).flatMap(([topic, rules]) => [`## ${topic}`, ...rules.flatMap(section)]),
 ].join('\n\n')}\n`;
 
-const path = resolve(__dirname, '..', PAGE);
-if (!existsSync(path) || readFileSync(path, 'utf8') !== page) {
-  if (parseArgs({ options: { check: { type: 'boolean' } } }).values.check) {
-    console.error(`${PAGE} is stale.\nRun \`npm run generate\` and commit the result.`);
-    process.exitCode = 1;
-  } else {
-    writeFileSync(path, page);
-    console.error(`Wrote ${PAGE}.`);
-  }
-}
+writeGenerated(PAGE, page);
