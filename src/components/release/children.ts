@@ -12,7 +12,7 @@ import { accountPullSecretsOf, type Context, kuadrantEnabled } from '../base/con
 import { hasValue } from '../base/server';
 import { variable } from '../base/workload';
 import { flagsOf } from '../dns-operator/settings';
-import type { Fields, Release } from './model';
+import type { Fields, UpstreamRelease } from './model';
 import { type Child, DNS_OPERATOR, isCrd, isUpstreams, MCP_GATEWAY } from './programs';
 
 type Options = Settings<Record<string, unknown>>;
@@ -21,7 +21,7 @@ const operatorOptionsOf = ({ operatorKey }: Child, section: Options): Options =>
   operatorKey ? (section.section(operatorKey) as Options) : section;
 
 /** The children's `image` options, as the variables of kuadrant-operator that it reads them from. */
-export function childImageSettings({ controlPlane, version }: Release, stack: Settings<StackOptions>): v.Opt<object>[] {
+export function childImageSettings({ controlPlane, version }: UpstreamRelease, stack: Settings<StackOptions>): v.Opt<object>[] {
   stack.refuse(
     controlPlane?.children.includes(MCP_GATEWAY) && stack.fixed('mcpGatewayVersion') !== undefined,
     'mcpGatewayVersion',
@@ -36,7 +36,7 @@ export function childImageSettings({ controlPlane, version }: Release, stack: Se
   });
 }
 
-function refuseOverwritten(child: Child, { version }: Release, section: Options): void {
+function refuseOverwritten(child: Child, { version }: UpstreamRelease, section: Options): void {
   const options = operatorOptionsOf(child, section);
   const isDns = child === DNS_OPERATOR;
   const deploys = `Kuadrant ${version} deploys ${child.name} itself`;
@@ -92,7 +92,7 @@ function sharedParts(child: Child, parts: readonly Part[], { options, stack }: C
   });
 }
 
-export function asChild(child: Child, rendering: Rendering, release: Release, context: Context<never>): Rendering {
+export function asChild(child: Child, rendering: Rendering, release: UpstreamRelease, context: Context<never>): Rendering {
   const { stack } = context;
   refuseOverwritten(child, release, context.options as Options);
   stack.refuse(

@@ -5,7 +5,7 @@ import { Phase } from '../../core/phase';
 import type { UpgradeNote } from '../../core/plan';
 import type { ComponentDescription, Part } from '../../tree/definition';
 import type { Settings } from '../../values/settings';
-import type { Release } from './model';
+import type { UpstreamRelease } from './model';
 import { DNS_OPERATOR, PORTAL, startsWithAny, UPSTREAM_KINDS } from './programs';
 
 const CONTROL_PLANE = { group: 'kuadrant.io', version: 'v1alpha1', kind: 'KuadrantControlPlane' };
@@ -22,7 +22,7 @@ export function afterControlPlane(part: Part): Part {
   return part.phase === Phase.WORKLOADS ? { ...part, phase: Phase.EXTENSIONS } : part;
 }
 
-export function refuseAbsentChildren({ version, controlPlane }: Release, stack: Settings<StackOptions>): void {
+export function refuseAbsentChildren({ version, controlPlane }: UpstreamRelease, stack: Settings<StackOptions>): void {
   // Switching off a server is refused under any Kuadrant.
   for (const { section, name } of (controlPlane?.children ?? []).filter(({ operatorKey }) => !operatorKey)) {
     stack.refuse(
@@ -34,7 +34,7 @@ export function refuseAbsentChildren({ version, controlPlane }: Release, stack: 
   }
 }
 
-export function controlPlaneTraits(traits: ComponentDescription, { controlPlane }: Release): ComponentDescription {
+export function controlPlaneTraits(traits: ComponentDescription, { controlPlane }: UpstreamRelease): ComponentDescription {
   const { children = [], deploysPortal } = controlPlane ?? {};
   const apis = CRDS.filter(
     ({ name, group }) =>

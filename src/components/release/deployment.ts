@@ -7,7 +7,7 @@ import type { Settings } from '../../values/settings';
 import type { OperatorSettings } from '../base/context';
 import { RESTRICTED_CONTAINER, RESTRICTED_POD, resourcesOf } from '../base/workload';
 import { localized, ownLabels } from './localize';
-import { type Fields, labelsAt, managerOf, mapsAt, type Release, type ReleasedOperator } from './model';
+import { type Fields, labelsAt, managerOf, mapsAt, type UpstreamRelease, type ReleasedOperator } from './model';
 import { placementWith } from './placement';
 import { podLabelsWith } from './selected-labels';
 import { selectorOf } from './selectors';
@@ -15,7 +15,7 @@ import { selectorOf } from './selectors';
 const DEFAULT_CONTAINER = 'kubectl.kubernetes.io/default-container';
 
 export interface Overlay {
-  readonly release: Release;
+  readonly release: UpstreamRelease;
   readonly stack: Settings<StackOptions>;
   /** The operator's own options. */
   readonly options: Settings<WorkloadOptions>;

@@ -2,7 +2,7 @@ import type { StackOptions } from '../../../imports/options';
 import { isSet, lastSegment, text, type Val, when } from '../../values';
 import type { Settings } from '../../values/settings';
 import { releaseIn } from '.';
-import { managerOf, type Release, tagOfImage, variableOf } from './model';
+import { managerOf, type UpstreamRelease, tagOfImage, variableOf } from './model';
 
 const SCHEME = 'oci://';
 
@@ -19,7 +19,7 @@ export function inRegistry(stack: Settings<StackOptions>, image: string): Val<st
 }
 
 /** `authorinoOperator` gives that Deployment's image, and `authorino` the one in `RELATED_IMAGE_AUTHORINO`. */
-function imageOfProgram({ operators }: Release, key: string): string | undefined {
+function imageOfProgram({ operators }: UpstreamRelease, key: string): string | undefined {
   const name = key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
   const own = operators.find(({ program }) => program.name === name);
   if (own) return managerOf(own.deployment).image as string;

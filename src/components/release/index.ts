@@ -4,15 +4,15 @@
  */
 import type { ReleaseOptions, StackOptions } from '../../../imports/options';
 import type { Settings } from '../../values/settings';
-import type { Release } from './model';
+import type { UpstreamRelease } from './model';
 
-export type { Release } from './model';
+export type { UpstreamRelease } from './model';
 
 /** Every component asks, several times. A stack has its own copy of the options, so a new stack reads afresh. */
-const known = new WeakMap<ReleaseOptions, Release>();
+const known = new WeakMap<ReleaseOptions, UpstreamRelease>();
 
 /** The release that the options name, if they name one. Throws an `OptionsError` when it cannot be used. */
-export function releaseNamedBy({ release, vendorDir }: StackOptions): Release | undefined {
+export function releaseNamedBy({ release, vendorDir }: StackOptions): UpstreamRelease | undefined {
   // An empty section sets nothing, here as everywhere.
   if (!release || Object.values(release).every((value) => value === undefined)) return undefined;
   const found = known.get(release) ?? (require('./read') as typeof import('./read')).readRelease(release, vendorDir);
@@ -20,7 +20,7 @@ export function releaseNamedBy({ release, vendorDir }: StackOptions): Release | 
   return found;
 }
 
-export function releaseIn(stack: Settings<StackOptions>): Release | undefined {
+export function releaseIn(stack: Settings<StackOptions>): UpstreamRelease | undefined {
   const release = stack.atSynthesis('release');
   return release && releaseNamedBy({ release, vendorDir: stack.atSynthesis('vendorDir') });
 }

@@ -5,7 +5,7 @@ import { text } from '../../values';
 import type { Settings } from '../../values/settings';
 import { namespaceOf } from '../base/context';
 import { IMAGE, inRegistry } from './images';
-import type { Fields, Release } from './model';
+import type { Fields, UpstreamRelease } from './model';
 
 const NAMESPACE_KEYS = ['namespace', 'kubernetes.io/metadata.name'];
 
@@ -17,7 +17,7 @@ function mentionOf(namespace: string): RegExp {
   );
 }
 
-export function localized<T>(data: T, { namespace }: Release, stack: Settings<StackOptions>): T {
+export function localized<T>(data: T, { namespace }: UpstreamRelease, stack: Settings<StackOptions>): T {
   const mention = namespace === undefined ? undefined : mentionOf(namespace);
   const inText = (value: string, key: string, holder: Fields): unknown => {
     const variable = key === 'value' ? String(holder.name) : '';

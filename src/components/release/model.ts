@@ -14,7 +14,7 @@ export interface ReleasedOperator {
   readonly objects: readonly Manifest[];
 }
 
-export interface Release {
+export interface UpstreamRelease {
   /** In Kuadrant's own numbers, such as `1.6.0`. */
   readonly version: string;
   /** The namespace that its objects were written for, if they name one. */

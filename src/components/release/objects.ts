@@ -10,13 +10,13 @@ import type { Settings } from '../../values/settings';
 import { namespaceOf, pullSecretsOf } from '../base/context';
 import { withPullSettings } from './deployment';
 import { localized, ownLabels } from './localize';
-import { type Fields, labelsAt, mapsAt, type Release, type ReleasedOperator } from './model';
+import { type Fields, labelsAt, mapsAt, type UpstreamRelease, type ReleasedOperator } from './model';
 import { keptKeysOf, podLabelsWith, withKept } from './selected-labels';
 import { narrowedSelectorOf, selectorOf } from './selectors';
 
 /** What a release's objects are placed by: the built-in operator's parts. */
 export interface Placing {
-  readonly release: Release;
+  readonly release: UpstreamRelease;
   readonly operator: ReleasedOperator;
   readonly stack: Settings<StackOptions>;
   /** The operator's ServiceAccount, which has the labels and annotations that all its objects get. */
@@ -25,7 +25,7 @@ export interface Placing {
   readonly phase: Phase;
 }
 
-function isNamespaced(manifest: Manifest, { operators }: Release): boolean {
+function isNamespaced(manifest: Manifest, { operators }: UpstreamRelease): boolean {
   const group = groupOf(manifest.apiVersion);
   const crd = operators
     .flatMap(({ crds }) => crds)
@@ -108,7 +108,7 @@ export function objectPart(found: Manifest, twin: Part | undefined, placing: Pla
 }
 
 /** @param model a built-in CRD of the same component, for its labels, keep markers and switch. */
-export function crdPart(found: Manifest, model: Part, release: Release, stack: Settings<StackOptions>): Part {
+export function crdPart(found: Manifest, model: Part, release: UpstreamRelease, stack: Settings<StackOptions>): Part {
   const { apiVersion, kind, metadata, spec } = found;
   const ours = model.manifest.metadata;
   const { conversion } = localized({ conversion: dig(spec, 'conversion') }, release, stack);

@@ -6,7 +6,7 @@ import type { Settings } from '../../values/settings';
 import type { Context } from '../base/context';
 import { hasValue } from '../base/server';
 import { RELATED } from '../kuadrant-operator/env';
-import { type Release, type ReleasedOperator, variableOf } from './model';
+import { type UpstreamRelease, type ReleasedOperator, variableOf } from './model';
 
 /** These came with 1.4, the oldest built-in line, so their schemas do not say it. */
 const SINCE_1_4 = [
@@ -16,7 +16,7 @@ const SINCE_1_4 = [
   ['services', 'tracing', 'timeout'],
 ] as const;
 
-export function refuseUnread(release: Release, context: Context<never>): void {
+export function refuseUnread(release: UpstreamRelease, context: Context<never>): void {
   const options = context.options as Settings<KuadrantOperatorOptions>;
   const { deployment } = release.operators[0] as ReleasedOperator;
   for (const [key, suffix] of RELATED) {

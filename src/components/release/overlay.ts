@@ -9,7 +9,7 @@ import { asChild, childImageSettings } from './children';
 import { afterControlPlane, controlPlaneTraits, refuseAbsentChildren } from './control-plane';
 import { operatorDeployment } from './deployment';
 import { IMAGE, withoutScheme } from './images';
-import { managerOf, mapsAt, type Release, type ReleasedOperator } from './model';
+import { managerOf, mapsAt, type UpstreamRelease, type ReleasedOperator } from './model';
 import { crdPart, objectPart } from './objects';
 import { refuseUnread } from './options';
 import { CHILDREN, isCrd, isUpstreams, KUADRANT } from './programs';
@@ -20,7 +20,7 @@ type OwnOptions = WorkloadOptions & { crds?: CrdOptions; mode?: string; operator
 
 function crdParts(
   parts: readonly Part[],
-  release: Release,
+  release: UpstreamRelease,
   operator: ReleasedOperator,
   context: Context<OwnOptions>,
 ): Part[] {
@@ -46,7 +46,7 @@ function crdParts(
 }
 
 /** Our network policy and budget for an operator follow its pods' labels, and the policy its ports by their names. */
-function following(part: Part, builtIn: Part, { deployment }: ReleasedOperator, release: Release): Part {
+function following(part: Part, builtIn: Part, { deployment }: ReleasedOperator, release: UpstreamRelease): Part {
   const matchLabels = {
     ...identityLabelsOf(deployment, release),
     ...(hasOwnIdentity(deployment, release) ? undefined : selectorOf(deployment, release)),
@@ -71,7 +71,7 @@ function following(part: Part, builtIn: Part, { deployment }: ReleasedOperator, 
 function operatorParts(
   definition: Definition<never>,
   parts: readonly Part[],
-  release: Release,
+  release: UpstreamRelease,
   operator: ReleasedOperator,
   context: Context<OwnOptions>,
 ): Part[] {
@@ -149,7 +149,7 @@ function traitsOf(
 function fromOperator(
   definition: Definition<never>,
   rendering: Rendering,
-  release: Release,
+  release: UpstreamRelease,
   operator: ReleasedOperator,
   context: Context<OwnOptions>,
 ): Rendering {
@@ -164,7 +164,7 @@ function fromOperator(
 export function overlay(
   definition: Definition<never>,
   rendering: Rendering,
-  release: Release,
+  release: UpstreamRelease,
   given: Context<never>,
 ): Rendering {
   const context = given as unknown as Context<OwnOptions>;

@@ -3,7 +3,7 @@ import type { ReleaseOptions } from '../../../imports/options';
 import { dig, displayName, type Manifest } from '../../core/manifest';
 import { isCsv, objectsOfCsv } from './bundle';
 import { objectsNamedBy } from './files';
-import { managerOf, mapsAt, type Note, type Release, releaseError, tagOfImage, variableOf } from './model';
+import { managerOf, mapsAt, type Note, type UpstreamRelease, releaseError, tagOfImage, variableOf } from './model';
 import { CHILDREN, DEPENDENCIES, isCrd, KUADRANT, owns, PORTAL, type Program, startsWithAny } from './programs';
 
 const CONTROL_PLANES = 'kuadrantcontrolplanes';
@@ -26,7 +26,7 @@ function mentionsIn(objects: readonly Manifest[], key: 'resources' | 'resourceNa
 }
 
 /** A development commit may deploy only some of them, so each child is recognized by itself. */
-function controlPlaneOf(operator: Manifest, objects: readonly Manifest[]): Release['controlPlane'] {
+function controlPlaneOf(operator: Manifest, objects: readonly Manifest[]): UpstreamRelease['controlPlane'] {
   const hasCrd = objects.some((each) => isCrd(each) && each.metadata.name === `${CONTROL_PLANES}.kuadrant.io`);
   if (!hasCrd && !mentionsIn(objects, 'resources').includes(CONTROL_PLANES)) return undefined;
   const written = mentionsIn(objects, 'resourceNames');
@@ -70,7 +70,7 @@ function versionOf(
   ];
 }
 
-export function readRelease(options: ReleaseOptions, vendorDir?: string): Release {
+export function readRelease(options: ReleaseOptions, vendorDir?: string): UpstreamRelease {
   const { objects: given, chartVersion } = objectsNamedBy(options, vendorDir);
   const plain = given.filter((each) => !isCsv(each));
   const bundles = given.filter(isCsv).map((csv) => ({ csv, objects: objectsOfCsv(csv, plain) }));

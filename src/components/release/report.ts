@@ -6,7 +6,7 @@ import { nearestRelease } from '../../core/releases';
 import { OptionUsage, Settings } from '../../values/settings';
 import type { Definition } from '../base/context';
 import { differences } from './differences';
-import { managerOf, mapsAt, type Note, type Release, type ReleasedOperator } from './model';
+import { managerOf, mapsAt, type Note, type UpstreamRelease, type ReleasedOperator } from './model';
 import { DEPENDENCIES, isCrd, isUpstreams } from './programs';
 
 type Warning = Note & { readonly field?: string };
@@ -21,7 +21,7 @@ function builtInObjects(definition: Definition<never>, version: string): Manifes
   return parts.filter((part) => isUpstreams(part) || isCrd(part.manifest)).map(({ manifest }) => manifest as Manifest);
 }
 
-function comparison(release: Release, builtIn: (operator: ReleasedOperator) => Manifest[]): Warning[] {
+function comparison(release: UpstreamRelease, builtIn: (operator: ReleasedOperator) => Manifest[]): Warning[] {
   const children = (release.controlPlane?.children ?? []).map(({ name }) => name);
   const lines = [
     ...(children.length > 0
@@ -39,7 +39,7 @@ function comparison(release: Release, builtIn: (operator: ReleasedOperator) => M
   ];
 }
 
-function absentOperators({ version, operators, controlPlane }: Release, options: StackOptions): Warning[] {
+function absentOperators({ version, operators, controlPlane }: UpstreamRelease, options: StackOptions): Warning[] {
   const absent = DEPENDENCIES.filter(
     (each) =>
       !operators.some(({ program }) => program === each) &&
@@ -51,7 +51,7 @@ function absentOperators({ version, operators, controlPlane }: Release, options:
   return [{ message, remedy: 'To run the same build of all, put their bundles or manifests in the same folder.' }];
 }
 
-function denials({ operators }: Release): Warning[] {
+function denials({ operators }: UpstreamRelease): Warning[] {
   const deniesAll = (each: Manifest): boolean =>
     each.kind === 'NetworkPolicy' &&
     Object.keys(dig(each, 'spec', 'podSelector') ?? {}).length === 0 &&
@@ -67,7 +67,7 @@ function denials({ operators }: Release): Warning[] {
 
 /** Shared settings that do not reach all of the release. */
 function unreached(
-  release: Release,
+  release: UpstreamRelease,
   options: StackOptions,
   builtIn: (operator: ReleasedOperator) => Manifest[],
 ): Warning[] {
@@ -101,7 +101,7 @@ function unreached(
 
 /** @param definitions those of the built-in components. */
 export function releaseWarnings(
-  release: Release,
+  release: UpstreamRelease,
   options: StackOptions,
   definitions: readonly Definition<never>[],
   path: string,

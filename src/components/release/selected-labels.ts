@@ -8,7 +8,7 @@ import * as v from '../../values';
 import { MANAGED_BY, standardLabels } from '../../values/labels';
 import { operatorIdentity } from '../base/operator';
 import { ownLabels } from './localize';
-import { labelsAt, mapsAt, podLabelsOf, type Release, type ReleasedOperator, releaseError } from './model';
+import { labelsAt, mapsAt, podLabelsOf, type UpstreamRelease, type ReleasedOperator, releaseError } from './model';
 import { identityLabelsOf, narrowedSelectorOf, selectorOf } from './selectors';
 
 const [MANAGER, VERSION] = ['app.kubernetes.io/managed-by', 'app.kubernetes.io/version'];
@@ -28,7 +28,7 @@ function podSelectorsIn(value: unknown): unknown[] {
 }
 
 /** An object's selectors, less one that `selectors.ts` replaces. */
-function selectionsOf(holder: Manifest, operator: ReleasedOperator, release: Release): Selection[] {
+function selectionsOf(holder: Manifest, operator: ReleasedOperator, release: UpstreamRelease): Selection[] {
   const of = (kind: string, selectors: readonly (Selector | undefined)[]): Selection[] =>
     selectors.flatMap((selector) => (selector ? [{ holder, selector, kind }] : []));
   const written = dig(holder, 'spec', 'selector');
@@ -46,7 +46,7 @@ function selectionsOf(holder: Manifest, operator: ReleasedOperator, release: Rel
   ];
 }
 
-const ownPodLabelsOf = (workload: Manifest, release: Release): StringMap => ({
+const ownPodLabelsOf = (workload: Manifest, release: UpstreamRelease): StringMap => ({
   ...ownLabels(podLabelsOf(workload)),
   ...identityLabelsOf(workload, release),
   ...(dig(workload, 'spec', 'selector', 'matchLabels') ? selectorOf(workload, release) : undefined),
@@ -57,14 +57,14 @@ export function podLabelsWith(
   ours: v.Val<object>,
   workload: Manifest,
   operator: ReleasedOperator,
-  release: Release,
+  release: UpstreamRelease,
 ): v.Val<object> {
   const labels = v.merge(ours, ownPodLabelsOf(workload, release));
   return withKept(labels, podLabelsOf(workload) ?? {}, keptKeysOf(workload, operator, release));
 }
 
 /** The keys of the labels that an object, or a workload's pods, must have or lack as in the release. */
-export function keptKeysOf(found: Manifest, operator: ReleasedOperator, release: Release): string[] {
+export function keptKeysOf(found: Manifest, operator: ReleasedOperator, release: UpstreamRelease): string[] {
   const pods = podLabelsOf(found);
   const selections = release.operators
     .flatMap((each) => [each.deployment, ...each.objects].flatMap((holder) => selectionsOf(holder, each, release)))

@@ -4,12 +4,12 @@ import type { Finding } from '../../core/finding';
 import { nearestRelease } from '../../core/releases';
 import { validated } from '../base/resolved-options';
 import { SECTIONS } from '../registry';
-import { type Release, releaseNamedBy } from '../release';
+import { type UpstreamRelease, releaseNamedBy } from '../release';
 import { releaseError } from '../release/model';
 import { stackSchema } from './schema';
 
 /** The stack's `release`, if it names one. Only now is it known which line's options the stack may use. */
-export function checkedRelease(scope: IConstruct, id: string, options: StackOptions): Release | undefined {
+export function checkedRelease(scope: IConstruct, id: string, options: StackOptions): UpstreamRelease | undefined {
   const release = releaseNamedBy(options);
   if (!release) return undefined;
   if (options.version !== undefined && options.version !== release.version) {
@@ -20,7 +20,7 @@ export function checkedRelease(scope: IConstruct, id: string, options: StackOpti
   return release;
 }
 
-export function warningsOf(release: Release | undefined, options: StackOptions, path: string): Finding[] {
+export function warningsOf(release: UpstreamRelease | undefined, options: StackOptions, path: string): Finding[] {
   if (!release) return [];
   const { releaseWarnings } = require('../release/report') as typeof import('../release/report');
   return releaseWarnings(

@@ -1,7 +1,7 @@
 import { dig } from '../../../core/manifest';
 import { type Fields, fields, records, text } from '../../lib/fields';
 import { quote } from '../../schema/fault';
-import { isUnset, type Judge, needs, type Rule } from './judge';
+import { isUnset, type Judge, needs, type Validator } from './judge';
 import { DATA_KEY } from './shapes';
 
 const MOST_BYTES = 1024 * 1024;
@@ -33,7 +33,7 @@ function dataKeys(judge: Judge, object: Fields, encoded: string, plain: string):
   return sizes;
 }
 
-const binding: Rule = (judge, { kind, roleRef, subjects }) => {
+const binding: Validator = (judge, { kind, roleRef, subjects }) => {
   judge.require('roleRef');
   const global = kind === 'ClusterRoleBinding';
   if (global && fields(roleRef).kind === 'Role') judge.fail(['roleRef', 'kind'], 'must be ClusterRole here');
@@ -52,7 +52,7 @@ const binding: Rule = (judge, { kind, roleRef, subjects }) => {
   });
 };
 
-const webhook: Rule = (judge) => {
+const webhook: Validator = (judge) => {
   judge.require('name', 'clientConfig', 'sideEffects', 'admissionReviewVersions');
   judge.choice('sideEffects', 'None', 'NoneOnDryRun');
   judge.choice('failurePolicy', 'Fail', 'Ignore');
@@ -60,7 +60,7 @@ const webhook: Rule = (judge) => {
 };
 
 /** The rules of data, claims, permissions and extensions of the API, by struct. */
-export const CONFIGURATION_RULES: Readonly<Record<string, Rule>> = {
+export const CONFIGURATION_RULES: Readonly<Record<string, Validator>> = {
   ConfigMap: (judge, object) => void dataKeys(judge, object, 'binaryData', 'data'),
   Secret(judge, object) {
     const keys = dataKeys(judge, object, 'data', 'stringData');

@@ -5,7 +5,7 @@ import { type Fault, quote } from '../../schema/fault';
 import type { Struct } from '../types';
 
 /** What the API server demands of one struct beyond the types of its fields, which may be wrong here. */
-export type Rule = (judge: Judge, value: Fields) => void;
+export type Validator = (judge: Judge, value: Fields) => void;
 
 /** Go cannot tell these from a field that is left out. */
 export const isUnset = (value: unknown): boolean =>
@@ -103,6 +103,6 @@ export class Judge {
 
 /** The rule of a struct that only needs some fields. */
 export const needs =
-  (...keys: string[]): Rule =>
+  (...keys: string[]): Validator =>
   (judge) =>
     judge.require(...keys);

@@ -1,9 +1,9 @@
 import { items, records } from '../../lib/fields';
 import { hasFormat } from '../../schema/formats';
-import { isUnset, needs, type Rule } from './judge';
+import { isUnset, needs, type Validator } from './judge';
 import { LABEL, PORT_NAME, PROTOCOLS } from './shapes';
 
-const serviceSpec: Rule = (judge, spec) => {
+const serviceSpec: Validator = (judge, spec) => {
   const type = spec.type || 'ClusterIP';
   const headless = (spec.clusterIP || items(spec.clusterIPs)[0]) === 'None';
   judge.choice('type', 'ClusterIP', 'NodePort', 'LoadBalancer', 'ExternalName');
@@ -30,7 +30,7 @@ const serviceSpec: Rule = (judge, spec) => {
 };
 
 /** The rules of Services, Ingresses and network policies, by struct. */
-export const NETWORK_RULES: Readonly<Record<string, Rule>> = {
+export const NETWORK_RULES: Readonly<Record<string, Validator>> = {
   Service: needs('spec'),
   ServiceSpec: serviceSpec,
   ServicePort(judge) {

@@ -2,13 +2,13 @@ import { dig } from '../../../core/manifest';
 import { fields, records, text } from '../../lib/fields';
 import { quote } from '../../schema/fault';
 import { quantityOf } from '../scalars';
-import { isUnset, needs, type Rule } from './judge';
+import { isUnset, needs, type Validator } from './judge';
 import { DATA_KEY, LABEL, PORT_NAME, PROTOCOLS, RELATIVE_PATH, requirePort, SUBDOMAIN } from './shapes';
 
 const MOST_ID = 2 ** 31 - 1;
 const CONTAINERS = ['containers', 'initContainers'];
 
-const podSpec: Rule = (judge, pod) => {
+const podSpec: Validator = (judge, pod) => {
   judge.require('containers');
   judge.unique('name', ...CONTAINERS);
   judge.unique('name', 'volumes');
@@ -30,7 +30,7 @@ const podSpec: Rule = (judge, pod) => {
   }
 };
 
-const container: Rule = (judge, value) => {
+const container: Validator = (judge, value) => {
   judge.require('name', 'image');
   judge.shape('name', LABEL);
   judge.choice('imagePullPolicy', 'Always', 'IfNotPresent', 'Never');
@@ -42,7 +42,7 @@ const container: Rule = (judge, value) => {
   }
 };
 
-const resources: Rule = (judge, value) => {
+const resources: Validator = (judge, value) => {
   for (const side of ['limits', 'requests']) {
     for (const [name, amount] of Object.entries(fields(value[side]))) {
       if (String(amount).startsWith('-') && quantityOf(amount)) judge.fail([side, name], 'must not be negative');
@@ -56,28 +56,28 @@ const resources: Rule = (judge, value) => {
   }
 };
 
-const keySelector: Rule = (judge) => {
+const keySelector: Validator = (judge) => {
   judge.require('name', 'key');
   judge.shape('name', SUBDOMAIN);
   judge.shape('key', DATA_KEY);
 };
 
 const mounted =
-  (key: string): Rule =>
+  (key: string): Validator =>
   (judge) => {
     judge.require(key);
     judge.range('defaultMode', 0, 0o777);
   };
 
 const weighted =
-  (...keys: string[]): Rule =>
+  (...keys: string[]): Validator =>
   (judge) => {
     judge.require('weight', ...keys);
     judge.range('weight', 1, 100);
   };
 
 /** The rules of a pod's spec and of what is in it, by struct. */
-export const POD_RULES: Readonly<Record<string, Rule>> = {
+export const POD_RULES: Readonly<Record<string, Validator>> = {
   Pod: needs('spec'),
   PodTemplateSpec: needs('spec'),
   PodSpec: podSpec,

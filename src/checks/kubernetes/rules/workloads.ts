@@ -1,7 +1,7 @@
 import { dig, isRecord } from '../../../core/manifest';
 import { type Fields, text } from '../../lib/fields';
 import { quote } from '../../schema/fault';
-import { type Judge, needs, type Rule, type Shape } from './judge';
+import { type Judge, needs, type Validator, type Shape } from './judge';
 import { countOrPercent } from './shapes';
 
 const RESTART_POLICY = ['template', 'spec', 'restartPolicy'];
@@ -23,7 +23,7 @@ function longRunning(judge: Judge, spec: Fields): void {
 const isZero = (value: unknown): boolean => value === 0 || value === '0%';
 
 /** The rules of workloads, and of what scales and protects them, by struct. */
-export const WORKLOAD_RULES: Readonly<Record<string, Rule>> = {
+export const WORKLOAD_RULES: Readonly<Record<string, Validator>> = {
   ...Object.fromEntries(
     [
       'Deployment',
