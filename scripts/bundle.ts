@@ -62,6 +62,12 @@ async function bundle(entry: string, outfile: string, options: BuildOptions): Pr
   writeFileSync(`${outfile}.LICENSES.txt`, notices(Object.keys(metafile.inputs)));
 }
 
+/** V8 reads and keeps ASCII at one byte a character. esbuild escapes all else but what regular expressions hold. */
+function escapeBeyondAscii(file: string): void {
+  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  writeFileSync(file, readFileSync(file, 'utf8').replace(/[\x80-\uffff]/g, escape));
+}
+
 /** They parse quicker without their indents. */
 function compactCrds(): void {
   for (const name of readdirSync(join(LIB, 'imports/crds'))) {
@@ -99,6 +105,7 @@ async function main(): Promise<void> {
     plugins: [leaveOut],
   });
   await bundle('src/checks/cel/library.ts', join(LIB, 'src/checks/cel/library.js'), {});
+  escapeBeyondAscii(bundleFile(CLI));
   compactCrds();
   cache();
 }

@@ -21,7 +21,8 @@ export const cacheFile = (folder: string): string =>
 export function runBundle(folder: string): { readonly exports: Synthesis; readonly script: Script } {
   const [filename, cache] = [bundleFile(folder), cacheFile(folder)];
   const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
-  const source = `(function (module, require, __filename, __dirname) {${readFileSync(filename, 'utf8')}\n})`;
+  // The build leaves only ASCII in it, which needs no decoding.
+  const source = `(function (module, require, __filename, __dirname) {${readFileSync(filename, 'latin1')}\n})`;
   const script = new Script(source, { filename, cachedData });
   const module = { exports: {} as Synthesis };
   script.runInThisContext()(module, createRequire(filename), filename, folder);

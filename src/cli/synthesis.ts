@@ -14,7 +14,6 @@ import { manifestStream } from '../synth/yaml';
 import { layout } from '../synth/yaml/layout';
 import { counted, type Io, printAll, printFindings } from './io';
 import { Progress } from './progress';
-import { questioner } from './questions';
 import { chooseStack, loadFleet, loadSource } from './source';
 
 /** The flags of `umbrella synth`. */
@@ -112,6 +111,7 @@ async function confirmed(update: (caution: Caution) => Outcome, { yes }: Options
     return update('all');
   } catch (error) {
     if (!(error instanceof UnconfirmedRemovalError)) throw error;
+    const { questioner } = require('./questions') as typeof import('./questions');
     const questions = questioner(io, 0);
     await questions.ask(error.doubts).finally(questions.close);
     return update('none');

@@ -41,6 +41,7 @@ export function atLeast(version: string, other: string): boolean {
 
 /** The built-in release that is most like any release: the last of its line that is not later, or else the closest. */
 export function nearestRelease(version: string): string {
+  if (VERSIONS.includes(version)) return version;
   const own = VERSIONS.filter((each) => lineOf(each) === lineOf(version));
   const candidates = own.length > 0 ? own : VERSIONS;
   return candidates.findLast((each) => atLeast(version, each)) ?? (candidates[0] as string);

@@ -100,7 +100,7 @@ function parse(file: string, part: Part): YamlDocument[] {
 
 /** As `parse`, but with no syntax tree where the text is simple and no line below the top is asked for. */
 function quickly(file: string, part: Part): Pick<YamlDocument, 'value' | 'lineOf'>[] {
-  const simple = readSimpleJson(part.text) ?? readSimpleYaml(part.text);
+  const simple = readSimpleJson(part.text) ?? readSimpleYaml(part.text, true);
   if (!simple) return parse(file, part);
   const { value, line } = simple;
   // An item that was cut from a List starts on the line of its dash.

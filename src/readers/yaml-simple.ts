@@ -43,7 +43,10 @@ class Reader {
   /** Where the unread part of the line starts, or -1 at the end of the text. */
   column = 0;
 
-  constructor(private readonly lines: readonly string[]) {}
+  constructor(
+    private readonly lines: readonly string[],
+    private readonly asKubectl: boolean,
+  ) {}
 
   /** Moves to the next line that is neither blank nor a comment. */
   next(): void {
@@ -85,7 +88,9 @@ class Reader {
     while (this.column === column) {
       const match = this.key();
       if (!match?.[1]) throw GIVE_UP;
-      const key = match[1].startsWith('"') ? match[1].slice(1, -1) : String(plainScalar(match[1]));
+      const [, written] = match;
+      const plain = this.asKubectl ? String(plainScalar(written)) : written;
+      const key = written.startsWith('"') ? written.slice(1, -1) : plain;
       if (Object.hasOwn(map, key)) throw GIVE_UP;
       const start = column + match[0].length;
       if (start < this.line.length) setOwn(map, key, this.rest(start, column));
@@ -127,12 +132,13 @@ class Reader {
 }
 
 /**
- * One document as kubectl reads it, with the index of the line on which its content starts.
- * Undefined when it takes the full parser.
+ * One document, with the index of the line on which its content starts. Undefined when it takes the full parser.
+ *
+ * @param asKubectl reads the key `on` as `true`. Otherwise keys stay as written.
  */
-export function readSimpleYaml(text: string): { value: unknown; line: number } | undefined {
+export function readSimpleYaml(text: string, asKubectl: boolean): { value: unknown; line: number } | undefined {
   if (!text.endsWith('\n') || UNUSUAL.test(text)) return undefined;
-  const reader = new Reader(text.split('\n'));
+  const reader = new Reader(text.split('\n'), asKubectl);
   reader.next();
   if (reader.line === '---') reader.next();
   if (reader.column < 0) return undefined;

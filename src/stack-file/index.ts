@@ -3,6 +3,7 @@ import { fieldName, type Finding, OptionsError } from '../core/finding';
 import { dig, isRecord } from '../core/manifest';
 import { readText } from '../readers/text';
 import { readYaml, type YamlDocument } from '../readers/yaml-document';
+import { readSimpleYaml } from '../readers/yaml-simple';
 import { DEFAULT_VERSION, VERSIONS } from '../core/releases';
 import { type ChartRequest, isLocalChart } from '../vendoring/request';
 import { normalize } from '../options/normalize';
@@ -30,6 +31,7 @@ export const stackFileSchema: Schema = {
 
 type Options = Readonly<Record<string, unknown>>;
 type Key = string | number;
+type Document = Pick<YamlDocument, 'value' | 'lineOf' | 'spellingOf'>;
 
 /** A stack file that has passed the schema. */
 export interface StackFile {
@@ -50,13 +52,13 @@ export function readStackFile(path: string, file = path): StackFile {
 
 /** Reads decoded text. Throws an `OptionsError` with every problem. Warnings are left to the constructs. */
 export function parseStackFile(text: string, file: string): StackFile {
-  const read = (): YamlDocument | undefined => onlyDocument(withoutJsonComments(text), file);
+  const read = (): Document | undefined => onlyDocument(withoutJsonComments(text), file);
   const { value, errors, empty } = validate(read(), file);
   if (errors.length > 0) throw new OptionsError(errors);
   const { extends: bases = [], ...options } = value;
 
   // The syntax tree of a large file is not worth keeping for the rare finding.
-  let document: YamlDocument | undefined;
+  let document: Document | undefined;
   const locate = (finding: Finding): Finding => {
     if (finding.check !== 'options' || finding.location.file) return finding;
     const path = finding.field && (document ??= read()) ? pathOf(finding.field, document?.value) : [];
@@ -69,9 +71,20 @@ function fault(file: string, line: number, message: string, remedy: string, fiel
   return new OptionsError([{ check: 'options', severity: 'error', location: { file, line }, field, message, remedy }]);
 }
 
-function onlyDocument(text: string, file: string): YamlDocument | undefined {
-  let found: YamlDocument | undefined;
-  for (const document of readYaml(text, { file })) {
+/** Simple text gets a syntax tree only when a line or a spelling is asked for. */
+function documentsOf(text: string, file: string): Iterable<Document> {
+  const simple = readSimpleYaml(text, false);
+  if (!simple) return readYaml(text, { file });
+  let parsed: YamlDocument | undefined;
+  const full = (): YamlDocument => (parsed ??= readYaml(text, { file }).next().value as YamlDocument);
+  return [
+    { value: simple.value, lineOf: (path) => full().lineOf(path), spellingOf: (path) => full().spellingOf(path) },
+  ];
+}
+
+function onlyDocument(text: string, file: string): Document | undefined {
+  let found: Document | undefined;
+  for (const document of documentsOf(text, file)) {
     const { value } = document;
     if (value === null) continue;
     if (isRecord(value) && 'apiVersion' in value && 'kind' in value) {
@@ -87,10 +100,7 @@ function onlyDocument(text: string, file: string): YamlDocument | undefined {
   return found;
 }
 
-function validate(
-  document: YamlDocument | undefined,
-  file: string,
-): { value: Options; errors: Finding[]; empty?: true } {
+function validate(document: Document | undefined, file: string): { value: Options; errors: Finding[]; empty?: true } {
   if (!document) return { value: {}, errors: [], empty: true };
   const entries = isRecord(document.value) ? Object.entries(document.value) : undefined;
   const given = (name: string): unknown => entries?.find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];

@@ -7,9 +7,14 @@ import { manifestsOf } from '../support/stack';
 
 /** Whether the quick reader took the text. If so, the full parser must agree with it. */
 function taken(text: string): boolean {
-  const simple = readSimpleYaml(text);
+  takenAs(text, false);
+  return takenAs(text, true);
+}
+
+function takenAs(text: string, asKubectl: boolean): boolean {
+  const simple = readSimpleYaml(text, asKubectl);
   if (!simple) return false;
-  const full = [...readYaml(text, { file: 'in.yaml', asKubectl: true })].map((document) => ({
+  const full = [...readYaml(text, { file: 'in.yaml', asKubectl })].map((document) => ({
     value: document.value,
     line: document.lineOf([]) - 1,
   }));

@@ -1,4 +1,3 @@
-import { Option } from 'commander';
 import { UmbrellaError } from '../../core/finding';
 import { FORMATS } from '../../synth/formats';
 import { loadSynthesis } from '../bundle';
@@ -9,17 +8,20 @@ import type { Options } from '../synthesis';
 export const command: CommandDefinition<Options> = {
   configure(synth) {
     const formats = Object.entries(FORMATS).map(([name, { summary }]) => `  ${name.padEnd(11)}${summary}`);
+    // Importing commander's Option would load a second copy of it: see scripts/bundle.ts.
     synth
       .description(
         'Check the stack and write its manifests. In the output folder, only files that an earlier run wrote are ' +
           'replaced or removed, and nothing changes if the run fails.',
       )
       .argument('[SOURCE...]', `${SOURCE_HELP}; several stack files are a fleet`)
-      .addOption(new Option('--format <FORMAT>', 'what to write').choices(Object.keys(FORMATS)).default('yaml'))
+      .addOption(synth.createOption('--format <FORMAT>', 'what to write').choices(Object.keys(FORMATS)).default('yaml'))
       .option('-o, --out <DIR>', 'the output folder, or - for one YAML stream on standard output', 'dist')
       .option('--check', 'write nothing, and exit 1 with a diff if the folder is out of date')
       .option('--fleet', 'give each stack a folder, even when there is only one')
-      .addOption(new Option('--stack <ID>', 'write only this stack of a fleet, as if it were alone').conflicts('fleet'))
+      .addOption(
+        synth.createOption('--stack <ID>', 'write only this stack of a fleet, as if it were alone').conflicts('fleet'),
+      )
       .option('-y, --yes', 'agree to whatever the run removes from the folder, even when the input is empty')
       .addHelpText('after', `\nFormats:\n${formats.join('\n')}`);
   },

@@ -21,7 +21,10 @@ const operatorOptionsOf = ({ operatorKey }: Child, section: Options): Options =>
   operatorKey ? (section.section(operatorKey) as Options) : section;
 
 /** The children's `image` options, as the variables of kuadrant-operator that it reads them from. */
-export function childImageSettings({ controlPlane, version }: UpstreamRelease, stack: Settings<StackOptions>): v.Opt<object>[] {
+export function childImageSettings(
+  { controlPlane, version }: UpstreamRelease,
+  stack: Settings<StackOptions>,
+): v.Opt<object>[] {
   stack.refuse(
     controlPlane?.children.includes(MCP_GATEWAY) && stack.fixed('mcpGatewayVersion') !== undefined,
     'mcpGatewayVersion',
@@ -92,7 +95,12 @@ function sharedParts(child: Child, parts: readonly Part[], { options, stack }: C
   });
 }
 
-export function asChild(child: Child, rendering: Rendering, release: UpstreamRelease, context: Context<never>): Rendering {
+export function asChild(
+  child: Child,
+  rendering: Rendering,
+  release: UpstreamRelease,
+  context: Context<never>,
+): Rendering {
   const { stack } = context;
   refuseOverwritten(child, release, context.options as Options);
   stack.refuse(

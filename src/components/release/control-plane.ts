@@ -34,7 +34,10 @@ export function refuseAbsentChildren({ version, controlPlane }: UpstreamRelease,
   }
 }
 
-export function controlPlaneTraits(traits: ComponentDescription, { controlPlane }: UpstreamRelease): ComponentDescription {
+export function controlPlaneTraits(
+  traits: ComponentDescription,
+  { controlPlane }: UpstreamRelease,
+): ComponentDescription {
   const { children = [], deploysPortal } = controlPlane ?? {};
   const apis = CRDS.filter(
     ({ name, group }) =>
