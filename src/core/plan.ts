@@ -13,7 +13,7 @@ export interface Plan {
   readonly namespace: string;
   /** The Kuadrant release. */
   readonly version: string;
-  /** In apply order: by phase, and in the last phase each tenant's objects together, after all others. */
+  /** In apply order: by phase. The add-ons open the first phase, one after another, and the tenants close the last. */
   readonly objects: readonly PlanObject[];
   readonly components: readonly PlanComponent[];
   /** The stack's options as given, normalized, with no defaults filled in. They can also be read by a computed key. */
@@ -42,6 +42,33 @@ export interface PlanObject {
   readonly tenant?: string;
   /** What it refers to that is declared to be made elsewhere. */
   readonly external?: readonly ExternalReference[];
+  /** Set on what is applied with an add-on: its own objects, and those of the user's that it needs. */
+  readonly addon?: AddonPlace;
+  /** Set on an add-on's object that its chart has as a Helm hook. */
+  readonly hook?: HelmHook;
+}
+
+/** Where among the add-ons an object is applied. */
+export interface AddonPlace {
+  readonly name: string;
+  /** Such as `50-main`. Steps sort in apply order, and each is healthy before the next begins. */
+  readonly step: string;
+}
+
+/** What a chart says of a hook. The Plan's order does the hook's job, so the manifest has none of its annotations. */
+export interface HelmHook {
+  /** Such as `pre-install`. */
+  readonly events: readonly string[];
+  /** The `helm.sh/hook*` annotations, as the chart wrote them. */
+  readonly annotations: StringMap;
+}
+
+/** What an add-on is made from, and where it stands. */
+export interface AddonTraits {
+  /** Its place among the add-ons of its cluster, from 0. */
+  readonly position: number;
+  /** Absent on one that is made from manifests. */
+  readonly chart?: { readonly name: string; readonly version: string; readonly appVersion?: string };
 }
 
 /** An object that is not in the Plan, on purpose. */
@@ -88,6 +115,8 @@ export interface ComponentTraits {
   readonly upgradeNotes?: readonly UpgradeNote[];
   /** Set on an operator that deploys other operators itself. */
   readonly controlPlane?: ControlPlaneTraits;
+  /** Set on an add-on: someone else's chart or manifests. */
+  readonly addon?: AddonTraits;
 }
 
 /** Something that happens on the way from an earlier line of Kuadrant to a later one. */
