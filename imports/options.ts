@@ -482,6 +482,36 @@ export interface ContainerBound {
   readonly memory?: Quantity;
 }
 
+/** Settings of the controller, for a stack that it runs. */
+export interface ControllerOptions {
+  /** Where you push the image of the controller. `--format controller` needs it. */
+  readonly image?: string;
+  /**
+   * How many pods run the controller. One leads, and the others stand by.
+   * @default 1, or 2 with `highAvailability`
+   */
+  readonly replicas?: number;
+  /**
+   * Requests and limits of the controller's pods.
+   * @default requests of 50m and 256Mi, and no limits
+   */
+  readonly resources?: ResourceRequirements;
+  /** The ids of the changes that you agree to, from `status.pending`. Each id names one change. */
+  readonly approve?: readonly string[];
+  /** The CRDs, by name, that may be replaced although stored objects lose data by it. */
+  readonly acceptLoss?: readonly string[];
+  /**
+   * Take over an install made by OLM v0 or by upstream's Helm chart, as `umbrella migrate` does.
+   * @default false
+   */
+  readonly takeOver?: boolean;
+  /**
+   * Leave the stack as it is, so that `umbrella apply` can manage it.
+   * @default false
+   */
+  readonly paused?: boolean;
+}
+
 /** The components' CRDs. Each component can override these. */
 export interface CrdOptions {
   /**
@@ -1928,6 +1958,8 @@ export interface StackOptions {
   readonly helm?: HelmOptions;
   /** Settings of `--format olm`. */
   readonly olm?: OlmOptions;
+  /** Settings of the controller, for a stack that it runs. */
+  readonly controller?: ControllerOptions;
 }
 
 /** Intel TDX and SGX. */

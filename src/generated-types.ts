@@ -168,6 +168,7 @@ export type {
   CheckExemption,
   ChecksOptions,
   ContainerBound,
+  ControllerOptions,
   CrdOptions,
   DisruptionBudgetOptions,
   DnsOperatorOptions,

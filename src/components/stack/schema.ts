@@ -1,6 +1,7 @@
 import { anyJson, boolean, integer, list, map, object, type Schema, string } from '../../apis/schema';
 import { releaseSchema, vendorDir } from '../../options/schema/charts';
 import { checksSchema } from '../../options/schema/checks';
+import { controllerSchema } from '../../options/schema/controller';
 import { extraObjectsSchema } from '../../options/schema/extra-objects';
 import { gitopsSchema, olmSchema } from '../../options/schema/gitops';
 import { helmSchema } from '../../options/schema/helm';
@@ -40,6 +41,7 @@ export const stackSchema = object(
     gitops: gitopsSchema,
     helm: helmSchema,
     olm: olmSchema,
+    controller: controllerSchema,
   },
   { title: 'StackOptions' },
 );

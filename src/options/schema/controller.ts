@@ -1,0 +1,30 @@
+import { resourceRequirements } from '../../apis/kubernetes';
+import { boolean, describe, integer, list, object, string } from '../../apis/schema';
+import { image, objectName } from './names';
+
+export const controllerSchema = object(
+  'Settings of the controller, for a stack that it runs.',
+  {
+    image: image('Where you push the image of the controller. `--format controller` needs it.', {
+      'x-default': undefined,
+    }),
+    replicas: integer('How many pods run the controller. One leads, and the others stand by.', {
+      minimum: 0,
+      maximum: 10,
+      'x-default': '1, or 2 with `highAvailability`',
+    }),
+    resources: describe("Requests and limits of the controller's pods.", resourceRequirements, {
+      'x-default': 'requests of 50m and 256Mi, and no limits',
+    }),
+    approve: list(
+      'The ids of the changes that you agree to, from `status.pending`. Each id names one change.',
+      string(undefined, { minLength: 1 }),
+    ),
+    acceptLoss: list('The CRDs, by name, that may be replaced although stored objects lose data by it.', objectName()),
+    takeOver: boolean("Take over an install made by OLM v0 or by upstream's Helm chart, as `umbrella migrate` does.", {
+      default: false,
+    }),
+    paused: boolean('Leave the stack as it is, so that `umbrella apply` can manage it.', { default: false }),
+  },
+  { title: 'ControllerOptions' },
+);
