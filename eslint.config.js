@@ -20,6 +20,7 @@ const pipeline = [
   'synth',
   'testing',
   'cluster',
+  'controller',
   'import',
   'cli',
 ];

@@ -46,3 +46,17 @@ export function runsOf<T>(items: readonly T[], keyOf: (item: T) => unknown): T[]
   }
   return runs;
 }
+
+/** Waits for some milliseconds, or until the signal aborts. */
+export function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const end = () => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', end);
+      resolve();
+    };
+    const timer = milliseconds === Infinity ? undefined : setTimeout(end, milliseconds);
+    if (signal.aborted) end();
+    else signal.addEventListener('abort', end);
+  });
+}

@@ -16,11 +16,14 @@ export interface ListOptions {
   readonly namespace?: string;
   readonly labelSelector?: string;
   readonly fieldSelector?: string;
+  /** Leave out all but each object's metadata. */
+  readonly metadataOnly?: boolean;
 }
 
 /** From this many objects of a kind on, one list is cheaper than a request for each. */
 const LIST_FROM = 25;
 const METADATA_ONLY = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1';
+const METADATA_LIST = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
 
 /** Reads and writes objects of any kind. */
 export class Cluster {
@@ -30,10 +33,14 @@ export class Cluster {
   /** CRDs come to a megabyte, and a run reads them several times. One is fetched again only when it has changed. */
   private readonly crds = new Map<string, Live>();
 
-  /** @param concurrency the most requests in flight for one batch of objects. */
+  /**
+   * @param concurrency the most requests in flight for one batch of objects.
+   * @param signal once it has aborted, every read and write throws.
+   */
   constructor(
     readonly transport: Transport,
     readonly concurrency = 8,
+    private readonly signal?: AbortSignal,
   ) {}
 
   /** Undefined when the cluster does not serve the kind at that version. */
@@ -102,19 +109,45 @@ export class Cluster {
   }
 
   /** Empty when the cluster does not serve the kind. */
-  async list(type: Type, { namespace, ...selectors }: ListOptions = {}): Promise<Live[]> {
-    const resource = await this.served(type);
-    if (!resource) return [];
+  async list(type: Type, options: ListOptions = {}): Promise<Live[]> {
     const items: Live[] = [];
+    for await (const page of this.pages(type, options)) items.push(...page.items);
+    return items;
+  }
+
+  /** A list, a page at a time. There is none when the cluster does not serve the kind. */
+  async *pages(
+    type: Type,
+    { namespace, metadataOnly, ...selectors }: ListOptions,
+  ): AsyncGenerator<{ items: Live[]; resourceVersion?: string }> {
+    const resource = await this.served(type);
+    if (!resource) return;
+    const listed = { apiVersion: resource.apiVersion, kind: type.kind };
     let next = '';
     do {
       const query = new URLSearchParams({ ...selectors, limit: '500', ...(next && { continue: next }) });
-      const page = await this.read(`${collectionOf(resource, namespace)}?${query}`, `list ${resource.plural}`);
-      for (const item of listAt(page, 'items'))
-        items.push({ apiVersion: resource.apiVersion, kind: type.kind, ...item } as Live);
+      const path = `${collectionOf(resource, namespace)}?${query}`;
+      const page = await this.read(path, `list ${resource.plural}`, metadataOnly ? METADATA_LIST : undefined);
+      const items = listAt(page, 'items').map((item) => ({ ...listed, ...item, ...listed }) as Live);
+      yield { items, resourceVersion: textAt(page, 'metadata', 'resourceVersion') };
       next = textAt(page, 'metadata', 'continue') ?? '';
     } while (next);
-    return items;
+  }
+
+  /** The events of one watch request, which lasts so many seconds. `watch` keeps one going. */
+  async *changes(
+    type: Type,
+    { namespace, metadataOnly, ...selectors }: ListOptions,
+    resourceVersion: string,
+    seconds: number,
+    signal: AbortSignal,
+  ): AsyncGenerator<unknown> {
+    const resource = await this.served(type);
+    if (!resource) throw new ApiError(404, `the cluster does not serve ${type.apiVersion}`, `watch ${type.kind}`);
+    const watching = { watch: 'true', allowWatchBookmarks: 'true', resourceVersion, timeoutSeconds: String(seconds) };
+    const path = `${collectionOf(resource, namespace)}?${new URLSearchParams({ ...selectors, ...watching })}`;
+    const accept = metadataOnly ? METADATA_ONLY : undefined;
+    yield* this.transport.stream({ path, accept, action: `watch ${resource.plural}` }, signal);
   }
 
   /** Server-side apply. The fields that the manifest states become ours, and no others are touched. */
@@ -128,7 +161,7 @@ export class Cluster {
         contentType: 'application/apply-patch+yaml',
         action: `apply ${displayName(object)}`,
       };
-      return (await (dryRun ? this.transport.request(request) : this.write(request))) as Live;
+      return (await (dryRun ? this.send(request) : this.write(request))) as Live;
     });
   }
 
@@ -140,6 +173,7 @@ export class Cluster {
     object: Manifest,
     change: (live: Live) => Promise<Patch | undefined> | Patch | undefined,
     manager = `${MANAGER}-edit`,
+    subresource = '',
   ): Promise<Live | undefined> {
     return this.retryConflicts(async () => {
       const live = await this.get(object);
@@ -147,12 +181,18 @@ export class Cluster {
       if (!live || !patch) return live;
       return (await this.write({
         method: 'PATCH',
-        path: `${await this.path(live)}?fieldManager=${manager}`,
+        path: `${await this.path(live)}${subresource}?fieldManager=${manager}`,
         body: { ...patch, metadata: { ...patch.metadata, resourceVersion: live.metadata.resourceVersion } },
         contentType: 'application/merge-patch+json',
         action: `change ${displayName(live)}`,
       })) as Live;
     });
+  }
+
+  /** As `edit`, for an object's status. `change` returns a merge patch of the status itself. */
+  editStatus(object: Manifest, change: (live: Live) => object | undefined): Promise<Live | undefined> {
+    const patchOf = (status?: object) => status && { status };
+    return this.edit(object, (live) => patchOf(change(live)), `${MANAGER}-status`, '/status');
   }
 
   /** Deletes this very object, and never a later one of the same name. */
@@ -178,7 +218,15 @@ export class Cluster {
   }
 
   private write(request: Request): Promise<unknown> {
-    return this.transport.request({ ...request, guard: async () => this.beforeWrite?.() });
+    return this.send(request, async () => this.beforeWrite?.());
+  }
+
+  private send(request: Request, before?: () => Promise<void>): Promise<unknown> {
+    const guard = async () => {
+      await before?.();
+      this.signal?.throwIfAborted();
+    };
+    return this.transport.request({ ...request, guard });
   }
 
   private async retryConflicts<T>(work: () => Promise<T>): Promise<T> {
@@ -199,13 +247,17 @@ export class Cluster {
   }
 
   private discover(path: string): Promise<unknown> {
-    if (!this.discovery.has(path)) this.discovery.set(path, this.read(path, `discover ${path}`));
+    if (!this.discovery.has(path)) {
+      const answer = this.read(path, `discover ${path}`);
+      this.discovery.set(path, answer);
+      answer.catch(() => this.discovery.delete(path));
+    }
     return this.discovery.get(path) as Promise<unknown>;
   }
 
   private async read(path: string, action: string, accept?: string): Promise<unknown> {
     try {
-      return await this.transport.request({ method: 'GET', path, action, accept });
+      return await this.send({ method: 'GET', path, action, accept });
     } catch (error) {
       if (refused(error, 404)) return undefined;
       throw error;
@@ -218,6 +270,7 @@ export interface Patch {
   readonly metadata?: object;
   readonly spec?: object;
   readonly data?: object;
+  readonly status?: object;
 }
 
 const root = (apiVersion: string): string => `${apiVersion.includes('/') ? '/apis' : '/api'}/${apiVersion}`;

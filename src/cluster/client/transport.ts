@@ -1,5 +1,6 @@
 import * as http from 'node:http';
 import * as https from 'node:https';
+import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UmbrellaError } from '../../core/finding';
 import type { Connection } from './connection';
@@ -59,6 +60,10 @@ const MISFIT = /failed to (create typed (patch|live)|convert new) object(?!.*con
 /** Retries that end sooner than this are not worth a line. */
 const QUIET_RETRIES = 2000;
 const PASSING = /^(ECONN|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|ERR_STREAM_PREMATURE_CLOSE)/;
+
+function headersOf(credentials: https.RequestOptions, accept = 'application/json'): http.OutgoingHttpHeaders {
+  return { ...(credentials.headers as http.OutgoingHttpHeaders), accept, 'user-agent': 'umbrella' };
+}
 
 /** HTTP to one API server, with backoff on throttling, 5xx answers and dropped connections. */
 export class Transport {
@@ -125,6 +130,38 @@ export class Transport {
     }
   }
 
+  /** Each JSON line of an answer that goes on, as a watch's does. It is not retried, and ends when the connection does. */
+  async *stream({ path, accept, action }: Omit<Request, 'method'>, signal: AbortSignal): AsyncGenerator<unknown> {
+    const credentials = await this.signIn();
+    const call = this.open(path, { ...credentials, headers: headersOf(credentials, accept), signal });
+    try {
+      const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
+        // The API server sends a bookmark every minute, so a silent connection is dead.
+        call.on('timeout', () => call.destroy());
+        call.on('response', resolve).on('error', reject).end();
+      });
+      const { statusCode: status = 0 } = response;
+      if (status === 401) await this.signIn(true);
+      if (status !== 200) throw new ApiError(status, `the API server answered ${status}`, action);
+      const lines = createInterface({ input: response });
+      response.on('close', () => lines.close());
+      for await (const line of lines) yield JSON.parse(line);
+    } catch (error) {
+      if (!PASSING.test((error as NodeJS.ErrnoException).code ?? '')) throw error;
+    } finally {
+      call.destroy();
+    }
+  }
+
+  private open(
+    path: string,
+    options: https.RequestOptions,
+    onResponse?: (response: http.IncomingMessage) => void,
+  ): http.ClientRequest {
+    const url = this.connection.server + path;
+    return (/^http:/i.test(url) ? http : https).request(url, { ...options, timeout: LONGEST_SILENCE }, onResponse);
+  }
+
   /** An exec plugin that asks for a code may wait for ever. */
   private signIn(renew?: boolean): Promise<https.RequestOptions> {
     return new Promise((resolve, reject) => {
@@ -153,16 +190,12 @@ export class Transport {
     const credentials = await this.signIn();
     const text = body === undefined ? '' : JSON.stringify(body).replace(NOT_IN_YAML, escaped);
     const headers = {
-      ...(credentials.headers as http.OutgoingHttpHeaders),
-      accept: accept ?? 'application/json',
-      'user-agent': 'umbrella',
+      ...headersOf(credentials, accept),
       ...(text && { 'content-type': contentType ?? 'application/json', 'content-length': Buffer.byteLength(text) }),
     };
-    const url = this.connection.server + path;
     let timer: NodeJS.Timeout | undefined;
     return new Promise<Response>((resolve, reject) => {
-      const options = { ...credentials, method, headers, timeout: LONGEST_SILENCE };
-      const call = (/^http:/i.test(url) ? http : https).request(url, options, (response) => {
+      const call = this.open(path, { ...credentials, method, headers }, (response) => {
         const chunks: Buffer[] = [];
         response.on('data', (chunk: Buffer) => chunks.push(chunk)).on('error', reject);
         response.on('end', () => {
