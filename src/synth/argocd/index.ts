@@ -10,7 +10,7 @@ import { firstHealthyPhase, refuseDeadlocks } from '../gitops/deadlocks';
 import { GENERATED_HEADER } from '../yaml';
 import { toYaml } from '../yaml/emit';
 import { application, applicationSet, argoCdSettings, healthPatch, MANIFESTS, TENANTS } from './applications';
-import { markForArgoCd, withoutDryRun } from './marks';
+import { markAddonForArgoCd, markForArgoCd, withoutDryRun } from './marks';
 
 const SKIP_MARKER = '+argocd:skip-file-rendering';
 const PATCH_NOTE =
@@ -49,7 +49,11 @@ export function* writeArgoCd(
   yield ['health/argocd-cm.yaml', GENERATED_HEADER + PATCH_NOTE + toYaml(healthPatch(plan, settings))];
   // Git keeps no empty folder, and an Application whose path is missing is in error.
   if (files.length === 0) yield [`${MANIFESTS}/.gitkeep`, GENERATED_HEADER];
-  for (const { name, objects } of files) {
+  const steps = files.filter(({ addon }) => addon);
+  for (const [index, { name, objects }] of steps.entries()) {
+    yield [`${MANIFESTS}/${name}`, manifestsText(objects.map((it) => markAddonForArgoCd(it, index - steps.length)))];
+  }
+  for (const { name, objects } of files.filter(({ addon }) => !addon)) {
     yield [
       `${MANIFESTS}/${name}`,
       manifestsText(objects.map((it) => markForArgoCd(withoutDryRun(it.manifest, plan), phaseOf(it)))),

@@ -1,10 +1,11 @@
 import { isKept, withOptions } from '../../core/keep';
 import { isKind, type Manifest } from '../../core/manifest';
-import type { Phase } from '../../core/phase';
-import type { Plan } from '../../core/plan';
-import { annotate } from '../gitops/marks';
+import { Phase } from '../../core/phase';
+import type { Plan, PlanObject } from '../../core/plan';
+import { annotate, runsOnce } from '../gitops/marks';
 
 const WAVE = 'argocd.argoproj.io/sync-wave';
+const HOOK = 'argocd.argoproj.io/hook';
 const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 const COMPARE_OPTIONS = 'argocd.argoproj.io/compare-options';
 
@@ -19,6 +20,21 @@ export function markForArgoCd(manifest: Manifest, phase: Phase, keep = isKept(ma
       [COMPARE_OPTIONS]: withOptions(annotations[COMPARE_OPTIONS], ['IgnoreExtraneous']),
     }),
   });
+}
+
+/**
+ * An object of an add-on, in a wave below those of the phases. Marks that its chart has for Argo CD would take it out
+ * of its step. A hook's Job cannot be changed in place, so it is a hook of that wave, which each sync makes anew.
+ */
+export function markAddonForArgoCd({ manifest, hook }: PlanObject, wave: number): Manifest {
+  const others = Object.entries(manifest.metadata.annotations ?? {}).filter(([key]) => !key.startsWith(HOOK));
+  const runs = (hook || HOOK in (manifest.metadata.annotations ?? {})) && runsOnce(manifest);
+  const annotations = {
+    ...Object.fromEntries(others),
+    [WAVE]: String(wave),
+    ...(runs && { [HOOK]: 'Sync', [`${HOOK}-delete-policy`]: 'BeforeHookCreation' }),
+  };
+  return markForArgoCd({ ...manifest, metadata: { ...manifest.metadata, annotations } }, Phase.CRDS);
 }
 
 /** Argo CD tries every object before the first wave, which fails for a kind whose CRD an operator is still to apply. */

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { guardHandovers } from '../gitops/handover';
 
 const FOLDER = /(?:^|\/)(?:tenants\/[^/]+|manifests)$/;
@@ -7,6 +8,6 @@ export const reviewArgoCd = guardHandovers({
   tool: 'Argo CD',
   marker: 'argocd.argoproj.io/sync-options: Prune=false',
   isMarked: /^ {4}argocd\.argoproj\.io\/sync-options: .*\bPrune=(false|confirm)/m,
-  applyOrderOf: (folder) => (FOLDER.test(folder) ? 0 : undefined),
+  applyOrderOf: (file) => (FOLDER.test(posix.dirname(file)) ? 'at once' : undefined),
   clusterOf: (folder) => folder.replace(FOLDER, ''),
 });

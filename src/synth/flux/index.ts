@@ -5,10 +5,12 @@ import { isClusterScoped } from '../../core/kinds';
 import { displayName, groupOf, type Manifest } from '../../core/manifest';
 import { Phase, PHASES, phaseSlug } from '../../core/phase';
 import type { Plan, PlanObject } from '../../core/plan';
+import { runsOnlyAtInstall } from '../../core/stages';
 import type { OutputFile, WriterContext } from '../writer';
 import { documentsText, kustomizationText, splitTenants } from '../gitops/files';
-import { annotate, hasText, ownLabels } from '../gitops/marks';
+import { annotate, hasText, ownLabels, runsOnce } from '../gitops/marks';
 import { refuseDeadlocks } from '../gitops/deadlocks';
+import { shortened } from '../names';
 import { CLAIM_HEALTH, healthExpression, type HealthExpression } from './health';
 import { fluxSettings, type FluxSettings, gitRepository, warnOfRevision } from './settings';
 import { shardTenants } from './shards';
@@ -20,6 +22,8 @@ import { shardTenants } from './shards';
  */
 const ROOT = 'stack';
 const PRUNE = 'kustomize.toolkit.fluxcd.io/prune';
+const FORCE = 'kustomize.toolkit.fluxcd.io/force';
+const APPLY_POLICY = 'kustomize.toolkit.fluxcd.io/ssa';
 const SUBSTITUTE = 'kustomize.toolkit.fluxcd.io/substitute';
 
 /** Substitution, once someone turns it on, replaces `${name}` and also turns `$$` into `$`. */
@@ -70,8 +74,18 @@ function warnOfCiphertext({ objects }: Plan, warn: WriterContext['warn']): void 
   });
 }
 
+/** A hook's Job cannot be changed in place. One for upgrades is made anew when it differs, and any other runs once. */
+function markHook({ manifest, hook }: PlanObject): Manifest {
+  if (!hook || !runsOnce(manifest)) return manifest;
+  return annotate(manifest, runsOnlyAtInstall({ hook }) ? { [APPLY_POLICY]: 'IfNotPresent' } : { [FORCE]: 'enabled' });
+}
+
 const objectsText = (objects: readonly PlanObject[]): string =>
-  documentsText(objects.map(({ manifest }) => markForFlux(manifest)));
+  documentsText(objects.map((object) => markForFlux(markHook(object))));
+
+/** Flux puts the name in a label. */
+const nameOf = ({ name }: FluxSettings, folder: string): string =>
+  shortened(`${name}-${folder.replaceAll('/', '-')}`, 63);
 
 function healthExpressionsFor(plan: Plan, objects: readonly PlanObject[]): HealthExpression[] {
   const keyOf = ({ apiVersion, kind }: Pick<Manifest, 'apiVersion' | 'kind'>) => `${groupOf(apiVersion)}/${kind}`;
@@ -82,18 +96,18 @@ function healthExpressionsFor(plan: Plan, objects: readonly PlanObject[]): Healt
 function kustomization(
   settings: FluxSettings,
   folder: string,
-  after: Phase | undefined,
+  after: string | undefined,
   health: HealthExpression[],
 ): Manifest {
   const { name, namespace, sourceRef = { name }, kubeConfigSecretName, decryptionSecretName } = settings;
   return markForFlux({
     apiVersion: 'kustomize.toolkit.fluxcd.io/v1',
     kind: 'Kustomization',
-    metadata: { name: `${name}-${folder.replace('/', '-')}`, namespace, labels: ownLabels(name) },
+    metadata: { name: nameOf(settings, folder), namespace, labels: ownLabels(name) },
     spec: {
       sourceRef: { kind: 'GitRepository', ...sourceRef },
       path: `./${settings.pathOf(`${ROOT}/${folder}`)}`,
-      dependsOn: after === undefined ? undefined : [{ name: `${name}-${phaseSlug(after)}` }],
+      dependsOn: after === undefined ? undefined : [{ name: nameOf(settings, after) }],
       serviceAccountName: settings.serviceAccountName,
       kubeConfig: kubeConfigSecretName ? { secretRef: { name: kubeConfigSecretName } } : undefined,
       decryption: decryptionSecretName ? { provider: 'sops', secretRef: { name: decryptionSecretName } } : undefined,
@@ -109,7 +123,7 @@ function kustomization(
   });
 }
 
-/** A Kustomization for each phase, each waiting for the one before, and one for each shard of tenants. */
+/** A Kustomization for each step of an add-on and each phase, each waiting for the one before, and one for each shard of tenants. */
 export function* writeFlux(plan: Plan, { folder, warn }: Omit<WriterContext, 'templates'>): Generator<OutputFile> {
   const settings = fluxSettings(plan, folder);
   refuseDeadlocks(plan);
@@ -121,24 +135,23 @@ export function* writeFlux(plan: Plan, { folder, warn }: Omit<WriterContext, 'te
   const index = new Map<string, Manifest[]>();
   if (!settings.sourceRef) index.set('source.yaml', [markForFlux(gitRepository(settings))]);
 
-  // An empty phase is written too: only a Kustomization that stays can prune its last object.
+  const stages = [
+    // The folder, and so the name, leaves out the add-on's position, which changes when another is listed before it.
+    ...files.flatMap((file) =>
+      file.addon ? { path: `addons/${file.addon.name}/${file.addon.step}`, own: [file] } : [],
+    ),
+    // An empty phase is written too: only a Kustomization that stays can prune its last object.
+    ...PHASES.map((phase) => ({ path: phaseSlug(phase), own: files.filter((it) => it.phase === phase && !it.addon) })),
+  ];
   const phases: Manifest[] = [];
-  for (const [position, phase] of PHASES.entries()) {
-    const slug = phaseSlug(phase);
-    const own = files.filter((file) => file.phase === phase);
-    phases.push(
-      kustomization(
-        settings,
-        slug,
-        PHASES[position - 1],
-        healthExpressionsFor(
-          plan,
-          own.flatMap(({ objects }) => objects),
-        ),
-      ),
+  for (const [position, { path, own }] of stages.entries()) {
+    const health = healthExpressionsFor(
+      plan,
+      own.flatMap(({ objects }) => objects),
     );
-    yield [`${ROOT}/${slug}/kustomization.yaml`, kustomizationText(own.map(({ name }) => name))];
-    for (const { name, objects } of own) yield [`${ROOT}/${slug}/${name}`, objectsText(objects)];
+    phases.push(kustomization(settings, path, stages[position - 1]?.path, health));
+    yield [`${ROOT}/${path}/kustomization.yaml`, kustomizationText(own.map(({ name }) => name))];
+    for (const { name, objects } of own) yield [`${ROOT}/${path}/${name}`, objectsText(objects)];
   }
   index.set('phases.yaml', phases);
 
@@ -154,7 +167,7 @@ export function* writeFlux(plan: Plan, { folder, warn }: Omit<WriterContext, 'te
     const health = healthExpressionsFor(plan, [...tenants.values()].flat());
     index.set(
       'shards.yaml',
-      shards.map(({ name }) => kustomization(settings, `tenants/${name}`, Phase.KUADRANT, health)),
+      shards.map(({ name }) => kustomization(settings, `tenants/${name}`, phaseSlug(Phase.KUADRANT), health)),
     );
   }
 

@@ -11,8 +11,8 @@ export interface PruningTool {
   readonly marker: string;
   /** Finds that annotation in an object's metadata. */
   readonly isMarked: RegExp;
-  /** When a folder is applied. It is undefined for one that holds no objects of the Plan. */
-  readonly applyOrderOf: (folder: string) => number | undefined;
+  /** When a file's folder is applied, as a text that sorts. It is undefined where there are no objects of the Plan. */
+  readonly applyOrderOf: (file: string) => string | undefined;
   /** The cluster's folder, which `folder` is below. */
   readonly clusterOf: (folder: string) => string;
 }
@@ -39,7 +39,7 @@ export function guardHandovers({ tool, marker, isMarked, applyOrderOf, clusterOf
     return {
       see({ path, before, after }) {
         const folder = posix.dirname(path);
-        if (applyOrderOf(folder) === undefined) return;
+        if (applyOrderOf(path) === undefined) return;
         const [old, now, cluster] = [objectsIn(before), objectsIn(after), clusterOf(folder)];
         for (const [id, metadata] of old) {
           if (!now.has(id) && !isMarked.test(metadata)) left.set(`${cluster}\n${id}`, path);
@@ -48,12 +48,15 @@ export function guardHandovers({ tool, marker, isMarked, applyOrderOf, clusterOf
       },
 
       conclude(files) {
-        const folders = new Set([...files].map((path) => posix.dirname(path)));
+        const orders = new Map<string, string>();
+        for (const path of files) {
+          const order = applyOrderOf(path);
+          if (order !== undefined) orders.set(posix.dirname(path), order);
+        }
         const moves = [...left].flatMap(([id, path]) => {
           const [from, to] = [posix.dirname(path), arrived.get(id)];
           // An owner whose folder is gone prunes nothing.
-          if (to === undefined || to === from || !folders.has(from) || applyOrderOf(to)! < applyOrderOf(from)!)
-            return [];
+          if (to === undefined || to === from || !orders.has(from) || orders.get(to)! < orders.get(from)!) return [];
           return `  ${id.split('\n').at(-1)}: from ${posix.join(name, path)} to ${posix.join(name, to)}/`;
         });
         if (moves.length === 0) return;

@@ -1,5 +1,6 @@
 import { MANAGED_BY } from '../../values/labels';
-import type { Manifest, StringMap } from '../../core/manifest';
+import { isKind, type Manifest, type StringMap } from '../../core/manifest';
+import { isJob } from '../../core/stages';
 
 /** The labels of an object that a writer makes for its tool. Argo CD may write `instance` itself, so it is not here. */
 export function ownLabels(name: string): StringMap {
@@ -17,6 +18,10 @@ export function annotate(manifest: Manifest, more: StringMap): Manifest {
   const { annotations: _replaced, ...metadata } = manifest.metadata;
   return { ...manifest, metadata: { annotations: Object.fromEntries(entries), ...metadata } };
 }
+
+/** Whether an object is a Job or a bare Pod: a hook of these kinds runs to an end, and cannot be changed in place. */
+export const runsOnce = (manifest: Manifest): boolean =>
+  isJob(manifest) || isKind(manifest, { group: '', kind: 'Pod' });
 
 /** Whether any key or string in a value passes a test. */
 export function hasText(value: unknown, test: (text: string) => boolean): boolean {

@@ -5,7 +5,7 @@
 import { OptionsError } from '../../core/finding';
 import { DATA_KINDS, KEEP_ANNOTATION, KEEP_ANNOTATIONS, SYNC_OPTIONS } from '../../core/keep';
 import { PHASE_BY_KIND } from '../../core/kinds';
-import { displayName } from '../../core/manifest';
+import { displayName, type Manifest } from '../../core/manifest';
 import { Phase, phaseName, PHASES } from '../../core/phase';
 import { PHASE_ANNOTATION } from '../../core/phase-annotation';
 import type { Plan, PlanObject } from '../../core/plan';
@@ -30,17 +30,22 @@ export function extraObjectsIn({ objects, options, namespace }: Plan): PlanObjec
           (metadata.namespace === undefined || metadata.namespace === (entry.metadata.namespace ?? namespace)),
       ),
   );
-  const ofTenants = found.filter(({ tenant }) => tenant !== undefined);
-  if (ofTenants.length === 0) return found;
+  const isStacks = ({ kind, metadata }: Manifest): boolean => kind === 'Namespace' && metadata.name === namespace;
+  const elsewhere = found.filter(
+    ({ tenant, addon, manifest }) => tenant !== undefined || (addon && !isStacks(manifest)),
+  );
+  if (elsewhere.length === 0) return found;
   throw new OptionsError(
-    ofTenants.map(({ manifest, location, tenant }) => ({
+    elsewhere.map(({ manifest, location, tenant, addon }) => ({
       check: 'options',
       severity: 'error',
       location,
       object: displayName(manifest),
       field: 'extraObjects',
-      message: `belongs to the tenant ${tenant}, whose namespace does not exist until its own release is installed`,
-      remedy: "Put it in a file that `include` names. It then goes into that tenant's chart.",
+      message: addon
+        ? `is needed by the add-on ${addon.name}, which is installed before the charts that take these values`
+        : `belongs to the tenant ${tenant}, whose namespace does not exist until its own release is installed`,
+      remedy: `Put it in a file that \`include\` names. It then goes into that ${addon ? 'add-on' : 'tenant'}'s chart.`,
     })),
   );
 }

@@ -3,9 +3,12 @@ import type { OutputFile, WriterContext } from '../writer';
 import { hasText } from '../gitops/marks';
 import { GENERATED_HEADER } from '../yaml';
 import { toYaml } from '../yaml/emit';
+import { addonChartFiles } from './addon-chart';
+import { addonReleases } from './addon-releases';
 import { chartFiles } from './chart-files';
 import { helmfile, referenceIn } from './helmfile';
-import type { HelmRelease } from './model';
+import type { Chart, HelmRelease } from './model';
+import { objectsOf, type ReleaseContents, SIZE_REMEDIES, sizeWarning } from './release-size';
 import { stackReleases } from './stack-charts';
 import { needsEscapes } from './template/go';
 import { tenantReleases } from './tenant-charts';
@@ -15,7 +18,7 @@ export function* writeHelm(plan: Plan, context: WriterContext): Generator<Output
   const templates = context.templates();
   const perTenant = templates.find((template) => template.perTenant);
   const byTenant = new Map<string | undefined, PlanObject[]>();
-  for (const object of plan.objects) {
+  for (const object of plan.objects.filter(({ addon }) => !addon)) {
     const tenant = perTenant && object.tenant;
     if (!byTenant.get(tenant)?.push(object)) byTenant.set(tenant, [object]);
   }
@@ -28,12 +31,14 @@ export function* writeHelm(plan: Plan, context: WriterContext): Generator<Output
   const tenants = perTenant ? tenantReleases(plan, perTenant, byTenant, needs) : { charts: [], releases: [] };
 
   const escapesText = hasText([plan.options, plan.components.map(({ options }) => options)], needsEscapes);
-  for (const chart of [...stack.map((release) => release.chart), ...tenants.charts]) {
-    for (const [path, text] of chartFiles(chart, escapesText)) yield [`${chart.name}/${path}`, text];
-  }
-  for (const { values } of tenants.releases) {
+  // Of the tenants that share a chart, the one with the most values has the largest release.
+  const largest = new Map<Chart, Omit<ReleaseContents, 'files'>>();
+  for (const { name, chart, values } of tenants.releases) {
     if (!values) continue;
     const text = toYaml(values.content);
+    if (text.length > (largest.get(chart)?.values?.length ?? 0)) {
+      largest.set(chart, { name, values: text, objects: byTenant.get(values.content.name) ?? [] });
+    }
     const reference = referenceIn(text);
     if (reference) {
       context.warn({
@@ -47,9 +52,33 @@ export function* writeHelm(plan: Plan, context: WriterContext): Generator<Output
     }
     yield [values.path, GENERATED_HEADER + text];
   }
+
+  function* write(
+    chart: string,
+    files: OutputFile[],
+    release: Omit<ReleaseContents, 'files'> | undefined,
+    remedy: string,
+  ) {
+    const warning = release && sizeWarning(plan, { ...release, files }, remedy);
+    if (warning) context.warn(warning);
+    for (const [path, text] of files) yield [`${chart}/${path}`, text] as const;
+  }
+  const addons = addonReleases(plan, context.warn);
+  for (const { name, chart } of addons) yield* write(name, [...addonChartFiles(chart)], chart, SIZE_REMEDIES.addon);
+  for (const { name, chart } of stack) {
+    const objects = objectsOf(chart, byTenant.get(undefined) ?? []);
+    yield* write(name, [...chartFiles(chart, escapesText)], { name, objects }, SIZE_REMEDIES.stack);
+  }
+  for (const chart of tenants.charts) {
+    yield* write(chart.name, [...chartFiles(chart, escapesText)], largest.get(chart), SIZE_REMEDIES.tenant);
+  }
+
   const namespaces = new Set(
     plan.objects.flatMap(({ manifest }) => (manifest.kind === 'Namespace' ? [manifest.metadata.name] : [])),
   );
   const createNamespace = plan.options.createNamespace !== false;
-  yield ['helmfile.yaml', helmfile([...stack, ...tenants.releases], createNamespace, namespaces)];
+  const afterAddons = [...stack, ...tenants.releases].map((release) =>
+    release.needs.length > 0 ? release : { ...release, needs: addons.slice(-1) },
+  );
+  yield ['helmfile.yaml', helmfile([...addons, ...afterAddons], createNamespace, namespaces)];
 }

@@ -53,16 +53,22 @@ export interface Chart {
   readonly notes: readonly string[];
 }
 
+export const MAX_RELEASE_NAME = 53;
+
 /** One entry of `helmfile.yaml`. */
-export interface HelmRelease {
+export interface HelmRelease<C extends { readonly name: string } = Chart> {
   readonly name: string;
-  readonly chart: Chart;
+  readonly chart: C;
   readonly namespace: string;
-  readonly needs: readonly HelmRelease[];
+  /** Whether Helm is to make that namespace. @default as for the stack's */
+  readonly createNamespace?: boolean;
+  readonly needs: readonly { readonly name: string; readonly namespace: string }[];
+  /** The add-on that it is a part of. */
+  readonly addon?: string;
   /** Whether later releases need its pods to be ready. */
   readonly wait: boolean;
   /** The CRDs that it is there to bring, by name. */
   readonly crds?: readonly string[];
   /** A values file of its own. */
-  readonly values?: { readonly path: string; readonly content: object };
+  readonly values?: { readonly path: string; readonly content: { readonly name: string } };
 }

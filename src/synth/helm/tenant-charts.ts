@@ -1,5 +1,4 @@
 /** A release for each tenant. */
-import { createHash } from 'node:crypto';
 import type { Schema } from '../../apis/schema';
 import type { ComponentTemplate } from '../../tree/definition';
 import { dig, isRecord } from '../../core/manifest';
@@ -7,8 +6,9 @@ import type { Plan, PlanComponent, PlanObject } from '../../core/plan';
 import * as v from '../../values';
 import type { OptionRule } from '../../values/settings';
 import { sharedSchema } from '../../options/schema/shared';
+import { shortened } from '../names';
 import { bind, type Binding, fixOptions } from './bind';
-import type { Chart, HelmRelease } from './model';
+import { type Chart, type HelmRelease, MAX_RELEASE_NAME } from './model';
 import { same } from './patches';
 import { chartVersion } from './stack-charts';
 import { keyOf, RELEASE_NAME } from './template/tree';
@@ -16,7 +16,6 @@ import { userObjects } from './user-objects';
 
 type Options = Readonly<Record<string, unknown>>;
 
-const MAX_RELEASE_NAME = 53;
 const NOTES = [
   "The objects go to the namespace that `name` gives, which is the release's name unless set. Keep the release itself in another namespace, one that exists and that the tenant cannot write to: Helm stores it there before this chart has made the tenant's.",
   "Uninstalling leaves the tenant's namespace, and the keys in it.",
@@ -128,10 +127,7 @@ const onlyFor = (tenant: string): OptionRule => ({
   remedy: `Pass --values ${valuesPath(tenant)}, or use the plain tenant chart.`,
 });
 
-function releaseName(name: string): string {
-  if (name.length <= MAX_RELEASE_NAME) return name;
-  return `${name.slice(0, MAX_RELEASE_NAME - 9)}-${createHash('sha256').update(name).digest('hex').slice(0, 8)}`;
-}
+const releaseName = (name: string): string => shortened(name, MAX_RELEASE_NAME);
 
 function withValue(values: Options, [key, ...rest]: readonly string[], value: unknown): Options {
   const inner = rest.length > 0 ? withValue((values[key as string] ?? {}) as Options, rest, value) : value;

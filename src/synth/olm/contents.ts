@@ -8,6 +8,8 @@ import type { Plan, PlanComponent, PlanObject } from '../../core/plan';
 export interface Contents {
   readonly operators: readonly PlanComponent[];
   readonly bundled: readonly PlanObject[];
+  /** A bundle cannot hold them: they have namespaces, hooks and an order of their own. */
+  readonly addons: readonly PlanObject[];
   /** Namespaces and configuration, which the operators may need to start. */
   readonly before: readonly PlanObject[];
   readonly after: readonly PlanObject[];
@@ -46,10 +48,11 @@ export function divide(plan: Plan): Contents {
   const owned = new Set(crds.map(({ spec }) => `${dig(spec, 'group')}/${dig(spec, 'names', 'kind')}`));
   const isEarly = ({ manifest, phase, tenant }: PlanObject) =>
     phase <= Phase.CONFIG && !tenant && !owned.has(`${groupOf(manifest.apiVersion)}/${manifest.kind}`);
-  const rest = plan.objects.filter((object) => !fits(object));
+  const rest = plan.objects.filter((object) => !fits(object) && !object.addon);
   return {
     operators: plan.components.filter(({ id }) => ids.has(id)),
     bundled,
+    addons: plan.objects.filter(({ addon }) => addon),
     before: rest.filter(isEarly),
     after: rest.filter((object) => !isEarly(object)),
   };

@@ -56,7 +56,11 @@ export function* writeOlm(given: Plan, { warn }: Pick<WriterContext, 'warn'>): G
   const contents = divide(plan);
   const manifestsOf = (objects: readonly PlanObject[]) => objects.map(({ manifest }) => manifest);
   const bundled = manifestsOf(contents.bundled);
-  const granted = foldPermissions(bundled, manifestsOf([...contents.before, ...contents.after]), plan.namespace);
+  const granted = foldPermissions(
+    bundled,
+    manifestsOf([...contents.addons, ...contents.before, ...contents.after]),
+    plan.namespace,
+  );
   const csv = clusterServiceVersion(plan, settings, contents, granted);
   for (const key of ['bundleImage', 'catalogImage'] as const) {
     if (!settings[key].startsWith(`${EXAMPLE_REGISTRY}/`)) continue;
@@ -73,6 +77,13 @@ export function* writeOlm(given: Plan, { warn }: Pick<WriterContext, 'warn'>): G
     warn({ ...optionProblem(plan, 'olm.serviceAccountName', message, remedy), severity: 'warning' });
   }
 
+  if (contents.addons.length > 0) {
+    const message = 'are no part of the bundle, so OLM neither installs nor upgrades them';
+    const remedy =
+      'Apply the files of addons/ first, in the order of their names, and let each become ready before the next.';
+    warn({ ...optionProblem(plan, 'addons', message, remedy), severity: 'warning' });
+  }
+
   const plain = bundled.filter((manifest) => manifest.kind !== 'Deployment' && !granted.absorbed.has(manifest));
   yield* bundleFiles(settings, [csv, ...plain]);
   yield ['catalog/Dockerfile', GENERATED_HEADER + CATALOG_DOCKERFILE];
@@ -84,6 +95,7 @@ export function* writeOlm(given: Plan, { warn }: Pick<WriterContext, 'warn'>): G
 
   const accounts = contents.bundled.filter((object) => granted.absorbed.has(object.manifest) && hasSettings(object));
   for (const [folder, objects] of Object.entries({
+    addons: contents.addons,
     before: contents.before,
     after: [...accounts, ...contents.after],
   })) {
