@@ -178,7 +178,7 @@ export interface AuthorinoOptions {
    */
   readonly enabled?: boolean;
   /**
-   * Run it through its operator, or as a plain Deployment. Kuadrant needs the operator.
+   * Run it through its operator, or as a plain Deployment. Kuadrant needs the operator, or `controller`.
    * @default 'operator'
    */
   readonly mode?: 'operator' | 'direct';
@@ -1117,7 +1117,7 @@ export interface LimitadorOptions {
    */
   readonly enabled?: boolean;
   /**
-   * Run it through its operator, or as a plain Deployment. Kuadrant needs the operator.
+   * Run it through its operator, or as a plain Deployment. Kuadrant needs the operator, or `controller`.
    * @default 'operator'
    */
   readonly mode?: 'operator' | 'direct';

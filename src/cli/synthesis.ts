@@ -10,6 +10,7 @@ import { writeFolder, type WriteOptions } from '../synth/output/write';
 import { type Caution, reviewRemovals } from '../synth/removals';
 import { UnconfirmedRemovalError } from '../synth/removals/error';
 import { formatNamed, render, type Source, verify } from '../synth/render';
+import { verifyStandIns } from '../synth/stand-ins';
 import { manifestStream } from '../synth/yaml';
 import { layout } from '../synth/yaml/layout';
 import { counted, type Io, printAll, printFindings } from './io';
@@ -91,6 +92,7 @@ async function print(plans: readonly Plan[], io: Io): Promise<0> {
       `--out - prints the objects of one cluster, and this is a fleet: ${names}\n  Give --out DIR, or choose one with --stack.`,
     );
   }
+  for (const plan of plans) verifyStandIns(plan);
   function* chunks(): Generator<string> {
     for (const { objects } of plans.flatMap(layout)) yield manifestStream(objects);
   }

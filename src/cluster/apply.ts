@@ -10,6 +10,7 @@ import { review, type Review, reviewer } from './removal/review';
 import { type Stale, staleControllers } from './rollout/restart';
 import { rollOut, type RolloutHooks } from './rollout';
 import type { Session } from './session';
+import { cede, movingHooks } from './stand-in/moves';
 import { changes, survey, type Survey } from './rollout/survey';
 
 /** What an apply would do. */
@@ -34,10 +35,10 @@ export async function pending(session: Session, state: Survey): Promise<Pending>
 
 /** Whether anything at all has to be written, the inventory included. */
 export function hasWork(work: Pending): boolean {
-  const { survey: state, pruned, restarts, takenOver } = work;
+  const { survey: state, pruned, restarts, takenOver, relieved } = work;
   return (
     state.items.some(changes) ||
-    pruned.length + restarts.length + takenOver.length > 0 ||
+    pruned.length + restarts.length + takenOver.length + relieved.length > 0 ||
     encode(intended(state, work)) !== encode(state.inventory)
   );
 }
@@ -79,7 +80,8 @@ export async function resurvey(
 export async function converge(session: Session, work: Pending, hooks?: RolloutHooks): Promise<void> {
   const during = intended(work.survey, work);
   if (encode(during) !== encode(work.survey.inventory)) await saveInventory(session, during);
-  await rollOut(session, work.survey, hooks);
+  await cede(session, work.survey, work.ceded);
+  await rollOut(session, work.survey, movingHooks(session, work, hooks));
   const after = await prune(session, work.survey, work, during);
   if (encode(after) !== encode(during)) await saveInventory(session, after);
 }

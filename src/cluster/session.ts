@@ -28,6 +28,8 @@ export interface Session {
   readonly inventory?: string;
   /** The CRDs, by name, that may be replaced although stored objects lose data by it. */
   readonly acceptedLosses?: readonly string[];
+  /** Whether the controller runs it, and so stays to do what the Plan's stand-ins ask. @default false */
+  readonly resident?: boolean;
   /** Shows what is about to happen, and throws unless the user agrees. */
   confirm(question: string): Promise<void>;
 }

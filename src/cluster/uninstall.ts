@@ -73,7 +73,7 @@ export async function uninstall(
     await removeInReverse(session, doomed, removal.staying);
 
     const entries = kept.map(({ entry }): Entry => ({ ...entry, kept: true }));
-    if (entries.length > 0) await saveInventory(session, { ...inventory, entries, uninstalled });
+    if (entries.length > 0) await saveInventory(session, { ...inventory, entries, uninstalled, standIns: undefined });
     else await deleteInventory(session, inventory.name);
     return removal;
   });

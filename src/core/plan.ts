@@ -4,6 +4,7 @@ import type { ControlPlaneTraits } from './control-plane';
 import type { Finding, Location } from './finding';
 import type { GroupKind, Manifest, StringMap } from './manifest';
 import type { Phase } from './phase';
+import type { StandIn } from './stand-in';
 
 /** One stack as plain data. Checks, writers and cluster commands see nothing else. */
 export interface Plan {
@@ -115,6 +116,8 @@ export interface ComponentTraits {
   readonly upgradeNotes?: readonly UpgradeNote[];
   /** Set on an operator that deploys other operators itself. */
   readonly controlPlane?: ControlPlaneTraits;
+  /** Set on a server whose operator is absent, and has its job done by the controller. */
+  readonly standIn?: StandIn;
   /** Set on an add-on: someone else's chart or manifests. */
   readonly addon?: AddonTraits;
 }

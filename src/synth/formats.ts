@@ -8,6 +8,8 @@ export interface Format {
   readonly load: () => Writer;
   /** For a tool that could lose something between two outputs. */
   readonly reviewer?: () => Reviewer;
+  /** Whether its output is run by the controller, which a Plan with stand-ins needs. @default false */
+  readonly resident?: boolean;
 }
 
 export const FORMATS = {

@@ -6,6 +6,7 @@ import { marksOf } from '../tree/marks';
 import type { Plan } from '../core/plan';
 import { type Exposure, exposureOf } from './exposure';
 import { type Format, FORMATS } from './formats';
+import { verifyStandIns } from './stand-ins';
 import type { OutputFile } from './writer';
 
 /** Plans, and the apps that they were built from. */
@@ -52,6 +53,7 @@ export function* render(source: Source, format: Format, warn: (finding: Finding)
       exposure: (): Exposure => exposureOf(apps, plan),
     };
     try {
+      verifyStandIns(plan, format.resident);
       for (const [path, text] of write(plan, context)) yield [folder ? `${folder}/${path}` : path, text];
     } catch (error) {
       throw error instanceof OptionsError ? new OptionsError(error.findings.map(locate)) : error;

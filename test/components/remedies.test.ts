@@ -85,6 +85,7 @@ const guest = (options: object) => tenant({ name: OPERATORS_OWN, mode: 'operator
 const inTenant = (change: Change): Change =>
   Object.fromEntries(Object.entries(change).map(([path, value]) => [`trustee.tenants.0.${path}`, value]));
 const ALONE = { 'kuadrantOperator.enabled': false, 'authorino.enabled': true };
+const BY_CONTROLLER = { 'controller.image': 'registry.example.com/umbrella:1' };
 const DIRECT_ELSEWHERE = inTenant({ mode: 'direct', name: 'a' });
 const secretRef = { name: 'a' };
 const rego = 'package policy\n';
@@ -104,7 +105,24 @@ const CASES: Case[] = [
     {
       'mode: operator and remove authorino.env': { 'authorino.mode': 'operator', 'authorino.env': undefined },
       'kuadrantOperator.enabled: false and authorino.enabled: true': ALONE,
+      'set controller.image': BY_CONTROLLER,
     },
+  ],
+  [
+    'authorino.resources',
+    { authorino: { resources: { limits: { memory: '1Gi' } }, operator: { replicas: 2 } } },
+    {
+      'set authorino.mode: direct and remove authorino.operator, then set controller.image': {
+        ...BY_CONTROLLER,
+        'authorino.mode': 'direct',
+        'authorino.operator': undefined,
+      },
+    },
+  ],
+  [
+    'limitador.env',
+    { controller: {}, limitador: { env: [{ name: 'A', value: 'b' }] } },
+    { 'under Kuadrant, set limitador.mode: direct': { 'limitador.mode': 'direct' } },
   ],
   [
     'authorino.operator',
@@ -693,6 +711,11 @@ describeWith(['upstream'], 'a release from files', () => {
       'authorino.mode',
       { authorino: { mode: 'direct' } },
       { 'mode: operator': { 'authorino.mode': 'operator' }, [noRelease]: { ...stay, ...ALONE } },
+    ),
+    of16(
+      'limitador.mode',
+      { controller: {}, limitador: { mode: 'direct' } },
+      { 'mode: operator': { 'limitador.mode': 'operator' }, 'remove release': stay },
     ),
     of16(
       'authorino.name',

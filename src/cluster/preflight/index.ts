@@ -12,6 +12,7 @@ import { type Access, basicAccess, missingPermissions } from './permissions';
 import { kubernetesVersion, missingApi, namespaces, podSecurity, rivalInstall, secondSingleton } from './platform';
 import { type Mode, finding, type PreflightFinding, type PreflightCheck } from './check';
 import { droppedSafeguard } from './safeguards';
+import { standIns } from './stand-ins';
 
 const CHECKS: readonly PreflightCheck[] = [
   kubernetesVersion,
@@ -22,6 +23,7 @@ const CHECKS: readonly PreflightCheck[] = [
   rivalInstall,
   ownership,
   secondOperator,
+  standIns,
   immutableSelector,
   lineChange,
   crdChange,

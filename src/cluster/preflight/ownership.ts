@@ -7,6 +7,8 @@ import { CRD, DEPLOYMENT, is, label, type Live, NAMESPACE, SERVICE_ACCOUNT } fro
 import { hasTakenOver } from '../ownership/control-plane';
 import { isOlmOwner, ownerOf } from '../ownership/owners';
 import type { Session } from '../session';
+import { makes } from '../stand-in/moves';
+import { keyOf } from '../state/inventory';
 import type { Item, Survey } from '../rollout/survey';
 import { finding, type PreflightFinding, type PreflightCheck } from './check';
 
@@ -45,6 +47,14 @@ export function selectorDiffers({ manifest, live }: Item): boolean {
 const isStockAccount = (live: Live, inventory: string): boolean =>
   is(live, SERVICE_ACCOUNT) && live.metadata.name === 'default' && ownerOf(live, inventory).type === 'unknown';
 
+/** Whether an operator made the object from a resource of this stack's, before a stand-in took its place. */
+function wasOperated({ key, live, component }: Item, items: readonly Item[], inventory: string): boolean {
+  const standIn = component?.standIn;
+  if (!live || !standIn || !makes(standIn, key) || ownerOf(live, inventory).type !== 'unknown') return false;
+  const resource = items.find((each) => each.key === keyOf(standIn.resource))?.live;
+  return resource !== undefined && ownerOf(resource, inventory).type === 'ours';
+}
+
 export const ownership: PreflightCheck = {
   id: 'ownership',
   run(session, { items, inventory, others }, mode) {
@@ -53,6 +63,7 @@ export const ownership: PreflightCheck = {
       item.live &&
       !is(item.live, NAMESPACE) &&
       !hasTakenOver(session.plan, item.live) &&
+      !wasOperated(item, items, inventory.name) &&
       !isStockAccount(item.live, inventory.name)
         ? { item, live: item.live, owner: ownerOf(item.live, inventory.name) }
         : [],
@@ -117,7 +128,9 @@ export const ownership: PreflightCheck = {
         (owner) => owner.controller && !isOlmOwner(owner) && !planned.has(owner.uid),
       );
       // An operator claims its own resources. Anything else that has a controller would be overwritten, or collected.
-      if (!controller || item.component?.operands?.some(({ owner }) => is(live, owner))) continue;
+      const { operands = [], standIn } = item.component ?? {};
+      if (!controller || is(live, ...operands.map(({ owner }) => owner), ...(standIn ? [standIn.resource] : [])))
+        continue;
       const owner = `${controller.kind} ${controller.name}`;
       findings.push(
         finding(

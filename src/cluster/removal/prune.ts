@@ -6,6 +6,8 @@ import { CLAIM, CRD, is, isCustom, type Live, NAMESPACE, SECRET } from '../objec
 import { bystanders, claimsBelow, detach, type Held, removeInReverse, stillHeld } from './delete';
 import { handOver, isHandedOver, isTakenOver } from './handover';
 import type { Session } from '../session';
+import type { StandIn } from '../../core/stand-in';
+import { makes, returning } from '../stand-in/moves';
 import { entriesOf, type Survey } from '../rollout/survey';
 
 /** What has left the stack. */
@@ -14,6 +16,10 @@ export interface Departures {
   readonly kept: readonly Held[];
   /** Those of `kept` that an operator of the stack has taken over, and that still have fields of ours. */
   readonly takenOver: readonly Held[];
+  /** A server's objects that its operator makes from now on. They are neither pruned nor kept. */
+  readonly ceded: readonly Held[];
+  /** The stand-ins that work on until their operator has taken over. */
+  readonly relieved: readonly StandIn[];
 }
 
 /** The namespaces of the tenants that have left the stack, in this run or an earlier one. */
@@ -35,9 +41,18 @@ export async function departures(session: Session, survey: Survey): Promise<Depa
     isKept(live) ||
     is(live, CRD, NAMESPACE, CLAIM) ||
     (is(live, SECRET) && departed.has(entry.namespace));
-  const groups = groupBy(held, stays);
+  const relieved = returning(session.plan, survey);
+  // An operator never writes a claim that exists, so that stays ours to keep.
+  const isCeded = ({ entry }: Held) => !is(entry, CLAIM) && relieved.some((standIn) => makes(standIn, keyOf(entry)));
+  const groups = groupBy(held, (each) => (isCeded(each) ? 'ceded' : stays(each)));
   const kept = groups.get(true) ?? [];
-  return { pruned: groups.get(false) ?? [], kept, takenOver: kept.filter((each) => isTakenOver(session, each)) };
+  return {
+    pruned: groups.get(false) ?? [],
+    kept,
+    takenOver: kept.filter((each) => isTakenOver(session, each)),
+    ceded: groups.get('ceded') ?? [],
+    relieved,
+  };
 }
 
 /** Departed tenants' Secrets that a pruned resource may own, as an ExternalSecret owns the one that it fills. */
@@ -48,12 +63,17 @@ async function ownedSecrets({ cluster }: Session, survey: Survey, pruned: readon
   return (await inParallel(namespaces, cluster.concurrency, (namespace) => cluster.list(SECRET, { namespace }))).flat();
 }
 
+const standInsIn = ({ items }: Survey): StandIn[] => [
+  ...new Set(items.flatMap(({ component }) => component?.standIn ?? [])),
+];
+
 const asKept = ({ entry }: Held): Entry => ({ ...entry, kept: true });
 
 /** The inventory while the rollout runs: all that may be in the cluster if it is killed. */
-export function intended(survey: Survey, { pruned, kept }: Departures): Inventory {
-  const entries = [...entriesOf(survey), ...pruned.map(({ entry }) => entry), ...kept.map(asKept)];
-  return { ...survey.inventory, namespace: survey.namespace, entries, uninstalled: undefined };
+export function intended(survey: Survey, { pruned, kept, ceded, relieved }: Departures): Inventory {
+  const entries = [...entriesOf(survey), ...[...pruned, ...ceded].map(({ entry }) => entry), ...kept.map(asKept)];
+  const standIns = [...standInsIn(survey), ...relieved];
+  return { ...survey.inventory, namespace: survey.namespace, entries, standIns, uninstalled: undefined };
 }
 
 /** Deletes what has left the stack, and returns the inventory as it is afterwards. */
@@ -83,5 +103,5 @@ export async function prune(
   const left = kept.filter((held) => !handed.includes(held));
   for (const { entry, live } of left)
     if (!entry.kept) session.progress.done(`kept ${displayName(live)}, which has left the stack`);
-  return { ...during, entries: [...entriesOf(survey), ...left.map(asKept), ...added] };
+  return { ...during, entries: [...entriesOf(survey), ...left.map(asKept), ...added], standIns: standInsIn(survey) };
 }

@@ -20,9 +20,9 @@ function omit(value: unknown, [key, ...rest]: readonly string[]): unknown {
   return rest.length === 0 ? others : { ...value, [key]: omit(inner, rest) };
 }
 
-/** A manifest without its status, and without the fields that a running operator writes. */
-export function withoutForeign(manifest: Manifest, foreign: readonly ForeignFields[]): Manifest {
-  const paths = foreign.flatMap(({ pointers }) =>
+/** The keys that lead to each of these fields. */
+export function pathsOf(foreign: readonly ForeignFields[]): string[][] {
+  return foreign.flatMap(({ pointers }) =>
     pointers.map((pointer) =>
       pointer
         .split('/')
@@ -30,7 +30,11 @@ export function withoutForeign(manifest: Manifest, foreign: readonly ForeignFiel
         .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~')),
     ),
   );
-  return [['status'], ...paths].reduce(omit, manifest) as Manifest;
+}
+
+/** A manifest without its status, and without the fields that a running operator writes. */
+export function withoutForeign(manifest: Manifest, foreign: readonly ForeignFields[]): Manifest {
+  return [['status'], ...pathsOf(foreign)].reduce(omit, manifest) as Manifest;
 }
 
 /** Leaves the number of pods to an autoscaler, once one has set it. A person's `kubectl scale` is drift. */

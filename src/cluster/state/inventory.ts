@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { UmbrellaError } from '../../core/finding';
 import { identityOf, type Manifest } from '../../core/manifest';
 import type { Phase } from '../../core/phase';
+import type { StandIn } from '../../core/stand-in';
 import { ref } from '../objects';
 import type { Session } from '../session';
 import { deleteStored, readStored, writeStored } from './storage';
@@ -34,6 +35,8 @@ export interface Inventory {
   /** After an uninstall: objects by which the stack is known when it comes back for what was kept. */
   readonly uninstalled?: readonly string[];
   readonly leftovers?: readonly Leftover[];
+  /** What the controller does in place of operators, for as long as the stack's servers need that. */
+  readonly standIns?: readonly StandIn[];
 }
 
 export function refOf(entry: Omit<Entry, 'phase'>): Manifest {
@@ -51,12 +54,18 @@ function parse(name: string, text: string): Inventory {
 }
 
 /** The inventories of all stacks in the cluster. */
-export function readInventories(session: Session): Promise<Inventory[]> {
+export function readInventories(session: Pick<Session, 'cluster' | 'stateNamespace'>): Promise<Inventory[]> {
   return readStored(session, parse);
 }
 
-export function encode({ namespace, entries, uninstalled, leftovers }: Inventory): string {
-  return JSON.stringify({ namespace, entries, uninstalled, leftovers: leftovers?.length ? leftovers : undefined });
+export function encode({ namespace, entries, uninstalled, leftovers, standIns }: Inventory): string {
+  return JSON.stringify({
+    namespace,
+    entries,
+    uninstalled,
+    leftovers: leftovers?.length ? leftovers : undefined,
+    standIns: standIns?.length ? standIns : undefined,
+  });
 }
 
 export function saveInventory(session: Session, inventory: Inventory): Promise<void> {

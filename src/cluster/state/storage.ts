@@ -12,7 +12,7 @@ import type { Session } from '../session';
 
 const SINGLE = 1;
 const IN_PARTS = 2;
-const NAME_LABEL = 'cdk8s-umbrella/inventory';
+export const INVENTORY_LABEL = 'cdk8s-umbrella/inventory';
 const PART_LABEL = 'cdk8s-umbrella/inventory-part';
 /** Below this size the record stays readable with kubectl. */
 const COMPRESS_FROM = 200_000;
@@ -41,7 +41,7 @@ function textOf(head: Live, all: readonly Live[]): string {
  * @param parse throws if the text is no inventory.
  */
 export async function readStored<T>(store: Store, parse: (name: string, text: string) => T): Promise<T[]> {
-  const all = await store.cluster.list(CONFIG_MAP, { namespace: store.stateNamespace, labelSelector: NAME_LABEL });
+  const all = await store.cluster.list(CONFIG_MAP, { namespace: store.stateNamespace, labelSelector: INVENTORY_LABEL });
   return all
     .filter((configMap) => !label(configMap, PART_LABEL))
     .map((head) => {
@@ -53,7 +53,7 @@ export async function readStored<T>(store: Store, parse: (name: string, text: st
         );
       }
       try {
-        return parse(label(head, NAME_LABEL) ?? '', textOf(head, all));
+        return parse(label(head, INVENTORY_LABEL) ?? '', textOf(head, all));
       } catch {
         throw new UmbrellaError(
           `${displayName(head)}: the inventory is damaged.\n  Delete it. The next apply writes a new one, and prunes nothing that only the old one listed.`,
@@ -66,7 +66,7 @@ export async function readStored<T>(store: Store, parse: (name: string, text: st
 export async function writeStored(store: Store, name: string, text: string): Promise<void> {
   const head = headOf(store, name);
   const write = (body: object, configMap = head.metadata.name, more = {}) => {
-    const labels = { [NAME_LABEL]: name, 'app.kubernetes.io/managed-by': MANAGED_BY, ...more };
+    const labels = { [INVENTORY_LABEL]: name, 'app.kubernetes.io/managed-by': MANAGED_BY, ...more };
     return store.cluster.apply({ ...head, metadata: { ...head.metadata, name: configMap, labels }, ...body });
   };
   const packed = text.length > COMPRESS_FROM ? gzipSync(text, { level: 9 }) : undefined;
@@ -97,7 +97,7 @@ export async function deleteStored(store: Store, name: string): Promise<void> {
 
 /** Those of an earlier version, or of a run that was killed. */
 async function deleteParts({ cluster, stateNamespace }: Store, name: string, inUse: readonly string[]): Promise<void> {
-  const labelSelector = `${NAME_LABEL}=${name},${PART_LABEL}`;
+  const labelSelector = `${INVENTORY_LABEL}=${name},${PART_LABEL}`;
   for (const part of await cluster.list(CONFIG_MAP, { namespace: stateNamespace, labelSelector })) {
     if (!inUse.includes(part.metadata.name)) await cluster.delete(part);
   }

@@ -15,11 +15,18 @@ function tlsFlags({ enabled }: Tls, prefix: string, stem: string): v.Opt<string>
   return [v.when(enabled, `--${prefix}=${certFile(stem)}`), v.when(enabled, `--${prefix}-key=${keyFile(stem)}`)];
 }
 
+/** The settings whose defaults differ under Kuadrant. */
+export interface Scope {
+  readonly clusterWide: v.Opt<boolean>;
+  readonly supersedingHostSubsets: v.Opt<boolean>;
+  readonly tracing: v.Opt<NonNullable<AuthorinoOptions['tracing']>>;
+}
+
 /** @param several whether more than one pod may run */
-export function argsOf(options: Options, instance: Instance, several: v.Condition): v.Val<unknown[]> {
+export function argsOf(options: Options, instance: Instance, scope: Scope, several: v.Condition): v.Val<unknown[]> {
   const [listener, metrics] = [options.section('listener'), options.section('metrics')];
   const [kubeClient, redact] = [options.section('kubeClient'), options.section('logRedact')];
-  const tracing = options.value('tracing');
+  const { tracing } = scope;
   const endpoint = v.unlessEmpty(v.get(tracing, 'endpoint'));
   const address = (name: string, port: v.Opt<number>): v.Opt<string> =>
     v.when(v.isSet(port), v.text`--${name}=:${port}`);
@@ -31,10 +38,10 @@ export function argsOf(options: Options, instance: Instance, several: v.Conditio
   );
   return v.concat(
     [
-      v.when(v.not(options.value('clusterWide')), v.text`--watch-namespace=${instance.objects.namespace}`),
+      v.when(v.not(scope.clusterWide), v.text`--watch-namespace=${instance.objects.namespace}`),
       flag('auth-config-label-selector', v.unlessEmpty(options.value('authConfigLabelSelectors'))),
       flag('secret-label-selector', v.unlessEmpty(options.value('secretLabelSelectors'))),
-      v.when(options.value('supersedingHostSubsets'), '--allow-superseding-host-subsets'),
+      v.when(scope.supersedingHostSubsets, '--allow-superseding-host-subsets'),
       flag('log-level', options.value('logLevel')),
       flag('log-mode', options.value('logMode')),
       flag('timeout', listener.value('timeout')),

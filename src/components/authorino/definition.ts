@@ -3,9 +3,11 @@ import { and, each, eq, get, includes, isSet, not, unlessEmpty } from '../../val
 import { AUTHORINO_DIRECT_ONLY, authorinoSchema } from './options';
 import { type Context, enabledWithKuadrant, type SectionDefinition } from '../base/context';
 import { checkMode } from '../base/server';
+import { controllerServesKuadrant } from '../base/stand-in';
 import { direct } from './direct';
 import { type Instance, instanceOf } from './instance';
 import { operated, operatorSettings } from './operated';
+import { directUnderKuadrant } from './under-kuadrant';
 import { admitsKuadrant } from './selector';
 
 function check({ options, kuadrant }: Context<AuthorinoOptions>, { listenerTls, ports }: Instance): void {
@@ -47,6 +49,7 @@ export const authorino: SectionDefinition<AuthorinoOptions> = {
     const isDirect = context.options.fixed('mode') === 'direct';
     const instance = instanceOf(context, checkMode(context, 'authorino', AUTHORINO_DIRECT_ONLY), isDirect);
     check(context, instance);
-    return isDirect ? direct(context, instance) : operated(context, instance);
+    if (!isDirect) return operated(context, instance);
+    return (controllerServesKuadrant(context.stack) ? directUnderKuadrant : direct)(context, instance);
   },
 };

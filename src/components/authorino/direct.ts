@@ -9,8 +9,9 @@ import { account, type Grant } from '../base/rbac';
 import { scaleOf, serverParts } from '../base/server';
 import { crdsOf, healthOf } from '../base/traits';
 import { budgetOf, budgetPart, replicasOf, requirementsOf, resourcesOf } from '../base/workload';
-import { argsOf, volumesOf } from './container';
+import { argsOf, type Scope, volumesOf } from './container';
 import { commonParts, type Instance, METRICS, open } from './instance';
+import { CRDS as OPERATOR_CRDS } from './resource';
 import { servicePart } from './service';
 import { REVIEW_RULES, SERVER_ELECTION_RULES, SERVER_RULES } from './rbac';
 
@@ -47,9 +48,18 @@ function servicesOf(instance: Instance): Part[] {
   ];
 }
 
-/** The Deployment, Services and RBAC that authorino-operator would make. */
-export function direct(context: Context<AuthorinoOptions>, instance: Instance): Rendering {
+/**
+ * The Deployment, Services and RBAC that authorino-operator would make.
+ * @param kuadrant given under Kuadrant.
+ */
+export function direct(context: Context<AuthorinoOptions>, instance: Instance, kuadrant?: Scope): Rendering {
   const { options, stack } = context;
+  const scope = kuadrant ?? {
+    clusterWide: options.value('clusterWide'),
+    supersedingHostSubsets: options.value('supersedingHostSubsets'),
+    tracing: options.value('tracing'),
+  };
+  const crds = kuadrant ? OPERATOR_CRDS : CRDS;
   const { name, objects, ports } = instance;
   const scale = scaleOf(options, replicasOf(options, stack.value('highAvailability')));
   const { volumes, mounts } = volumesOf(options, instance);
@@ -58,9 +68,10 @@ export function direct(context: Context<AuthorinoOptions>, instance: Instance): 
   const probe = (path: string) => ({ httpGet: { path, port: ports.healthz }, timeoutSeconds: 3 });
 
   const parts = [
-    ...crdParts(context, { ...objects.identity, instance: 'authorino' }, CRDS),
-    ...account(objects, 'server', serviceAccountName, grantsOf(instance, options.value('clusterWide'))),
-    ...commonParts(context, instance),
+    ...crdParts(context, { ...objects.identity, instance: 'authorino' }, crds),
+    ...account(objects, 'server', serviceAccountName, grantsOf(instance, scope.clusterWide)),
+    // Under Kuadrant the network policy must also hold for the operator's pods, while ours replace them.
+    ...commonParts(context, instance, kuadrant && instance.selector),
     ...servicesOf(instance),
     ...serverParts(objects, options, stack, {
       name,
@@ -70,7 +81,7 @@ export function direct(context: Context<AuthorinoOptions>, instance: Instance): 
         name: 'authorino',
         image: instance.image,
         imagePullPolicy: v.orElse(instance.imagePullPolicy, 'Always'),
-        args: v.unlessEmpty(argsOf(options, instance, v.gt(scale.most, 1))),
+        args: v.unlessEmpty(argsOf(options, instance, scope, v.gt(scale.most, 1))),
         ports: Object.entries(ports).map(([name, port]) => v.when(v.isSet(open(port)), { name, containerPort: port })),
         resources: resourcesOf(options, RESOURCES),
         volumeMounts: mounts,
@@ -88,7 +99,7 @@ export function direct(context: Context<AuthorinoOptions>, instance: Instance): 
       version: objects.identity.version as string,
       namespace: objects.namespace as string,
       images: [instance.image as string],
-      crds: CRDS,
+      crds,
       health: healthOf(['AuthConfig']),
       requires: requirementsOf(parts),
     }),

@@ -1,7 +1,7 @@
 import type { AuthorinoOptions, OperatorOptions } from '../../../imports/options';
 import type { Part, Rendering } from '../../tree/definition';
 import { KEEP_ANNOTATIONS } from '../../core/keep';
-import { dig, type StringMap } from '../../core/manifest';
+import type { StringMap } from '../../core/manifest';
 import { Phase } from '../../core/phase';
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';
@@ -17,55 +17,16 @@ import { crdParts } from '../base/crds';
 import { Objects } from '../base/objects';
 import { MANAGER, MANAGER_RESOURCES, operatorIdentity, operatorParts, relatedImage } from '../base/operator';
 import { ownOperator, warnUnscheduled } from '../base/server';
-import { crdsOf, healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
+import { healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
 import { budgetOf, budgetPart, flag, requirementsOf, variable } from '../base/workload';
-import { volumesWithCaBundle } from './ca-bundle';
 import { commonParts, type Instance, METRICS, type Tls } from './instance';
 import { OPERATOR_GRANTS } from './rbac';
+import { CRDS, KIND, kuadrantFields, OPERATOR, specOf, TYPE } from './resource';
 import { servicePart } from './service';
 import { TAGS } from './versions';
 
-const NAME = 'authorino-operator';
-const KIND = { group: 'operator.authorino.kuadrant.io', kind: 'Authorino' };
-const CRDS = crdsOf('Authorino', 'AuthConfig');
+const NAME = OPERATOR.name;
 const SELECTOR = { 'control-plane': NAME };
-
-/** Only what the user set and what Kuadrant needs: anything more would restart the pods of an install we take over. */
-function specOf({ options, stack, kuadrant }: Context<AuthorinoOptions>, instance: Instance, namesImage: v.Condition) {
-  const [listener, oidc, metrics] = [
-    options.section('listener'),
-    options.section('oidcServer'),
-    options.section('metrics'),
-  ];
-  // Always stated, since the operator takes a missing `enabled` as true.
-  const tls = ({ enabled, secret }: Tls): object => ({
-    enabled,
-    certSecretRef: v.when(v.isSet(secret), { name: secret }),
-  });
-  return {
-    image: v.when(namesImage, instance.image, options.value('image')),
-    imagePullPolicy: instance.imagePullPolicy,
-    replicas: v.orElse(options.value('replicas'), v.when(stack.value('highAvailability'), 2)),
-    clusterWide: v.orElse(options.value('clusterWide'), v.when(kuadrant, true)),
-    supersedingHostSubsets: v.orElse(options.value('supersedingHostSubsets'), v.when(kuadrant, true)),
-    authConfigLabelSelectors: options.value('authConfigLabelSelectors'),
-    secretLabelSelectors: options.value('secretLabelSelectors'),
-    evaluatorCacheSize: options.value('evaluatorCacheSize'),
-    logLevel: options.value('logLevel'),
-    logMode: options.value('logMode'),
-    listener: {
-      ports: v.unlessEmpty({ grpc: instance.givenGrpcPort, http: listener.section('ports').value('http') }),
-      timeout: listener.value('timeout'),
-      maxHttpRequestBodySize: listener.value('maxHttpRequestBodySize'),
-      tls: tls(instance.listenerTls),
-    },
-    oidcServer: { port: oidc.value('port'), tls: tls(instance.oidcTls) },
-    healthz: v.unlessEmpty({ port: options.section('healthz').value('port') }),
-    metrics: v.unlessEmpty({ port: metrics.value('port'), deep: metrics.value('deep') }),
-    tracing: options.value('tracing'),
-    volumes: volumesWithCaBundle(options, instance),
-  };
-}
 
 function logFlags(own: Settings<OperatorOptions>): v.Opt<string>[] {
   return [flag('log-level', own.value('logLevel')), flag('log-mode', own.value('logMode'))];
@@ -131,7 +92,7 @@ export function operated(context: Context<AuthorinoOptions>, instance: Instance)
     ...commonParts(context, instance, selector),
     servingService(instance, 'authorization', instance.listenerTls),
     servingService(instance, 'oidc', instance.oidcTls),
-    objects.part('resource', Phase.WORKLOADS, { apiVersion: `${KIND.group}/v1beta1`, kind: KIND.kind, name, spec }),
+    objects.part('resource', Phase.WORKLOADS, { ...TYPE, name, spec }),
     budgetPart('budget', objects, { name, phase: Phase.WORKLOADS }, budget, selector),
   ];
 
@@ -140,9 +101,6 @@ export function operated(context: Context<AuthorinoOptions>, instance: Instance)
     describe: () => {
       const namespace = objects.namespace as string;
       const service = (name: string, ...all: v.Val<number>[]) => ({ name, ports: all.filter(Boolean) as number[] });
-      // kuadrant-operator writes these back, even empty, wherever we leave them out.
-      const echoed = ['tracing', 'volumes', 'metrics', 'healthz', 'listener/ports'];
-      const pointers = echoed.filter((path) => !dig(spec, ...path.split('/'))).map((path) => `/spec/${path}`);
       return {
         version: tag as string,
         namespace: namespaceOf(stack) as string,
@@ -167,7 +125,7 @@ export function operated(context: Context<AuthorinoOptions>, instance: Instance)
             ],
           },
         ],
-        foreignFields: kuadrant === true ? [{ ...KIND, name, namespace, pointers, manager: 'kuadrant-operator' }] : [],
+        foreignFields: kuadrant === true ? [kuadrantFields(spec, instance)] : [],
         requires: requirementsOf(parts),
         olmPackage: NAME,
         conflicts: SELF_MANAGED_KUADRANT,

@@ -8,6 +8,7 @@ import type { Settings } from '../../values/settings';
 import { releaseIn } from '../release';
 import type { Context } from './context';
 import type { Objects } from './objects';
+import { controllerServesKuadrant } from './stand-in';
 import { deployment, fixedId, SCHEDULING, type Workload } from './workload';
 
 interface ModeOptions {
@@ -26,6 +27,8 @@ export function unlessControlPlane(stack: Settings<StackOptions>, server: string
     ? ` Kuadrant ${release.version} deploys ${server}-operator itself, so for any but the first of these, also remove release.`
     : '';
 }
+
+const BY_CONTROLLER = 'set controller.image and install the output of --format controller';
 
 /** Refuses what the chosen mode, or Kuadrant, cannot do. Returns the instance's name. */
 export function checkMode<Options extends ModeOptions>(
@@ -50,13 +53,22 @@ export function checkMode<Options extends ModeOptions>(
   const without = (keys: readonly string[]): string =>
     keys.length > 0 ? ` and remove ${keys.map((key) => `${server}.${key}`).join(', ')}` : '';
   const toDirect = `${server}.mode: direct${without(hasOperator ? ['operator'] : [])}`;
+  const served = controllerServesKuadrant(stack);
+  // Neither a chart's values nor a construct's own props can bring the controller.
+  const offered = !served && kuadrant === true && stack.atSynthesis(server as keyof StackOptions) !== undefined;
   if (isDirect) {
     const toOperator = `mode: operator${without(given)}`;
     options.refuse(
-      kuadrant,
+      v.and(kuadrant, !served),
       'mode',
       `direct mode cannot run together with kuadrant-operator, which needs ${server}-operator to act on the resource that it writes and to report its status. Without that, policies are never enforced`,
-      `Use ${toOperator}, or set ${alone}.${caveat}`,
+      `Use ${toOperator}, or set ${alone}.${offered ? ` To have umbrella controller do that operator's job, ${BY_CONTROLLER}.` : ''}${caveat}`,
+    );
+    options.refuse(
+      served && caveat !== '',
+      'mode',
+      `Kuadrant ${releaseIn(stack)?.version} deploys ${server}-operator itself, which would overwrite a direct server`,
+      `Use ${toOperator}, or remove release.`,
     );
     options.refuse(
       hasOperator,
@@ -72,11 +84,15 @@ export function checkMode<Options extends ModeOptions>(
       ? `, or move it under ${server}.operator if you mean the operator's own pod`
       : '';
     options.refuse(v.not(kuadrant), key, message, `Set ${toDirect}${move}.`);
+    const underKuadrant =
+      served || offered
+        ? ` To have it under Kuadrant, set ${toDirect}, ${served ? 'and install the output of --format controller' : `then ${BY_CONTROLLER}`}.`
+        : '';
     options.refuse(
       kuadrant,
       key,
-      `${message}, and Kuadrant needs that operator`,
-      `Remove it${move}. To have it on a server without Kuadrant, set ${alone} and ${toDirect}.${caveat}`,
+      underKuadrant ? message : `${message}, and Kuadrant needs that operator`,
+      `Remove it${move}.${underKuadrant} To have it on a server without Kuadrant, set ${alone} and ${toDirect}.${caveat}`,
     );
   }
   return name;

@@ -3,9 +3,11 @@ import { and, isSet, unlessEmpty } from '../../values';
 import { LIMITADOR_DIRECT_ONLY, limitadorSchema } from './options';
 import { enabledWithKuadrant, type SectionDefinition } from '../base/context';
 import { checkMode } from '../base/server';
+import { controllerServesKuadrant } from '../base/stand-in';
 import { direct } from './direct';
 import { instanceOf } from './instance';
 import { operated, operatorSettings } from './operated';
+import { directUnderKuadrant } from './under-kuadrant';
 
 export const limitador: SectionDefinition<LimitadorOptions> = {
   name: 'limitador',
@@ -30,6 +32,7 @@ export const limitador: SectionDefinition<LimitadorOptions> = {
     );
     const isDirect = options.fixed('mode') === 'direct';
     const instance = instanceOf(context, checkMode(context, 'limitador', LIMITADOR_DIRECT_ONLY), isDirect);
-    return isDirect ? direct(context, instance) : operated(context, instance);
+    if (!isDirect) return operated(context, instance);
+    return (controllerServesKuadrant(context.stack) ? directUnderKuadrant : direct)(context, instance);
   },
 };

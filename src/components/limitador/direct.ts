@@ -11,7 +11,7 @@ import { budgetPart, literal, replicasOf, requirementsOf } from '../base/workloa
 import { budgetFor, checkScale, type Instance, policyPart, serverMonitor } from './instance';
 
 const CONFIG_FOLDER = '/home/limitador/etc';
-const CONFIG_FILE = 'limitador-config.yaml';
+export const CONFIG_FILE = 'limitador-config.yaml';
 const DATA_FOLDER = '/var/lib/limitador/data';
 const REDIS_URL = 'LIMITADOR_OPERATOR_REDIS_URL';
 const RESOURCES = { requests: { cpu: '250m', memory: '32Mi' }, limits: { cpu: '500m', memory: '64Mi' } };
@@ -25,20 +25,30 @@ function pair(name: string, value: v.Opt<string | number>): v.Opt<string>[] {
   return [v.when(v.isSet(value), `--${name}`), v.when(v.isSet(value), literal(value))];
 }
 
+/** What kuadrant-operator would have limitador-operator put on the command line. */
+export interface FromKuadrant {
+  readonly metricLabelsDefault: string;
+  readonly tracingEndpoint?: string;
+}
+
 /** The order matters: flags, the limits file, the storage, and then the storage's own flags. */
-function argsOf(options: Settings<LimitadorOptions>, { ports, storage, disk, redis }: Instance): v.Opt<string>[] {
+function argsOf(
+  options: Settings<LimitadorOptions>,
+  { ports, storage, disk, redis }: Instance,
+  kuadrant?: FromKuadrant,
+): v.Opt<string>[] {
   const cached = v.get(storage, 'redis-cached');
   const verbosity = options.value('verbosity');
   return [
     ...pair('rate-limit-headers', options.value('rateLimitHeaders')),
     v.when(v.eq(options.value('telemetry'), 'exhaustive'), '--limit-name-in-labels'),
-    ...pair('tracing-endpoint', v.get(options.value('tracing'), 'endpoint')),
+    ...pair('tracing-endpoint', kuadrant?.tracingEndpoint ?? v.get(options.value('tracing'), 'endpoint')),
     ...VERBOSITY.map((flag, level) => flag && v.when(v.eq(verbosity, level), flag)),
     '--http-port',
     v.text`${ports.http}`,
     '--rls-port',
     v.text`${ports.grpc}`,
-    ...pair('metric-labels-default', options.value('metricLabelsDefault')),
+    ...pair('metric-labels-default', kuadrant?.metricLabelsDefault ?? options.value('metricLabelsDefault')),
     `${CONFIG_FOLDER}/${CONFIG_FILE}`,
     v.when(redis, v.when(v.isSet(cached), 'redis_cached', 'redis'), v.when(disk, 'disk', 'memory')),
     v.when(redis, `$(${REDIS_URL})`),
@@ -72,13 +82,18 @@ function claimPart({ objects, workload, storage, disk, selector }: Instance): Pa
   });
 }
 
-/** The Deployment, Service, configuration and claim that limitador-operator would make. */
-export function direct(context: Context<LimitadorOptions>, instance: Instance): Rendering {
+export const configMapOf = ({ name }: Instance): string => `limitador-limits-config-${name}`;
+
+/**
+ * The Deployment, Service, configuration and claim that limitador-operator would make.
+ * @param kuadrant given under Kuadrant, where the controller writes the limits.
+ */
+export function direct(context: Context<LimitadorOptions>, instance: Instance, kuadrant?: FromKuadrant): Rendering {
   const { options, stack } = context;
   const { workload: name, objects, ports, selector, disk } = instance;
   const scale = scaleOf(options, replicasOf(options, instance.spread));
   checkScale(context, instance, scale.most);
-  const config = `limitador-limits-config-${instance.name}`;
+  const config = configMapOf(instance);
   const place = { name, phase: Phase.WORKLOADS, labels: selector };
   const probe = (timeoutSeconds: number) => ({
     httpGet: { path: '/status', port: ports.http, scheme: 'HTTP' },
@@ -91,12 +106,13 @@ export function direct(context: Context<LimitadorOptions>, instance: Instance): 
 
   const parts = [
     // No checksum on the pods and no subPath: the server reloads this file, and a restart would reset its counters.
-    objects.part('limits', Phase.CONFIG, {
+    // Under Kuadrant it waits for the server's phase, in which the operator is stopped if it made this before.
+    objects.part('limits', kuadrant ? Phase.WORKLOADS : Phase.CONFIG, {
       apiVersion: 'v1',
       kind: 'ConfigMap',
       name: config,
       labels: selector,
-      data: { [CONFIG_FILE]: limitsFile(instance) },
+      data: kuadrant ? undefined : { [CONFIG_FILE]: limitsFile(instance) },
     }),
     policyPart(context, instance),
     claimPart(instance),
@@ -124,7 +140,7 @@ export function direct(context: Context<LimitadorOptions>, instance: Instance): 
         image: instance.image,
         imagePullPolicy: v.orElse(stack.value('imagePullPolicy'), 'IfNotPresent'),
         command: ['limitador-server'],
-        args: argsOf(options, instance),
+        args: argsOf(options, instance, kuadrant),
         ports: Object.entries(ports).map(([name, containerPort]) => ({ name, containerPort, protocol: 'TCP' })),
         resources: v.orElse(instance.resources, RESOURCES),
         volumeMounts: [

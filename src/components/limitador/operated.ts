@@ -5,21 +5,19 @@ import type { StringMap } from '../../core/manifest';
 import { Phase } from '../../core/phase';
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';
-import { type Context, imageOf, namespaceOf, type OperatorSettings, pullSecretsOf, tagOf } from '../base/context';
+import { type Context, imageOf, namespaceOf, type OperatorSettings, tagOf } from '../base/context';
 import { crdParts } from '../base/crds';
 import { Objects } from '../base/objects';
 import { MANAGER, MANAGER_RESOURCES, operatorIdentity, operatorParts, relatedImage } from '../base/operator';
 import { allow, EVENTS, MANAGE, managerGrants, reconcile } from '../base/rbac';
 import { ownOperator, warnUnscheduled } from '../base/server';
-import { crdsOf, healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
+import { healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
 import { requirementsOf, variable } from '../base/workload';
-import { budgetFor, checkScale, type Instance, policyPart, serverMonitor } from './instance';
+import { checkScale, type Instance, policyPart, serverMonitor } from './instance';
+import { CRDS, KIND, kuadrantFields, OPERATOR, replicasIn, resourcePart, takesSharedAffinity } from './resource';
 import { TAGS } from './versions';
 
-const NAME = 'limitador-operator';
-const DEPLOYMENT = `${NAME}-controller-manager`;
-const KIND = { group: 'limitador.kuadrant.io', kind: 'Limitador' };
-const CRDS = crdsOf('Limitador');
+const { name: NAME, deployment: DEPLOYMENT } = OPERATOR;
 const UPSTREAM_LABELS = { 'control-plane': 'controller-manager' };
 
 const GRANTS = managerGrants(
@@ -34,44 +32,6 @@ const GRANTS = managerGrants(
   ],
   [allow('', 'configmaps leases', MANAGE), allow('coordination.k8s.io', 'configmaps leases', MANAGE), EVENTS],
 );
-
-/** Only what the user set: anything more would restart the pods of an install we take over, and reset its counters. */
-function specOf(context: Context<LimitadorOptions>, instance: Instance, namesImage: v.Condition): object {
-  const { options, stack, kuadrant } = context;
-  const replicas = v.orElse(options.value('replicas'), v.when(instance.spread, 2));
-  checkScale(context, instance, v.orElse(replicas, 1));
-  const budget = budgetFor(context, v.orElse(replicas, 1));
-  const port = (name: 'http' | 'grpc'): unknown =>
-    v.unlessEmpty({ port: options.section('listener').section(name).value('port') });
-  // The resource has no topology spread, so anti-affinity stands in for it.
-  const apart = ['kubernetes.io/hostname', 'topology.kubernetes.io/zone'].map((topologyKey) => ({
-    weight: 100,
-    podAffinityTerm: { topologyKey, labelSelector: { matchLabels: instance.selector } },
-  }));
-  const spread = { podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: apart } };
-  // The resource takes no tolerations. Sent to tainted nodes without them, the pod would never start.
-  const scheduling = stack.section('scheduling');
-  const untainted = v.not(v.isSet(v.unlessEmpty(scheduling.value('tolerations'))));
-  const inherited = v.merge(v.when(instance.spread, spread), v.when(untainted, scheduling.value('affinity')));
-  warnUnscheduled(stack, 'limitador', { takesAffinity: untainted });
-  return {
-    image: v.when(namesImage, instance.image, instance.givenImage),
-    imagePullSecrets: v.orElse(v.unlessEmpty(options.value('imagePullSecrets')), pullSecretsOf(stack)),
-    replicas,
-    affinity: v.orElse(v.unlessEmpty(options.value('affinity')), v.unlessEmpty(inherited)),
-    resourceRequirements: instance.resources,
-    pdb: v.when(budget.enabled, budget.bounds),
-    listener: v.unlessEmpty({ http: port('http'), grpc: port('grpc') }),
-    storage: v.unlessEmpty(instance.storage),
-    // Under Kuadrant even an empty list would fight its operator, and wipe every limit when forced.
-    limits: v.when(v.and(v.not(kuadrant), v.isSet(options.value('limits'))), instance.limits),
-    metricLabelsDefault: options.value('metricLabelsDefault'),
-    rateLimitHeaders: options.value('rateLimitHeaders'),
-    telemetry: options.value('telemetry'),
-    tracing: options.value('tracing'),
-    verbosity: options.value('verbosity'),
-  };
-}
 
 function logVariables(own: Settings<OperatorOptions>): v.Opt<object>[] {
   return [variable('LOG_LEVEL', own.value('logLevel')), variable('LOG_MODE', own.value('logMode'))];
@@ -107,13 +67,15 @@ export function operated(context: Context<LimitadorOptions>, instance: Instance)
     }),
   );
 
-  const spec = specOf(context, instance, operator.namesImage);
+  checkScale(context, instance, v.orElse(replicasIn(options, instance), 1));
+  const resource = resourcePart(context, instance, operator.namesImage);
+  warnUnscheduled(stack, 'limitador', { takesAffinity: takesSharedAffinity(stack) });
   const parts = [
     ...crdParts(context, identity, CRDS),
     ...operator.parts,
     policyPart(context, instance, instance.selector),
     serverMonitor(context, instance, instance.selector),
-    objects.part('resource', Phase.WORKLOADS, { apiVersion: `${KIND.group}/v1alpha1`, kind: KIND.kind, name, spec }),
+    resource,
   ];
 
   return {
@@ -122,8 +84,6 @@ export function operated(context: Context<LimitadorOptions>, instance: Instance)
       const namespace = objects.namespace as string;
       const { 'app.kubernetes.io/version': _, ...labels } = standardLabels(objects.identity);
       const podLabels = { ...instance.selector, ...labels, 'app.kubernetes.io/managed-by': NAME } as StringMap;
-      const owned = ['limits', 'metricLabelsDefault', ...(options.fixed('tracing') ? [] : ['tracing'])];
-      const pointers = owned.map((field) => `/spec/${field}`);
       return {
         version: tag as string,
         namespace: namespaceOf(stack) as string,
@@ -142,7 +102,7 @@ export function operated(context: Context<LimitadorOptions>, instance: Instance)
             claim: instance.disk === true ? workload : undefined,
           },
         ],
-        foreignFields: kuadrant === true ? [{ ...KIND, name, namespace, pointers, manager: 'kuadrant-operator' }] : [],
+        foreignFields: kuadrant === true ? [kuadrantFields(options, instance)] : [],
         requires: requirementsOf(parts),
         olmPackage: NAME,
         conflicts: SELF_MANAGED_KUADRANT,

@@ -142,7 +142,7 @@ function traitsOf(
   return {
     ...builtIn,
     ...(runsOperator && { images: [...new Set(imagesOf(parts))] }),
-    ...(crds.length > 0 && builtIn.olmPackage !== undefined && { crds }),
+    ...(crds.length > 0 && (builtIn.olmPackage ?? builtIn.standIn) !== undefined && { crds }),
   };
 }
 

@@ -22,6 +22,7 @@ import { Component } from '../base/component';
 import { manifestsAt } from '../base/files';
 import { pinNetworkPolicies } from '../base/peers';
 import { validated } from '../base/resolved-options';
+import { refuseInStockApp } from '../base/stand-in';
 import { warnInStockApp } from '../base/warnings';
 import type { DnsOperator } from '../dns-operator';
 import type { KuadrantOperator } from '../kuadrant-operator';
@@ -104,6 +105,7 @@ export class KuadrantStack extends Chart {
     ]);
     if (options.patches) applyPatches(this.node.path, options, [...this.#members.values(), ...this.#tenants.values()]);
     charts.dropEmpty();
+    refuseInStockApp(this, [...this.#members.values()]);
     warnInStockApp(this, () => [...this.#members.values(), ...this.#tenants.values()]);
     this.node.addValidation({
       validate: () => [...this.#hosted.values()].flatMap((each) => this.#removal(each) ?? []),

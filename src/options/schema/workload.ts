@@ -138,7 +138,7 @@ export const direct = {
 export const directSchema = object('Settings of a server.', { ...workload, ...direct }, { title: 'ServerOptions' });
 
 export const mode = choice(
-  'Run it through its operator, or as a plain Deployment. Kuadrant needs the operator.',
+  'Run it through its operator, or as a plain Deployment. Kuadrant needs the operator, or `controller`.',
   ['operator', 'direct'],
   { default: 'operator' },
 );
