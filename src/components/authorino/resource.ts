@@ -6,6 +6,7 @@ import * as v from '../../values';
 import type { Context } from '../base/context';
 import { crdsOf } from '../base/traits';
 import { volumesWithCaBundle } from './ca-bundle';
+import type { Scope } from './container';
 import type { Instance, Tls } from './instance';
 
 export const OPERATOR = { name: 'authorino-operator', deployment: 'authorino-operator' };
@@ -13,12 +14,17 @@ export const KIND = { group: 'operator.authorino.kuadrant.io', kind: 'Authorino'
 export const TYPE = { apiVersion: `${KIND.group}/v1beta1`, kind: KIND.kind };
 export const CRDS = crdsOf('Authorino', 'AuthConfig');
 
+interface Spec extends Pick<Scope, 'clusterWide' | 'supersedingHostSubsets'> {
+  readonly replicas: v.Opt<number>;
+  readonly [field: string]: unknown;
+}
+
 /** Only what the user set and what Kuadrant needs: anything more would restart the pods of an install we take over. */
 export function specOf(
   { options, stack, kuadrant }: Context<AuthorinoOptions>,
   instance: Instance,
   namesImage: v.Condition,
-) {
+): Spec {
   const [listener, oidc, metrics] = [
     options.section('listener'),
     options.section('oidcServer'),
