@@ -43,28 +43,34 @@ link oldest 3 helm
 environment runtimes lua=5.1 redis-server=8 openssl=3
 link runtimes '' lua redis-server openssl
 
-# conda-forge's Prometheus has no promtool, so this unpacks Debian's or Ubuntu's. That needs no root.
-debian_prometheus() {
-  local prefix=$root/debian-prometheus package
-  if [[ ! -x $prefix/usr/bin/promtool ]]; then
-    echo "Installing prometheus" >&2
+environment images skopeo=1.22.0 crane=0.21.6
+link images '' skopeo crane
+
+# Unpacks packages of Debian's or Ubuntu's, which needs no root.
+# debian NAME PATTERN_OF_PACKAGES PROGRAM...
+debian() {
+  local name=$1 prefix=$root/debian-$1 pattern=$2 package
+  shift 2
+  if ! command -v apt-get >/dev/null; then
+    command -v "$1" >/dev/null || echo "install-tools.sh: there is no apt-get. Put $* on PATH yourself." >&2
+    return
+  fi
+  if [[ ! -x $prefix/usr/bin/$1 ]]; then
+    echo "Installing $name" >&2
     rm -rf "$prefix"
     mkdir -p "$prefix/lists/partial"
     local own=(-qq -o "Dir::State::Lists=$prefix/lists" -o "Dir::Cache=$prefix/cache" -o Debug::NoLocking=true)
     apt-get "${own[@]}" update >&2
-    # Later releases have promtool in a package of its own.
-    for package in $(apt-cache "${own[@]}" search --names-only '^(prometheus|promtool)$' | cut -d' ' -f1); do
+    for package in $(apt-cache "${own[@]}" search --names-only "$pattern" | cut -d' ' -f1); do
       (cd "$prefix" && apt-get "${own[@]}" download "$package" >&2 && dpkg-deb --extract "$package"_*.deb .)
     done
     rm -rf "$prefix"/{lists,cache,*.deb}
   fi
-  link debian-prometheus/usr '' prometheus promtool
+  link "debian-$name/usr" '' "$@"
 }
 
-if command -v apt-get >/dev/null; then
-  debian_prometheus
-elif ! command -v promtool >/dev/null; then
-  echo "install-tools.sh: there is no apt-get. Put prometheus and promtool on PATH yourself." >&2
-fi
+# conda-forge's Prometheus has no promtool. Debian's later releases have it in a package of its own.
+debian prometheus '^(prometheus|promtool)$' promtool prometheus
+debian registry '^docker-registry$' docker-registry
 
 echo "$root/bin"
