@@ -1,11 +1,13 @@
-// The second half of `npm run build`: shortens the command's start, as src/cli/bundle.ts says, and turns the CEL parser
-// into CommonJS, so that the checks run under jest.
+// The second half of `npm run build`: shortens the command's start, as src/cli/bundle.ts says, turns the CEL parser
+// into CommonJS, so that the checks run under jest, and makes the one file that the controller's image holds.
 import { spawnSync } from 'node:child_process';
 import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, posix, resolve } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { allModels, attributesOf } from '../src/checks/kubernetes/models';
 import { bundleFile } from '../src/cli/bundle';
+import { PROGRAM } from '../src/synth/controller/image';
 
 const ROOT = resolve(__dirname, '..');
 const LIB = resolve(process.argv[2] ?? join(ROOT, 'lib'));
@@ -42,6 +44,27 @@ const leaveCommands: Plugin = {
         ? { path: `./commands/${path.slice(2)}`, external: true }
         : undefined,
     );
+  },
+};
+
+/** The image runs one command, and has no node_modules from which to read the models of Kubernetes' kinds. */
+const controllerOnly: Plugin = {
+  name: 'controller-only',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^\.\// }, ({ path, importer }) =>
+      importer === join(ROOT, 'src/cli/commands/index.ts') && path !== './controller' ? { path: 'other', namespace: 'command' } : undefined,
+    );
+    onLoad({ filter: /^other$/, namespace: 'command' }, () => ({
+      contents: `throw Object.assign(new Error('This image has only the command "controller".'), { exitCode: 2 });`,
+    }));
+    onLoad({ filter: /checks.kubernetes.models\.ts$/ }, () => {
+      const fieldsOf = (model: string) => attributesOf(model).map((it) => [it.baseName, it.type, it.format]);
+      const models = Object.fromEntries(allModels().map((model) => [model, fieldsOf(model)]));
+      const contents = `const models = ${JSON.stringify(models)};
+        export const hasModel = (model) => Object.hasOwn(models, model);
+        export const attributesOf = (model) => models[model].map(([baseName, type, format]) => ({ baseName, type, format }));`;
+      return { contents };
+    });
   },
 };
 
@@ -105,7 +128,16 @@ async function main(): Promise<void> {
     plugins: [leaveOut],
   });
   await bundle('src/checks/cel/library.ts', join(LIB, 'src/checks/cel/library.js'), {});
+  await bundle('src/cli/main.ts', join(LIB, PROGRAM), {
+    alias: { yaml: require.resolve('yaml') },
+    // Only an app needs the one, and only a kubeconfig with an `auth-provider` the other.
+    external: ['cdk8s-plus-28', '@kubernetes/client-node'],
+    // Users commit this file, and read its diffs and stack traces.
+    lineLimit: 200,
+    plugins: [controllerOnly],
+  });
   escapeBeyondAscii(bundleFile(CLI));
+  escapeBeyondAscii(join(LIB, PROGRAM));
   compactCrds();
   cache();
 }

@@ -76,6 +76,8 @@ export interface Schema {
   readonly 'x-default'?: string;
   /** The `mode` of its component that an option needs. Set it with `onlyInMode`. */
   readonly 'x-mode'?: string;
+  /** On a top-level option that no template reads: a chart knows of it only if its stack sets it. */
+  readonly 'x-outside-charts'?: boolean;
   /** The title of the type that a recursive field holds, which OpenAPI cannot say. Ours, and left out of CRDs. */
   readonly 'x-recursive'?: string;
 }

@@ -2,7 +2,7 @@ import { Command, CommanderError } from 'commander';
 import type { UmbrellaError } from '../core/finding';
 import { COMMANDS } from './commands';
 import type { Io } from './io';
-import { packageInfo } from './package-info';
+import { packageInfo } from '../core/package-info';
 
 const EPILOGUE = `
 Start with:

@@ -40,8 +40,12 @@ export const FORMATS = {
     load: () => (require('./olm') as typeof import('./olm')).writeOlm,
     reviewer: () => (require('./olm/review') as typeof import('./olm/review')).reviewOlm,
   },
+  controller: {
+    summary: 'a controller that runs the stack in the cluster, its Dockerfile and its OLM bundle',
+    load: () => (require('./controller') as typeof import('./controller')).writeController,
+  },
 } satisfies Record<FormatName, Format>;
 
 // Spelled out, since `keyof typeof FORMATS` would draw the writers' private types into the public API.
 /** What the output is written as. */
-export type FormatName = 'yaml' | 'kustomize' | 'helm' | 'argocd' | 'flux' | 'olm';
+export type FormatName = 'yaml' | 'kustomize' | 'helm' | 'argocd' | 'flux' | 'olm' | 'controller';

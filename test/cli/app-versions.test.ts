@@ -1,5 +1,5 @@
 import { refuseOtherVersions } from '../../src/cli/app/versions';
-import { packageInfo } from '../../src/cli/package-info';
+import { packageInfo } from '../../src/core/package-info';
 import { scratch, spawnUmbrella } from '../support/cli';
 
 const [major = 0, minor = 0] = packageInfo().version.split('.').map(Number);

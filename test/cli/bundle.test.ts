@@ -51,7 +51,8 @@ async function expectAsFromSource(stack: string, ...flags: string[]) {
   return expected.status;
 }
 
-test.each(Object.keys(FORMATS))('the bundle writes what the source does: %s', async (format) => {
+// The source has no image to write until it is built.
+test.each(Object.keys(FORMATS).filter((format) => format !== 'controller'))('the bundle writes what the source does: %s', async (format) => {
   expect(
     await expectAsFromSource(format === 'olm' ? 'containerRegistry: r.example/a' : STACK, '--format', format),
   ).toBe(0);

@@ -7,7 +7,11 @@ import { FORMATS } from '../../src/synth/formats';
 import { readTree, scratch, umbrella, writeTree } from '../support/cli';
 import { LEAN } from '../support/gitops';
 
-const BASE = { ...LEAN, containerRegistry: 'registry.example.com/team' };
+// The image's files exist only after a build.
+jest.mock('../../src/synth/controller/image', () => ({ imageFiles: () => [] }));
+
+const REGISTRY = 'registry.example.com/team';
+const BASE = { ...LEAN, containerRegistry: REGISTRY, controller: { image: `${REGISTRY}/umbrella:1` } };
 const TENANTS = ['billing', 'research', 'payments', 'support'];
 
 const policy = (name: string, route = name, namespace = 'shop') => ({
@@ -98,7 +102,7 @@ describe('a script', () => {
     }
   });
 
-  test.each(['helm', 'flux', 'olm'])(
+  test.each(['helm', 'flux', 'olm', 'controller'])(
     'may change between yaml and %s in silence',
     async (format) => {
       expect(await synth({}, '--format', format)).toMatchObject(SILENT);

@@ -95,7 +95,8 @@ describe('umbrella synth', () => {
     expect(stderr.match(/^.*installCRDs.*$/gm)).toEqual(['warning: umbrella.yaml:2: installCRDs: is deprecated']);
   });
 
-  test.each(Object.keys(FORMATS))(
+  // The controller's resource can name no file.
+  test.each(Object.keys(FORMATS).filter((format) => format !== 'controller'))(
     'reads paths relative to the stack file, and keeps them out of %s',
     async (format) => {
       const crds = toYamlStream(['dnsrecords.kuadrant.io', 'dnshealthcheckprobes.kuadrant.io'].map(loadCrd));

@@ -74,7 +74,8 @@ describe.each([
   });
 });
 
-test.each(Object.entries(FORMATS))('--format %s carries the markers', (name, format) => {
+// The controller's output holds the options, and not the objects.
+test.each(Object.entries(FORMATS).filter(([name]) => name !== 'controller'))('--format %s carries the markers', (name, format) => {
   const app = appWith({}, { gitops: GITOPS, kuadrantOperator: { enabled: name === 'olm' } });
   const documents = [...render({ apps: [app], plans: buildPlans(app) }, format, () => undefined)].flatMap(([, text]) =>
     text.split(/^---$/m),

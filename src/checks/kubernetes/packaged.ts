@@ -1,18 +1,8 @@
 /** The schemas of Kubernetes' own kinds, from the models that the official client generates from its OpenAPI document. */
-import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { groupOf } from '../../core/manifest';
-import { loadLibrary } from '../lib/library';
 import { addedIn, DROPPED, PACKAGED_MINOR } from './history';
+import { attributesOf, hasModel } from './models';
 import { type FieldType, type KubernetesSchemas, scalarOf, type Struct } from './types';
-
-const CLIENT = '@kubernetes/client-node';
-
-interface Attribute {
-  readonly baseName: string;
-  readonly type: string;
-  readonly format: string;
-}
 
 /** The client calls these strings, and the API server reads them as quantities, which may be numbers too. */
 const QUANTITIES = new RegExp(
@@ -29,21 +19,6 @@ const QUANTITIES = new RegExp(
 /** The client gives no format for the values of a map. */
 const BYTES = /^(Secret\.data|ConfigMap\.binaryData)$/;
 
-let folder: string | undefined;
-
-function fileOf(model: string): string {
-  folder ??= loadLibrary(CLIENT, () => join(dirname(require.resolve('@kubernetes/client-node')), 'gen/models'));
-  return join(folder, `${model}.js`);
-}
-
-/** The models are ES modules, which jest cannot load in users' tests. So the table in each, which is JSON, is read. */
-function attributesOf(model: string): readonly Attribute[] {
-  return loadLibrary(CLIENT, () => {
-    const [, table = ''] = /\.attributeTypeMap = (\[[^]*\]);/.exec(readFileSync(fileOf(model), 'utf8')) ?? [];
-    return JSON.parse(table) as Attribute[];
-  });
-}
-
 const capital = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
 
 /** A model is named for its version and kind, with its group in front where two groups share the rest. */
@@ -51,7 +26,7 @@ function modelOf(apiVersion: string, kind: string): string | undefined {
   const [group = ''] = groupOf(apiVersion).split('.');
   const name = capital(apiVersion.slice(apiVersion.indexOf('/') + 1)) + kind;
   if (!/^V\d[A-Za-z\d]+$/.test(name)) return undefined;
-  return [capital(group || 'core') + name, name].find((model) => existsSync(fileOf(model)));
+  return [capital(group || 'core') + name, name].find(hasModel);
 }
 
 function schemasFor(asked: number | undefined): KubernetesSchemas {

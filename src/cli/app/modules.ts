@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { App } from 'cdk8s';
 import { handOver } from '../../synth/capture';
-import { nearestPackage } from '../package-info';
+import { nearestPackage } from '../../core/package-info';
 
 /** Node 20 has no public way to watch CommonJS modules load. */
 interface Loader {

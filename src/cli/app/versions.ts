@@ -1,7 +1,7 @@
 /** The command reads constructs that the app's own copy of this package made, so the two versions must fit. */
 import { dirname } from 'node:path';
 import { UmbrellaError } from '../../core/finding';
-import { nearestPackage, packageInfo } from '../package-info';
+import { nearestPackage, packageInfo } from '../../core/package-info';
 
 /** Raise this when a change to the slots or marks (see `core/protocol.ts`) leaves earlier releases behind. */
 const OLDEST_DRIVEN = '0.1.0';

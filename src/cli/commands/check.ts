@@ -18,7 +18,7 @@ import { readSets } from '../check-sets';
 import { templateNote } from '../check-templates';
 import { type CommandDefinition, repeated } from '../command';
 import { counted, type Io, printAll } from '../io';
-import { packageInfo } from '../package-info';
+import { packageInfo } from '../../core/package-info';
 
 interface Options {
   readonly output: keyof typeof REPORTS;

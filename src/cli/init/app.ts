@@ -5,7 +5,7 @@ import { basename, join } from 'node:path';
 import { inspect } from 'node:util';
 import { UmbrellaError } from '../../core/finding';
 import { APP_FILE } from '../command';
-import { packageInfo } from '../package-info';
+import { packageInfo } from '../../core/package-info';
 import { type Project, startingSettings } from './settings';
 
 const CDK8S_YAML = `language: typescript

@@ -26,5 +26,5 @@ export const controllerSchema = object(
     }),
     paused: boolean('Leave the stack as it is, so that `umbrella apply` can manage it.', { default: false }),
   },
-  { title: 'ControllerOptions' },
+  { title: 'ControllerOptions', 'x-outside-charts': true },
 );

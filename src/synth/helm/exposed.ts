@@ -10,9 +10,13 @@ import type { Exposure } from '../exposure';
 import { same } from './patches';
 import { isMap, type Path, startsWith } from './template/tree';
 
-/** The stack's schema, with `custom` closed to what is exposed or given. */
+/** The options that the charts know of, with `custom` closed to what is exposed or given. */
 export function schemaWith(plan: Plan, { options }: Exposure): Schema {
-  if (options.length === 0) return stackSchema;
+  const known = Object.entries(stackSchema.properties ?? {}).filter(
+    ([key, field]) => !field['x-outside-charts'] || plan.options[key] !== undefined,
+  );
+  const schema = { ...stackSchema, properties: Object.fromEntries(known) };
+  if (options.length === 0) return schema;
   const section = (path: Path, below: readonly CustomOption[]): Schema => {
     const [first] = below as [CustomOption];
     const exact = below.filter((option) => option.path.length === path.length);
@@ -38,7 +42,7 @@ export function schemaWith(plan: Plan, { options }: Exposure): Schema {
     return { type: 'object', properties };
   };
   const custom = { ...section([CUSTOM], options), description: 'The values that the app exposes for its own objects.' };
-  return { ...stackSchema, properties: { ...stackSchema.properties, [CUSTOM]: custom } };
+  return { ...schema, properties: { ...schema.properties, [CUSTOM]: custom } };
 }
 
 /** An object's manifest with its exposed values left open, once it is sure to come to the Plan's. */

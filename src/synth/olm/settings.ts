@@ -15,12 +15,14 @@ export interface OlmSettings {
   readonly noServiceAccount?: boolean;
 }
 
+export const DEFAULT_PACKAGE = 'kuadrant-umbrella';
+
 /** Stands in until the user names a registry. Nobody can publish under it. */
 export const EXAMPLE_REGISTRY = 'registry.example.com/kuadrant';
 
 export function olmSettings(plan: Plan): OlmSettings {
   const given = plan.options.olm ?? {};
-  const { packageName = 'kuadrant-umbrella', version = plan.version, channel = 'stable' } = given;
+  const { packageName = DEFAULT_PACKAGE, version = plan.version, channel = 'stable' } = given;
   const registry = (plan.options.containerRegistry ?? EXAMPLE_REGISTRY).replace(/\/+$/, '');
   const problems: Finding[] = [];
   const refuse = (field: string, message: string, remedy: string) =>

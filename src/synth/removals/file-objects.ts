@@ -1,5 +1,5 @@
 /** Which of a stack's objects a file of its output holds, in any format: the folder may have had another before. */
-import type { StackObject } from '../../checks/removal';
+import { type StackObject, stackObjectsOf } from '../../checks/removal';
 import { OptionsError } from '../../core/finding';
 import { isKept, KEEP_ANNOTATIONS } from '../../core/keep';
 import { groupOf, type Manifest } from '../../core/manifest';
@@ -35,6 +35,7 @@ const HELM_VALUES = /^(?!tenants\/)[^/]+\/values\.yaml$/;
 const HELM_TEMPLATE = /^(?!tenants\/)[^/]+\/templates\//;
 const HELM_TOP_TEMPLATE = /^[^/]+\/templates\/[^/]+$/;
 const HELM_TENANT_EXTRA = /^[^/]+\/templates\/extra\//;
+const STACK_RESOURCE_FILE = 'install/30-stack.yaml';
 /** What a writer adds for its tool. It comes and goes with the format and the version, and is no part of the stack. */
 const DELIVERY_GROUPS = /^(?:operators\.coreos\.com|olm\.operatorframework\.io)$/;
 
@@ -50,6 +51,9 @@ export function objectsOfFile(path: string, text: string | undefined, { plan, te
   if (text === undefined || !path.endsWith('.yaml') || path.startsWith('health/')) return [];
   const tenant = tenantOfFile(path);
   const known = (object: StackObject): FileObject => ({ ...object, kept: false, read: () => object.manifest });
+  if (path === STACK_RESOURCE_FILE) {
+    return objectsOfResource(text).map((it) => ({ ...known(it), kept: isKept(it.manifest), version: versionOf(it) }));
+  }
   if (tenant && HELM_TENANT.test(path)) {
     const manifest = { apiVersion: 'helm.sh/v1', kind: 'Release', metadata: { name: tenant } };
     return [known({ manifest, component: 'tenant', tenant })];
@@ -82,6 +86,23 @@ export function objectsOfFile(path: string, text: string | undefined, { plan, te
       };
     },
   );
+}
+
+const versionOf = ({ component, manifest }: StackObject): string | undefined =>
+  component && manifest.metadata.labels?.['app.kubernetes.io/version'];
+
+/** What the controller makes of a KuadrantStack resource. */
+function objectsOfResource(text: string): StackObject[] {
+  const { planOfSpec } = require('../controller/spec') as typeof import('../controller/spec');
+  try {
+    return readManifests(text, '').flatMap(({ manifest }) =>
+      stackObjectsOf(planOfSpec(manifest.spec, manifest.metadata.name)),
+    );
+  } catch (error) {
+    // It was edited by hand into something that the controller refuses too.
+    if (error instanceof OptionsError) return [];
+    throw error;
+  }
 }
 
 /** The release of Kuadrant that a chart was made for. A chart of another program has that program's version there. */
