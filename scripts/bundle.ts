@@ -52,7 +52,9 @@ const controllerOnly: Plugin = {
   name: 'controller-only',
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /^\.\// }, ({ path, importer }) =>
-      importer === join(ROOT, 'src/cli/commands/index.ts') && path !== './controller' ? { path: 'other', namespace: 'command' } : undefined,
+      importer === join(ROOT, 'src/cli/commands/index.ts') && path !== './controller'
+        ? { path: 'other', namespace: 'command' }
+        : undefined,
     );
     onLoad({ filter: /^other$/, namespace: 'command' }, () => ({
       contents: `throw Object.assign(new Error('This image has only the command "controller".'), { exitCode: 2 });`,

@@ -43,6 +43,7 @@ export const FORMATS = {
   controller: {
     summary: 'a controller that runs the stack in the cluster, its Dockerfile and its OLM bundle',
     load: () => (require('./controller') as typeof import('./controller')).writeController,
+    resident: true,
   },
 } satisfies Record<FormatName, Format>;
 

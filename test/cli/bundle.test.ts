@@ -52,11 +52,14 @@ async function expectAsFromSource(stack: string, ...flags: string[]) {
 }
 
 // The source has no image to write until it is built.
-test.each(Object.keys(FORMATS).filter((format) => format !== 'controller'))('the bundle writes what the source does: %s', async (format) => {
-  expect(
-    await expectAsFromSource(format === 'olm' ? 'containerRegistry: r.example/a' : STACK, '--format', format),
-  ).toBe(0);
-});
+test.each(Object.keys(FORMATS).filter((format) => format !== 'controller'))(
+  'the bundle writes what the source does: %s',
+  async (format) => {
+    expect(
+      await expectAsFromSource(format === 'olm' ? 'containerRegistry: r.example/a' : STACK, '--format', format),
+    ).toBe(0);
+  },
+);
 
 test('the bundle holds no copy of cdk8s-plus-28', () => {
   expect(readFileSync(bundleFile(cli), 'utf8').includes('cdk8s-plus-28.Deployment')).toBe(false);

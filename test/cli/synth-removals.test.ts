@@ -8,7 +8,7 @@ import { readTree, scratch, umbrella, writeTree } from '../support/cli';
 import { LEAN } from '../support/gitops';
 
 // The image's files exist only after a build.
-jest.mock('../../src/synth/controller/image', () => ({ imageFiles: () => [] }));
+jest.mock('../../src/synth/controller/image', () => ({ imageFiles: () => [['Dockerfile', '']] }));
 
 const REGISTRY = 'registry.example.com/team';
 const BASE = { ...LEAN, containerRegistry: REGISTRY, controller: { image: `${REGISTRY}/umbrella:1` } };

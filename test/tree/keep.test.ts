@@ -75,13 +75,16 @@ describe.each([
 });
 
 // The controller's output holds the options, and not the objects.
-test.each(Object.entries(FORMATS).filter(([name]) => name !== 'controller'))('--format %s carries the markers', (name, format) => {
-  const app = appWith({}, { gitops: GITOPS, kuadrantOperator: { enabled: name === 'olm' } });
-  const documents = [...render({ apps: [app], plans: buildPlans(app) }, format, () => undefined)].flatMap(([, text]) =>
-    text.split(/^---$/m),
-  );
-  for (const own of NAMES) {
-    const document = documents.find((text) => text.includes(`\n  name: ${own}\n`));
-    for (const [key, value] of Object.entries(KEEP_ANNOTATIONS)) expect(document).toContain(`${key}: ${value}`);
-  }
-});
+test.each(Object.entries(FORMATS).filter(([name]) => name !== 'controller'))(
+  '--format %s carries the markers',
+  (name, format) => {
+    const app = appWith({}, { gitops: GITOPS, kuadrantOperator: { enabled: name === 'olm' } });
+    const documents = [...render({ apps: [app], plans: buildPlans(app) }, format, () => undefined)].flatMap(
+      ([, text]) => text.split(/^---$/m),
+    );
+    for (const own of NAMES) {
+      const document = documents.find((text) => text.includes(`\n  name: ${own}\n`));
+      for (const [key, value] of Object.entries(KEEP_ANNOTATIONS)) expect(document).toContain(`${key}: ${value}`);
+    }
+  },
+);

@@ -15,7 +15,9 @@ export interface Attribute {
 let folder: string | undefined;
 
 function modelFolder(): string {
-  return (folder ??= loadLibrary(CLIENT, () => join(dirname(require.resolve('@kubernetes/client-node')), 'gen/models')));
+  return (folder ??= loadLibrary(CLIENT, () =>
+    join(dirname(require.resolve('@kubernetes/client-node')), 'gen/models'),
+  ));
 }
 
 const fileOf = (model: string): string => join(modelFolder(), `${model}.js`);
@@ -32,4 +34,3 @@ export function attributesOf(model: string): readonly Attribute[] {
     return JSON.parse(table) as Attribute[];
   });
 }
-

@@ -23,7 +23,9 @@ const MAX_SPEC_BYTES = 1_000_000;
 /** Whether the user wrote it. The stack's own Namespaces belong to no component either. */
 function isUsers({ component, manifest: { kind, metadata } }: PlanObject): boolean {
   const label = (key: string) => metadata.labels?.[`app.kubernetes.io/${key}`];
-  return !component && !(kind === 'Namespace' && label('managed-by') === MANAGED_BY && label('component') === 'namespace');
+  return (
+    !component && !(kind === 'Namespace' && label('managed-by') === MANAGED_BY && label('component') === 'namespace')
+  );
 }
 
 /** An app gives an object its phase with code, and a manifest needs an annotation for that. */

@@ -28,11 +28,16 @@ const LEAN = { crds: { enabled: false }, controller: { image: 'registry.example.
 /** Options that pass the schema, each with one section, since few mixtures of them all make a stack. */
 function samples(numRuns: number): object[] {
   return Object.entries(stackSchema.properties!).flatMap(([key, schema]) =>
-    fc.sample(valuesOf(schema, (path) => /(^|\.)(from|chart|manifests)$/.test(path), 3, key), { seed: 20, numRuns }).flatMap((value) => {
-      const { value: options, findings } = normalize(stackSchema, { [key]: value }, { locate: () => ({}) });
-      const usable = findings.every(({ severity }) => severity !== 'error') && fileOptionsIn(options).length === 0;
-      return usable ? [{ ...(options as object), crds: LEAN.crds }] : [];
-    }),
+    fc
+      .sample(
+        valuesOf(schema, (path) => /(^|\.)(from|chart|manifests)$/.test(path), 3, key),
+        { seed: 20, numRuns },
+      )
+      .flatMap((value) => {
+        const { value: options, findings } = normalize(stackSchema, { [key]: value }, { locate: () => ({}) });
+        const usable = findings.every(({ severity }) => severity !== 'error') && fileOptionsIn(options).length === 0;
+        return usable ? [{ ...(options as object), crds: LEAN.crds }] : [];
+      }),
   );
 }
 
@@ -45,7 +50,12 @@ describe.each([
     const files = filesOf('controller', planOf({ ...LEAN, highAvailability: true }));
     const install = join(scratch(files), 'install');
     const create = (body: object) =>
-      cluster.request('POST', `${STACKS}?dryRun=All&fieldValidation=Ignore`, { apiVersion, kind, metadata: { name: 'a' }, ...body });
+      cluster.request('POST', `${STACKS}?dryRun=All&fieldValidation=Ignore`, {
+        apiVersion,
+        kind,
+        metadata: { name: 'a' },
+        ...body,
+      });
 
     beforeAll(async () => {
       cluster = await startControlPlane({ controllers: false, version });
@@ -58,15 +68,24 @@ describe.each([
     test('the pod passes restricted, which its namespace enforces', async () => {
       const { spec } = find(documentsIn(files, /^install\/20/), 'Deployment').spec.template;
       const pod = (spec: object) =>
-        cluster.request('POST', '/api/v1/namespaces/umbrella-system/pods?dryRun=All', { metadata: { name: 'a' }, spec });
+        cluster.request('POST', '/api/v1/namespaces/umbrella-system/pods?dryRun=All', {
+          metadata: { name: 'a' },
+          spec,
+        });
       expect(await pod(spec)).toMatchObject({ status: 201, warnings: [] });
       expect((await pod({ ...spec, securityContext: {} })).body.message).toContain('violates PodSecurity "restricted');
     });
 
     test('a misspelt option is kept for the controller to refuse, wherever it is', async () => {
-      const spec = { namspace: 'a', authorino: { affinity: { nodeAfinity: {} } }, trustee: { tenants: [{ name: 'a', nme: 1 }] } };
+      const spec = {
+        namspace: 'a',
+        authorino: { affinity: { nodeAfinity: {} } },
+        trustee: { tenants: [{ name: 'a', nme: 1 }] },
+      };
       const { body } = await create({ spec });
-      expect(() => planOfSpec(body.spec, 'a')).toThrow(/nodeAfinity: unknown key[^]*namspace: unknown key[^]*nme: unknown key/);
+      expect(() => planOfSpec(body.spec, 'a')).toThrow(
+        /nodeAfinity: unknown key[^]*namspace: unknown key[^]*nme: unknown key/,
+      );
     });
 
     test.each<[object, string]>([
@@ -93,7 +112,7 @@ describe.each([
       expect(stacks).toBeGreaterThan(50);
     });
 
-    test("the controller may write every role of a stack, and none that grants more", async () => {
+    test('the controller may write every role of a stack, and none that grants more', async () => {
       const headers = { 'impersonate-user': 'system:serviceaccount:umbrella-system:umbrella-controller' };
       const write = (role: any) => {
         const place = role.kind === 'Role' ? 'namespaces/default/roles' : 'clusterroles';

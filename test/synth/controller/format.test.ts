@@ -169,7 +169,9 @@ describe('the OLM bundle', () => {
   test("has this package's version, and images beside the controller's", () => {
     const { version } = packageInfo();
     expect(metadata.name).toBe(`kuadrant-umbrella-controller.v${version}`);
-    expect(files['olm/install/olm-v0.yaml']).toContain('registry.example.com/team/kuadrant-umbrella-controller-catalog');
+    expect(files['olm/install/olm-v0.yaml']).toContain(
+      'registry.example.com/team/kuadrant-umbrella-controller-catalog',
+    );
     expect(warnings).toEqual([]);
   });
 
@@ -180,7 +182,8 @@ describe('the OLM bundle', () => {
 });
 
 test('charts know of the controller option only when their stack sets it', () => {
-  const schemaOf = (options: object) => schemaWith(planOf(options), { options: [], manifests: new Map(), rules: [] }).properties;
+  const schemaOf = (options: object) =>
+    schemaWith(planOf(options), { options: [], manifests: new Map(), rules: [] }).properties;
   expect(schemaOf({ crds: STACK.crds })).not.toHaveProperty('controller');
   expect(schemaOf(STACK)).toHaveProperty('controller');
 });

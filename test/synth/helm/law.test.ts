@@ -80,7 +80,9 @@ describeWith(HELMS, 'the law', () => {
         (key) => String(dig(mergeOver(stack, values), ...key.split('.'))) === String(dig(stack, ...key.split('.'))),
       );
     const skip = (path: string) =>
-      fixed.includes(path) || /^(namespace|installCRDs|extraObjects)$|(^|\.)crds$/.test(path);
+      fixed.includes(path) ||
+      Boolean(stackSchema.properties![path]?.['x-outside-charts']) ||
+      /^(namespace|installCRDs|extraObjects)$|(^|\.)crds$/.test(path);
     const version = { ...stackSchema.properties!.version, enum: patchesOf(stack.version ?? DEFAULT_VERSION) };
     const inLine = { ...stackSchema, properties: { ...stackSchema.properties, version } };
     const older = !version.enum.includes(DEFAULT_VERSION);
