@@ -12,6 +12,7 @@ import { invalidExemption } from './invalid-exemption';
 import { invalidExpression } from './invalid-expression';
 import { invalidMetadata } from './invalid-metadata';
 import { invalidSelector } from './invalid-selector';
+import { invalidStack } from './invalid-stack';
 import { misplacedIssuer } from './misplaced-issuer';
 import { missingGateway } from './missing-gateway';
 import { missingListener } from './missing-listener';
@@ -57,6 +58,7 @@ export const TOPICS: Readonly<Record<string, readonly BuiltInCheck[]>> = {
     ruleNotEvaluated,
     unknownKind,
     gatewayApiField,
+    invalidStack,
   ],
   Selectors: [invalidSelector, selectorOverlap, selectorMatchesNone, authorinoScopeOverlap],
   'Order and retention': [duplicateObject, resourceBeforeCrd, resourceBeforeNamespace, crdNotKept, crdTooBig],

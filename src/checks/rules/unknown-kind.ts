@@ -1,3 +1,4 @@
+import { STACK_RESOURCE } from '../../apis/stack-resource';
 import { exemption } from '../exemptions';
 import { definedKinds, hasDefinition } from '../lib/definitions';
 import { isBuiltIn } from '../lib/kinds';
@@ -20,6 +21,8 @@ export const unknownKind: BuiltInCheck = {
   run(input, report) {
     for (const [kind, subjects] of input.kinds()) {
       if (isBuiltIn(kind.group) || hasDefinition(input, kind)) continue;
+      // `invalid-stack` validates it.
+      if (kind.group === STACK_RESOURCE.group && kind.kind === STACK_RESOURCE.kind) continue;
       if (input.plan && PREREQUISITES.includes(kind.group)) continue;
       const [first, ...others] = subjects.filter(
         (subject) => !subject.component && !exemption(subject, ID, input.plan),

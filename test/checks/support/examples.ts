@@ -351,6 +351,11 @@ export const EXAMPLES: Readonly<Record<string, Example>> = {
     mend: ['required', 'owned'],
     says: 'requires widgets.example.com',
   },
+  'invalid-stack': {
+    failing: object('cdk8s-umbrella.io/v1alpha1', 'KuadrantStack', 'kuadrant', 'spec: { limitador: { replica: 1 } }'),
+    mend: ['replica:', 'replicas:'],
+    says: 'unknown key',
+  },
   'invalid-exemption': {
     failing: object('v1', 'Service', "api, annotations: { exempt.cdk8s-umbrella/selector-overlap: '' }"),
     mend: ["''", 'Shared with the canary'],

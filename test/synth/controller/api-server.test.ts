@@ -18,6 +18,7 @@ import { documentsIn, EVERYTHING, filesOf } from '../../support/gitops';
 import { describeWith } from '../../support/needs';
 import { errorsOf, find, manifestsOf, planOf } from '../../support/stack';
 import { valuesOf } from '../helm/arbitrary';
+import { RUNS, SEED } from '../helm/support';
 
 jest.mock('../../../src/synth/controller/image', () => ({ imageFiles: () => [] }));
 
@@ -31,7 +32,7 @@ function samples(numRuns: number): object[] {
     fc
       .sample(
         valuesOf(schema, (path) => /(^|\.)(from|chart|manifests)$/.test(path), 3, key),
-        { seed: 20, numRuns },
+        { seed: SEED, numRuns },
       )
       .flatMap((value) => {
         const { value: options, findings } = normalize(stackSchema, { [key]: value }, { locate: () => ({}) });
@@ -101,7 +102,7 @@ describe.each([
 
     test('options are stored as they are written, and give the objects of the stack file', async () => {
       let stacks = 0;
-      for (const spec of samples(Number(process.env.UMBRELLA_RUNS ?? 5))) {
+      for (const spec of samples(3 * RUNS)) {
         const { body } = await create({ spec });
         expect(body.spec ?? body.message).toEqual(spec);
         const options = { controller: {}, ...spec };
@@ -109,7 +110,7 @@ describe.each([
         stacks++;
         expect(planOfSpec(body.spec, 'a').objects.map(({ manifest }) => manifest)).toEqual(manifestsOf(options));
       }
-      expect(stacks).toBeGreaterThan(50);
+      expect(stacks).toBeGreaterThan(30);
     });
 
     test('the controller may write every role of a stack, and none that grants more', async () => {

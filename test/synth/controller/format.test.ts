@@ -99,6 +99,11 @@ describe('a spec', () => {
   });
 });
 
+test('umbrella check finds nothing wrong with install/', async () => {
+  const { status, stdout } = await umbrella(['check', 'install', '--output', 'json'], { cwd: scratch(write()) });
+  expect({ status, findings: JSON.parse(stdout).findings }).toEqual({ status: 0, findings: [] });
+});
+
 test('the CRD fits in the annotation of a client-side apply', () => {
   // Go writes these three characters as six each.
   expect(JSON.stringify(stackCrd({})).replace(/[<>&]/g, '......').length).toBeLessThan(230_000);

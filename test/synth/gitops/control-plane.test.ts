@@ -6,6 +6,8 @@ import { add, documents, documentsIn, EVERYTHING, filesOf, GITOPS, output, polic
 import { describeWith } from '../../support/needs';
 import { find, planOf } from '../../support/stack';
 
+jest.mock('../../../src/synth/controller/image', () => ({ imageFiles: () => [] }));
+
 const DIGEST = `sha256:${'ab'.repeat(32)}`;
 const TUNED = {
   ...EVERYTHING,
@@ -43,7 +45,7 @@ describeWith([...CONTROL_PLANE, 'flux', 'upstream'], "against the tools' own CRD
       flux.split(/^---$/m).filter((text) => /^ {2}name: (gitrepositories|kustomizations)\./m.test(text)),
     );
     await plane.installNeighbours('argo-cd/application', 'olm-v0', 'olm-v1');
-    for (const name of ['argocd', 'flux-system', 'kuadrant-system']) {
+    for (const name of ['argocd', 'flux-system', 'kuadrant-system', 'umbrella-system']) {
       await plane.request('POST', '/api/v1/namespaces', { metadata: { name } });
     }
   }, START_TIMEOUT);
@@ -98,6 +100,14 @@ describeWith([...CONTROL_PLANE, 'flux', 'upstream'], "against the tools' own CRD
         ...['Deployment', 'OperatorGroup', 'Subscription'],
       ]);
     });
+  });
+
+  test("the controller's bundle and what installs it are valid", async () => {
+    const files = filesOf('controller', planOf({ controller: { image: 'registry.example.com/team/umbrella:1' } }));
+    expect(await accepted(documentsIn(files, /^olm\/install\/|clusterserviceversion/))).toEqual([
+      ...['CatalogSource', 'ClusterCatalog', 'ClusterExtension', 'ClusterServiceVersion'],
+      ...['OperatorGroup', 'Subscription'],
+    ]);
   });
 
   test('a misspelt field would have been refused', async () => {
