@@ -7,23 +7,10 @@ import { CONTROL_PLANE, eventually } from '../support/control-plane';
 import { type Gateway, startGateway } from './support/gateway';
 import { applyAll } from './support/node';
 import { describeLive } from './support/programs';
-import { exampleObjects, installUpstream, PROGRAMS, STACK, useWorld } from './support/world';
+import { ANYONE, exampleObjects, installUpstream, keySecret, PROGRAMS, STACK, useWorld } from './support/world';
 
 const NEEDED = [...PROGRAMS, 'limitador-server', 'envoy', 'plugin.wasm'];
 const LONG = 20 * 60_000;
-
-const ANYONE = { rules: { authentication: { anyone: { anonymous: {} } } } };
-
-const keySecret = (name: string) => ({
-  apiVersion: 'v1',
-  kind: 'Secret',
-  metadata: {
-    name,
-    namespace: 'kuadrant-system',
-    labels: { app: 'toystore', 'authorino.kuadrant.io/managed-by': 'authorino' },
-  },
-  stringData: { api_key: `key-of-${name}` },
-});
 
 /** Ready-made limits for each user, beside a limit of one request for all, on routes where there is no user. */
 function withoutUsers(): object[] {

@@ -1,12 +1,17 @@
 import { dig, displayName, identityOf } from '../../core/manifest';
 import { needsController, type StandIn } from '../../core/stand-in';
-import { DEPLOYMENT } from '../objects';
+import { DEPLOYMENT, is } from '../objects';
 import type { Survey } from '../rollout/survey';
 import type { Session } from '../session';
 import { beside, operatorsOf } from '../stand-in/objects';
-import { replacesOperator, returning, standInsOf } from '../stand-in/moves';
+import { returning, standInsOf } from '../stand-in/moves';
 import { keyOf } from '../state/inventory';
 import { finding, type PreflightCheck, type PreflightFinding } from './check';
+
+/** Whether this rollout takes the operator out of the stack. */
+function replacesOperator({ operator }: StandIn, { dropped }: Survey): boolean {
+  return dropped.some((entry) => is(entry, DEPLOYMENT) && entry.name === operator.deployment);
+}
 
 /** An operator acts on every resource of its kind, so it cannot stay for some and leave one to a stand-in. */
 async function operatorConflicts({ cluster }: Session, survey: Survey, standIn: StandIn): Promise<PreflightFinding[]> {

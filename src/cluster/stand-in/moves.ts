@@ -21,6 +21,7 @@ import {
   type OwnerReference,
 } from '../objects';
 import { below, isOurs, ourFields, union } from '../ownership/fields';
+import { isApplied } from '../ownership/owners';
 import type { Held } from '../removal/delete';
 import type { RolloutHooks } from '../rollout';
 import { pathsOf, put } from '../rollout/desired';
@@ -49,11 +50,6 @@ export function returning(plan: Plan, { inventory }: Survey): StandIn[] {
 /** Whether the operator would make the object with this identity. */
 export function makes({ made }: StandIn, key: string): boolean {
   return made.some((object) => keyOf(object) === key);
-}
-
-/** Whether this rollout, or one that did not finish, takes the operator out of the stack. */
-export function replacesOperator({ operator }: StandIn, { dropped }: Survey): boolean {
-  return dropped.some((entry) => is(entry, DEPLOYMENT) && entry.name === operator.deployment);
 }
 
 const isResource = ({ resource }: StandIn, owner: OwnerReference): boolean =>
@@ -126,7 +122,6 @@ async function takeFromOperator(
       ? { metadata: { finalizers: finalizers.filter((each) => each !== finalizer) } }
       : undefined,
   );
-  if (replacesOperator(standIn, survey)) await beginOverlap(session, standIn);
   for (const { manifest, foreign } of survey.items.filter(({ key }) => makes(standIn, key))) {
     await cluster.edit(manifest, (live) => {
       const { ownerReferences: owners = [] } = live.metadata;
@@ -144,9 +139,10 @@ async function removeLeftovers({ cluster, progress }: Session, standIn: StandIn,
   const planned = new Set(items.map(({ key }) => key));
   const unused = standIn.made.filter((object) => !planned.has(keyOf(object)) && !is(object, CLAIM));
   for (const live of (await cluster.getAll(unused.map(refOf))).values()) {
-    const { namespace, ownerReferences = [] } = live.metadata;
-    // A namespaced resource cannot own a cluster-scoped object, so that is known by its name alone.
-    if (namespace && !ownerReferences.some((owner) => isResource(standIn, owner))) continue;
+    const { ownerReferences = [], managedFields = [] } = live.metadata;
+    const owned = ownerReferences.some((owner) => isResource(standIn, owner));
+    // A namespaced resource cannot own a cluster-scoped object, so that is known by its writer.
+    if (!owned && !managedFields.some(({ manager }) => manager === standIn.operator.name)) continue;
     await cluster.delete(live);
     progress.done(`deleted ${displayName(live)}, which ${standIn.operator.name} had made`);
   }
@@ -206,15 +202,17 @@ export function movingHooks(
       if (standIn && makes(standIn, item.key)) {
         if (!taken.has(standIn)) taken.set(standIn, takeFromOperator(session, standIn, survey, pruned));
         await taken.get(standIn);
-        // No pod may start, and so take traffic, before its file is there.
-        if (is(item.manifest, DEPLOYMENT))
+        if (is(item.manifest, DEPLOYMENT)) {
+          // No pod may start, and so take traffic, before its file is there.
           await writeFile(cluster, standIn, await cluster.get(refOf(standIn.resource)));
+          if (item.live && !isApplied(item.live)) await beginOverlap(session, standIn);
+        }
       }
       return (await hooks.before?.(item)) ?? false;
     },
     async after(items) {
       for (const standIn of standInsOf(plan).filter(hasResource(items))) {
-        if (replacesOperator(standIn, survey)) await removeLeftovers(session, standIn, survey);
+        await removeLeftovers(session, standIn, survey);
         await endOverlap(session, standIn);
       }
       for (const standIn of returning(plan, survey).filter(hasResource(items))) {

@@ -121,5 +121,20 @@ export function exampleObjects(): any[] {
   return [...own, secret];
 }
 
+/** An AuthPolicy that admits every request. */
+export const ANYONE = { rules: { authentication: { anyone: { anonymous: {} } } } };
+
+/** A user's API key for the main example. */
+export const keySecret = (name: string) => ({
+  apiVersion: 'v1',
+  kind: 'Secret',
+  metadata: {
+    name,
+    namespace: 'kuadrant-system',
+    labels: { app: 'toystore', 'authorino.kuadrant.io/managed-by': 'authorino' },
+  },
+  stringData: { api_key: `key-of-${name}` },
+});
+
 /** The default stack, but for a DNS provider that needs no network. */
 export const STACK = { dnsOperator: { providers: ['inmemory' as const] } };
