@@ -16,6 +16,7 @@ export { Resource, type ResourceProps } from './tree/resource';
 export * from './policies';
 export type { CpuLike, WithConstructs } from './options/constructs';
 export type * from './generated-types';
+export { Addon, type AddonProps } from './components/addons';
 export { Authorino, type AuthorinoProps } from './components/authorino';
 export type { ComponentService, ComponentServiceAccount, Endpoint } from './components/base/attributes';
 export type { Component } from './components/base/component';

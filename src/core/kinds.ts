@@ -43,6 +43,10 @@ export function isClusterScoped(object: Typed): boolean {
   return CLUSTER_SCOPED.has(keyOf(object));
 }
 
+export function isWebhookConfiguration(object: Typed): boolean {
+  return /^admissionregistration\.k8s\.io\/\w+WebhookConfiguration$/.test(keyOf(object));
+}
+
 /** Where most workloads have their pod template. */
 export const POD_TEMPLATE = ['spec', 'template'];
 

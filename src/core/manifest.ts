@@ -33,6 +33,15 @@ export function isKind(manifest: Manifest, { group, kind }: GroupKind): boolean 
   return manifest.kind === kind && groupOf(manifest.apiVersion) === group;
 }
 
+export function isCrd({ apiVersion, kind }: Pick<Manifest, 'apiVersion' | 'kind'>): boolean {
+  return kind === 'CustomResourceDefinition' && groupOf(apiVersion) === 'apiextensions.k8s.io';
+}
+
+/** The kind that a CRD defines. */
+export function definedKind(crd: Manifest): GroupKind {
+  return { group: String(dig(crd, 'spec', 'group')), kind: String(dig(crd, 'spec', 'names', 'kind')) };
+}
+
 /** What makes two manifests the same object to the API server. The version is no part of it. */
 export function identityOf({ apiVersion, kind, metadata }: Manifest): string {
   return `${groupOf(apiVersion)}/${kind}/${metadata.namespace ?? ''}/${metadata.name}`;

@@ -3,7 +3,7 @@ import type { Check } from '../core/check';
 import type { ComponentTemplate } from './definition';
 import { type Finding, type Location, UmbrellaError } from '../core/finding';
 import { type Phase, PHASES } from '../core/phase';
-import type { ExternalReference, Plan, PlanComponent } from '../core/plan';
+import type { AddonPlace, ExternalReference, HelmHook, Plan, PlanComponent } from '../core/plan';
 
 /**
  * What a construct tells the tree walk. The command reads these from the app's own copy of this package, which may be
@@ -35,6 +35,11 @@ export interface Marks {
   readonly objects?: readonly IConstruct[];
   /** On an object: the component that made it, and the id of the part. */
   readonly owner?: { readonly construct: IConstruct; readonly part: string };
+  /** On an object of an add-on, as the Plan has them. */
+  readonly addon?: AddonPlace;
+  readonly hook?: HelmHook;
+  /** On an object that is left out where anything else in the stack has the same one. */
+  readonly fallback?: boolean;
 }
 
 // A registered symbol, since the command and the user's app may each have their own copy of this package.

@@ -1,18 +1,12 @@
 import { CRDS, loadCrd } from '../../../imports/crds';
 import type { Subject } from '../../core/check';
-import type { GroupKind, Manifest } from '../../core/manifest';
+import { definedKind, type GroupKind, type Manifest } from '../../core/manifest';
 import type { Inventory } from '../inventory';
 import type { Fault } from '../schema/fault';
 import { fields, once } from './fields';
 import { LibraryError } from './library';
 import { CRD } from './kinds';
 import { kindFault, knownReleaseOf, releaseOf, withLaterReleases } from './release';
-
-/** The kind that a CRD defines. */
-export function definedKind(crd: Manifest): GroupKind {
-  const spec = fields(crd.spec);
-  return { group: String(spec.group), kind: String(fields(spec.names).kind) };
-}
 
 const keyOf = ({ group, kind }: GroupKind): string => `${group}/${kind}`;
 

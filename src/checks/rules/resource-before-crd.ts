@@ -1,5 +1,5 @@
 import type { Subject } from '../../core/check';
-import { definedKind } from '../lib/definitions';
+import { definedKind } from '../../core/manifest';
 import { isLive, mention } from '../lib/fields';
 import { CRD } from '../lib/kinds';
 import type { BuiltInCheck } from '../built-in-check';

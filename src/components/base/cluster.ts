@@ -8,6 +8,8 @@ export interface Host {
   readonly options: StackOptions;
   /** Where a component's objects of one phase go. */
   readonly groupFor: (component: Construct, phase: Phase) => Construct;
+  /** The chart of one step of an add-on. Those come before the phases, in the order of their ids. */
+  readonly addonChart: (id: string) => Construct;
 }
 
 /** Whether a construct is still in its app. `tryRemoveChild` leaves the child's own links as they were. */

@@ -18,7 +18,7 @@ import { type ComponentService, ComponentServiceAccount, type Endpoint, type Pod
 import { type Cluster, clusterOf, isAttached } from './cluster';
 import type { Context, Definition } from './context';
 import { addPeer, selectorConfigOf } from './peers';
-import { Placement } from './placement';
+import { onlyObject, Placement } from './placement';
 import { ResolvedOptions, standalone } from './resolved-options';
 import { hasValue } from './server';
 import { fromStencil } from './stencil';
@@ -101,12 +101,7 @@ export abstract class Component extends Construct implements INetworkPolicyPeer,
    * @param name needed only when it has several of the kind
    */
   object(kind: string, name?: string): Resource {
-    const found = this.objects.filter((object) => object.kind === kind && (name ?? object.name) === object.name);
-    if (found[0] && found.length === 1) return this.#placement.handOut(found[0]);
-    const known = (found.length > 0 ? found : this.objects).map((object) => `${object.kind} ${object.name}`);
-    const problem =
-      found.length > 0 ? `several of kind ${kind}: name one of` : `no ${kind} ${name ?? 'object'}. It has`;
-    throw new UmbrellaError(`${this.node.path} has ${problem} ${known.join(', ')}.`);
+    return this.#placement.handOut(onlyObject(this, this.objects, kind, name));
   }
 
   /** For cdk8s-plus. */

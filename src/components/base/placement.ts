@@ -7,6 +7,15 @@ import { mark } from '../../tree/marks';
 import { Resource, type ResourceProps } from '../../tree/resource';
 import { hostOf } from './cluster';
 
+/** The one of a component's objects that is of a kind, and of a name if one is given. */
+export function onlyObject(component: Construct, objects: readonly Resource[], kind: string, name?: string): Resource {
+  const found = objects.filter((object) => object.kind === kind && (name ?? object.name) === object.name);
+  if (found[0] && found.length === 1) return found[0];
+  const known = (found.length > 0 ? found : objects).map((object) => `${object.kind} ${object.name}`);
+  const problem = found.length > 0 ? `several of kind ${kind}: name one of` : `no ${kind} ${name ?? 'object'}. It has`;
+  throw new UmbrellaError(`${component.node.path} has ${problem} ${known.join(', ')}.`);
+}
+
 /** A component's objects in the tree: below it, or in a stack in the charts of their phases. */
 export class Placement {
   #objects = new Map<string, Resource>();

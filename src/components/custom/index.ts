@@ -1,6 +1,5 @@
 import { ApiObject, Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
-import type { StackOptions } from '../../../imports/options';
 import { OptionsError } from '../../core/finding';
 import { phaseOfKind } from '../../core/kinds';
 import type { Manifest } from '../../core/manifest';
@@ -8,19 +7,16 @@ import { isOperatorPhase, Phase } from '../../core/phase';
 import { annotatedPhase } from '../../core/phase-annotation';
 import type { PlanComponent } from '../../core/plan';
 import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
-import { serialize } from '../../serializer';
 import { keepByDefault } from '../../tree/keep';
 import { mark, markLazily, marksOf } from '../../tree/marks';
 import { StableChart } from '../../tree/stable-chart';
 import { standardLabels } from '../../values/labels';
-import { OptionUsage, Settings } from '../../values/settings';
-import { Token } from '../../values/token';
 import { stackOptionsIn } from '../base/cluster';
 import { validated } from '../base/resolved-options';
-import { SECTIONS } from '../registry';
-import { trusteeTenant } from '../trustee/definition';
 import { type Additions, imagesIn, mirrored, withAdditions } from './manifests';
+import { isBuiltInName } from './names';
 import { type CustomComponentProps, customSchema } from './options';
+import { applyOnSerializing, inheritedSettings, type InheritedSettings } from './serializing';
 
 export type { CustomComponentProps, CustomComponentSettings } from './options';
 
@@ -33,8 +29,7 @@ export class CustomComponent extends StableChart {
   declare readonly namespace: string;
   readonly #props: CustomComponentProps;
   readonly #additions: Additions;
-  /** The shared settings as they are, and with those that come from the stack left open for a chart. */
-  readonly #settings: Readonly<Record<'known' | 'open', Settings<StackOptions>>>;
+  readonly #settings: InheritedSettings;
   #description?: PlanComponent;
 
   constructor(scope: Construct, id: string, props: CustomComponentProps) {
@@ -47,12 +42,7 @@ export class CustomComponent extends StableChart {
     const component = isOperatorPhase(phase) ? 'controller' : 'server';
     const standard = standardLabels({ name, instance: name, component, partOf: 'kuadrant', version });
     this.#additions = { labels: { ...standard, ...labels }, images };
-    const options = { ...inherited, ...given } as StackOptions;
-    const isInherited = ([key = '']: readonly (string | number)[]): boolean => !Object.hasOwn(given, key);
-    this.#settings = {
-      known: new Settings(options, new OptionUsage(false)),
-      open: new Settings(options, new OptionUsage(inherited !== undefined, isInherited)),
-    };
+    this.#settings = inheritedSettings(scope, given);
 
     // Its objects come after this constructor, so they are taken in when the tree walk or a stock App first asks.
     markLazily(this, 'component', () => this.#describe());
@@ -85,21 +75,13 @@ export class CustomComponent extends StableChart {
     });
   }
 
-  /** cdk8s has no way to change what another library's object serializes to, but for replacing its `toJson`. */
   #adopt(object: ApiObject): void {
     keepByDefault(object);
-    const asWritten = object.toJson.bind(object) as () => Manifest;
     mark(object, {
-      phase: this.#phaseOf(object, asWritten()),
+      phase: this.#phaseOf(object, object.toJson() as Manifest),
       owner: { construct: this, part: object.node.path.slice(this.node.path.length + 1) },
     });
-    const { known, open } = this.#settings;
-    object.toJson = (): unknown => {
-      const input = asWritten();
-      const compute = (manifest: Manifest): unknown => withAdditions(manifest, this.#additions, open);
-      // As a token, the whole manifest is computed again for a chart.
-      return new Token({ input, compute }, serialize(withAdditions(input, this.#additions, known))).resolve();
-    };
+    applyOnSerializing(object, this.#settings, (manifest, stack) => withAdditions(manifest, this.#additions, stack));
   }
 
   /** The one that the user names for it, or else the component's for a workload, or else that of its kind. */
@@ -118,9 +100,7 @@ export class CustomComponent extends StableChart {
 function validProps(scope: Construct, id: string, props: CustomComponentProps | undefined): CustomComponentProps {
   const known = Object.entries(props ?? {}).filter(([key]) => Object.hasOwn(customSchema.properties ?? {}, key));
   const [given] = validated<CustomComponentProps>(scope, id, customSchema, Object.fromEntries(known));
-  if (![...SECTIONS.map(({ definition }) => definition), trusteeTenant].some(({ name }) => name === given.name)) {
-    return given;
-  }
+  if (!isBuiltInName(given.name)) return given;
   throw new OptionsError([
     {
       check: 'options',

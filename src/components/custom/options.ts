@@ -3,6 +3,7 @@ import { integer, list, object, string } from '../../apis/schema';
 import type { StringMap } from '../../core/manifest';
 import { type Phase, PHASES } from '../../core/phase';
 import type { HealthRule, Requirement } from '../../core/plan';
+import { healthRulesSchema } from '../../options/schema/health';
 import { dnsLabel, image, labels } from '../../options/schema/names';
 import { shared } from '../../options/schema/shared';
 
@@ -41,21 +42,6 @@ export interface CustomComponentProps extends CustomComponentSettings {
 const text = string(undefined, { minLength: 1 });
 const texts = list(undefined, text);
 
-const healthRule = object(
-  undefined,
-  {
-    group: text,
-    kind: text,
-    version: text,
-    conditions: list(
-      undefined,
-      object(undefined, { type: text, tolerated: texts, failed: texts }, { required: ['type'] }),
-    ),
-    readyField: text,
-  },
-  { required: ['group', 'kind', 'version', 'conditions'] },
-);
-
 const requirement = object(
   undefined,
   { name: text, anyOf: list(undefined, texts, { minItems: 1 }), optionalFor: text, remedy: text },
@@ -73,7 +59,7 @@ export const customSchema = object(
     phase: integer(undefined, { enum: [...PHASES] }),
     labels: ownLabels,
     images: list(undefined, image('An image.')),
-    health: list(undefined, healthRule),
+    health: healthRulesSchema,
     requires: list(undefined, requirement),
     namespace,
     containerRegistry,

@@ -3,13 +3,13 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { ReleaseOptions } from '../../../imports/options';
+import { hookEventsOf, isHelmTest } from '../../core/helm-hooks';
 import { displayName, identityOf, type Manifest } from '../../core/manifest';
 import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
 import { readVendored } from '../../vendoring';
 import { manifestsAt } from '../base/files';
 import { releaseError } from './model';
 
-const HOOK = 'helm.sh/hook';
 /** What a bundle says of itself, in files that hold no objects. */
 const BUNDLE_METADATA = /^(annotations|dependencies|properties)\.ya?ml$/;
 
@@ -46,8 +46,8 @@ function withoutRepeats(all: readonly Manifest[]): Manifest[] {
 
 /** Helm's tests are no part of an install. Any other hook would run at the wrong time as a plain object. */
 function withoutHooks(all: readonly Manifest[]): Manifest[] {
-  const installed = all.filter(({ metadata }) => !/^test(-success)?$/.test(metadata.annotations?.[HOOK] ?? ''));
-  const hooks = installed.filter(({ metadata }) => metadata.annotations?.[HOOK] !== undefined);
+  const installed = all.filter((manifest) => !isHelmTest(manifest));
+  const hooks = installed.filter((manifest) => hookEventsOf(manifest).length > 0);
   if (hooks.length === 0) return installed;
   throw releaseError(
     `holds Helm hooks, which only Helm runs at the right moment: ${hooks.map(displayName).join(', ')}`,

@@ -1,11 +1,8 @@
 import { Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
-import type { StackOptions, TrusteeTenantOptions } from '../../../imports/options';
+import type { AddonOptions, StackOptions, TrusteeTenantOptions } from '../../../imports/options';
 import { fieldName, type Finding, OptionsError, UmbrellaError } from '../../core/finding';
-import { KEEP_ANNOTATIONS } from '../../core/keep';
 import { phaseOfKind } from '../../core/kinds';
-import { standardLabels } from '../../values/labels';
-import { type StringMap } from '../../core/manifest';
 import { mark, markLazily } from '../../tree/marks';
 import { Phase } from '../../core/phase';
 import { annotatedPhase } from '../../core/phase-annotation';
@@ -16,10 +13,12 @@ import { Resource, type ResourceProps } from '../../tree/resource';
 import type { WithConstructs } from '../../options/constructs';
 import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
 import { stackSchema } from './schema';
+import { Addon } from '../addons';
 import type { Authorino } from '../authorino';
 import { addCluster, isAttached } from '../base/cluster';
 import { Component } from '../base/component';
 import { manifestsAt } from '../base/files';
+import { namespaceManifest } from '../base/namespace';
 import { pinNetworkPolicies } from '../base/peers';
 import { validated } from '../base/resolved-options';
 import { refuseInStockApp } from '../base/stand-in';
@@ -57,6 +56,7 @@ export class KuadrantStack extends Chart {
   readonly #members = new Map<string, Component>();
   readonly #optionWarnings: Finding[] = [];
   readonly #emptyInputs: string[] = [];
+  readonly #addons = new Map<string, Addon>();
   readonly #tenants = new Map<string, TrusteeTenant>();
 
   constructor(scope: Construct, id: string, props: WithConstructs<KuadrantStackProps> = {}) {
@@ -66,7 +66,7 @@ export class KuadrantStack extends Chart {
     const charts = (this.#charts = new PhaseCharts(this));
     this.#options = options;
     this.#optionWarnings.push(...warnings, ...warningsOf(release, options, this.node.path));
-    const cluster = addCluster(this, { options, groupFor: (component, phase) => this.#groupFor(component, phase) });
+    const cluster = addCluster(this, { options, groupFor: (component, phase) => this.#groupFor(component, phase), addonChart: (id) => charts.addonChart(id) });
     const [earlier, earlyValues] = [[...cluster.components.keys()], [...cluster.exposed]];
     // The app exposes its values after this, so which are idle is known only when the warnings are read.
     markLazily(this, 'warnings', () => [
@@ -94,6 +94,7 @@ export class KuadrantStack extends Chart {
 
     this.#addNamespaces(options);
     collectErrors([
+      ...(options.addons ?? []).map((addon, index) => () => this.#addAddon(addon, index)),
       ...SECTIONS.filter((section) => isOn(section, options)).map((section) => () => this.#add(section, options)),
       ...earlier.map((component) => () => cluster.refresh([component])),
       ...(options.trustee?.tenants ?? []).map(
@@ -103,7 +104,7 @@ export class KuadrantStack extends Chart {
       ),
       () => this.#include(options),
     ]);
-    if (options.patches) applyPatches(this.node.path, options, [...this.#members.values(), ...this.#tenants.values()]);
+    if (options.patches) applyPatches(this.node.path, options, [...this.#addons.values(), ...this.#members.values(), ...this.#tenants.values()]);
     charts.dropEmpty();
     refuseInStockApp(this, [...this.#members.values()]);
     warnInStockApp(this, () => [...this.#members.values(), ...this.#tenants.values()]);
@@ -142,6 +143,11 @@ export class KuadrantStack extends Chart {
     return this.#members.get('trustee-operator') as TrusteeOperator | undefined;
   }
 
+  /** The add-ons of the option `addons`, by name. */
+  get addons(): ReadonlyMap<string, Addon> {
+    return this.#addons;
+  }
+
   /** The tenants of `trustee.tenants` and `addTenant`, by name. */
   get tenants(): ReadonlyMap<string, TrusteeTenant> {
     return this.#tenants;
@@ -170,7 +176,7 @@ export class KuadrantStack extends Chart {
     const tenants = (trustee?.tenants ?? []) as TrusteeTenantOptions[];
     options.trustee = { ...trustee, tenants };
     const index = tenants.push(entry) - 1;
-    const id = this.#tenantId(entry.name, index);
+    const id = this.#freeId(`trustee.${entry.name}`, index);
     try {
       checkCount(this, 'would get');
       const tenant = this.#addTenant(entry.name, index);
@@ -195,12 +201,16 @@ export class KuadrantStack extends Chart {
   }
 
   /** A namesake needs an id of its own, to live until it is refused. */
-  #tenantId(name: string, index: number): string {
-    return this.node.tryFindChild(`trustee.${name}`) ? `trustee.${name}.${index}` : `trustee.${name}`;
+  #freeId(id: string, index: number): string {
+    return this.node.tryFindChild(id) ? `${id}.${index}` : id;
+  }
+
+  #addAddon(options: AddonOptions, index: number): void {
+    this.#addons.set(options.name, new Addon(this, this.#freeId(`addons.${options.name}`, index), options));
   }
 
   #addTenant(name: string, index: number): TrusteeTenant {
-    const tenant = new TrusteeTenant(this, this.#tenantId(name, index), tenantOptions(this.#options, index) as never);
+    const tenant = new TrusteeTenant(this, this.#freeId(`trustee.${name}`, index), tenantOptions(this.#options, index) as never);
     this.#tenants.set(name, tenant);
     return tenant;
   }
@@ -225,17 +235,12 @@ export class KuadrantStack extends Chart {
     return `${component.node.path} was removed from the tree, which does not remove its objects. ${remedy}`;
   }
 
-  /** No Pod Security label: the pods that Authorino's and Limitador's operators make would fail `restricted`. */
   #addNamespaces(options: StackOptions): void {
     const used = SECTIONS.some((section) => !section.ownNamespace && isOn(section, options));
     if (options.createNamespace === false || !(used || options.createNamespace)) return;
-    const identity = { name: 'kuadrant', instance: 'kuadrant', component: 'namespace', partOf: 'kuadrant' };
-    const labels = { ...options.commonLabels, ...standardLabels(identity) } as StringMap;
     for (const name of new Set([this.namespace, options.resourceNamespace ?? this.namespace])) {
-      // These exist in every cluster, and are not ours to label.
-      if (name === 'default' || name.startsWith('kube-')) continue;
-      const metadata = { name, labels, annotations: { ...options.commonAnnotations, ...KEEP_ANNOTATIONS } };
-      new Resource(this.chartFor(Phase.CRDS), `namespace-${name}`, { apiVersion: 'v1', kind: 'Namespace', metadata });
+      const manifest = namespaceManifest(name, options);
+      if (manifest) new Resource(this.chartFor(Phase.CRDS), `namespace-${name}`, manifest as ResourceProps);
     }
   }
 

@@ -28,6 +28,7 @@ function reaches(start: IConstruct, chart: Chart): boolean {
  */
 export class PhaseCharts extends Construct {
   readonly #charts = new Map<Phase, Chart>();
+  readonly #addonCharts = new Map<string, Chart>();
   #prepared = false;
 
   constructor(private readonly stack: Chart) {
@@ -64,7 +65,8 @@ export class PhaseCharts extends Construct {
       all.some((construct) => ApiObject.isApiObject(construct) && chartOf(construct) === this.stack);
     // What the user has asked for wins, and both together would be a cycle.
     if (!matters || reaches(this, this.stack)) return;
-    this.stack.node.addDependency(...phases.sort().map((phase) => this.chart(phase)));
+    const addons = [...this.#addonCharts.keys()].sort().map((id) => this.addonChart(id));
+    this.stack.node.addDependency(...addons, ...phases.sort().map((phase) => this.chart(phase)));
   }
 
   chart(phase: Phase): Chart {
@@ -73,6 +75,13 @@ export class PhaseCharts extends Construct {
     const chart = new Chart(this, phaseSlug(phase), { namespace: this.stack.namespace });
     mark(chart, { phase });
     this.#charts.set(phase, chart);
+    return chart;
+  }
+
+  /** It has no namespace to stamp on its objects, since an add-on's each name their own. */
+  addonChart(id: string): Chart {
+    const chart = this.#addonCharts.get(id) ?? new Chart(this, id);
+    this.#addonCharts.set(id, chart);
     return chart;
   }
 

@@ -1,4 +1,5 @@
 import { anyJson, boolean, integer, list, map, object, type Schema, string } from '../../apis/schema';
+import { addonsSchema } from '../../options/schema/addons';
 import { releaseSchema, vendorDir } from '../../options/schema/charts';
 import { checksSchema } from '../../options/schema/checks';
 import { controllerSchema } from '../../options/schema/controller';
@@ -32,6 +33,7 @@ export const stackSchema = object(
     ),
     extraObjects: extraObjectsSchema,
     release: releaseSchema,
+    addons: addonsSchema,
     vendorDir,
     ...sectionsIn(),
     trustee: trusteeSchema(sectionsIn('trustee')),

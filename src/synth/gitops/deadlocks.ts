@@ -50,7 +50,7 @@ function challengeGateways(issuer: Subject): readonly Fields[] {
 }
 
 /** Calls back with each object, and each other one in the input that it cannot become healthy without. */
-function forEachDependency(input: Inventory, visit: (waiter: PlanObject, needed: PlanObject) => void): void {
+export function forEachDependency(input: Inventory, visit: (waiter: PlanObject, needed: PlanObject) => void): void {
   const issued = new Map(
     input.ofKind(CERTIFICATE).map((it) => [`${it.manifest.metadata.namespace}/${text(specOf(it).secretName)}`, it]),
   );

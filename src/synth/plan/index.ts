@@ -29,7 +29,7 @@ export function buildPlans(app: IConstruct): Plan[] {
 function planOf(regions: readonly Region[], dependents: readonly IConstruct[]): Plan {
   const stack = regions[0]?.stack;
   const components = regions.flatMap((region) => region.components);
-  const entries = regions.flatMap(({ objects }) => objects.map(entryOf));
+  const entries = withoutFallbacks(regions.flatMap(({ objects }) => objects.map(entryOf)));
   dropStrayNamespaces(entries);
   followTenants(entries, components);
   const ordered = dependents.length > 0 ? honourDependencies(entries, dependents) : sorted(entries);
@@ -44,7 +44,7 @@ function planOf(regions: readonly Region[], dependents: readonly IConstruct[]): 
     version,
     options,
     ...(emptyInputs?.length && { emptyInputs }),
-    objects: ordered.map(planObject),
+    objects: components.some(({ addon }) => addon) ? addonsFirst(ordered, components) : ordered.map(planObject),
     components,
     warnings: regions.flatMap(({ warnings }) => warnings),
     checks: regions.flatMap(({ checks }) => checks),
@@ -76,6 +76,35 @@ function planObject({ construct, manifest, phase, component, part, tenant, exter
   const location = locationOf(construct);
   const object = { manifest, phase, location, component: component?.id, part, tenant, external };
   return component && !Resource.isUntouched(construct as ApiObject) ? { ...object, edited: true } : object;
+}
+
+/** An add-on makes its Namespace only where neither the stack nor the user does. */
+function withoutFallbacks(entries: Placed[]): Placed[] {
+  const isFallback = ({ construct }: Placed): boolean => marksOf(construct)?.fallback === true;
+  if (!entries.some(isFallback)) return entries;
+  const keyOf = ({ manifest }: Placed): string => `${manifest.kind}/${manifest.metadata.name}`;
+  const given = new Set(entries.filter((entry) => !isFallback(entry)).map(keyOf));
+  return entries.filter((entry) => !isFallback(entry) || !given.has(keyOf(entry)));
+}
+
+function addonsFirst(entries: readonly Placed[], components: readonly PlanComponent[]): PlanObject[] {
+  const { withAddonsFirst } = require('./addons') as typeof import('./addons');
+  const constructs = new Map(
+    entries.map((entry): [PlanObject, IConstruct] => {
+      const { addon, hook } = marksOf(entry.construct) ?? {};
+      return [{ ...planObject(entry), ...(addon && { addon }), ...(hook && { hook }) }, entry.construct];
+    }),
+  );
+  const own = new Map([...constructs].flatMap(([object, construct]) => (object.component ? [] : [[construct, object]])));
+  return withAddonsFirst([...constructs.keys()], components, (object) => {
+    const construct = constructs.get(object) as IConstruct;
+    const owner = marksOf(construct)?.owner?.construct;
+    // Depending on a stack means its components, and those cannot come before an add-on.
+    return (owner ? [construct, owner] : construct.node.scopes.filter((scope) => !marksOf(scope)?.stack))
+      .flatMap(({ node }) => node.dependencies)
+      .flatMap((target) => (marksOf(target)?.stack ? [] : target.node.findAll()))
+      .flatMap((below) => own.get(below) ?? []);
+  });
 }
 
 /** cdk8s stamps a chart's namespace on cluster-scoped objects too, which would give one object two identities. */

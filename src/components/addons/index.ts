@@ -1,0 +1,53 @@
+import { Construct } from 'constructs';
+import type { AddonOptions, StackOptions } from '../../../imports/options';
+import { addonSchema } from '../../options/schema/addons';
+import { vendorDir } from '../../options/schema/charts';
+import { shared } from '../../options/schema/shared';
+import type { Resource } from '../../tree/resource';
+import { isAttached, stackOptionsIn } from '../base/cluster';
+import { onlyObject } from '../base/placement';
+import { validated } from '../base/resolved-options';
+import { warnInStockApp } from '../base/warnings';
+
+/** An entry of `addons`, and the shared settings that reach it. Each defaults to that of the stack which it is below. */
+export interface AddonProps
+  extends AddonOptions, Pick<StackOptions, 'containerRegistry' | 'imagePullPolicy' | 'imagePullSecrets' | 'vendorDir'> {}
+
+const { containerRegistry, imagePullPolicy, imagePullSecrets } = shared;
+const propsSchema = {
+  ...addonSchema,
+  properties: { ...addonSchema.properties, containerRegistry, imagePullPolicy, imagePullSecrets, vendorDir },
+};
+
+/**
+ * A Helm chart or a set of manifests as a component, as an entry of a stack's `addons` makes one. Add-ons are applied
+ * in the order in which they are constructed, and before everything else. `umbrella vendor` fetches the chart.
+ */
+export class Addon extends Construct {
+  /** The namespace of its objects that name none. */
+  readonly namespace: string;
+  /** Its objects, in apply order. */
+  readonly objects: readonly Resource[];
+
+  constructor(scope: Construct, id: string, props: AddonProps) {
+    const listed = stackOptionsIn(scope)?.addons?.indexOf(props) ?? -1;
+    const [options] = listed < 0 ? validated<AddonProps>(scope, id, propsSchema, props ?? {}) : [props];
+    super(scope, id);
+    const { build } = require('./build') as typeof import('./build');
+    const { namespace, objects } = build(this, options, listed < 0 ? id : `addons[${listed}]`);
+    this.namespace = namespace;
+    this.objects = objects;
+    warnInStockApp(this);
+    // In a stack its objects are in the charts of their steps, and would stay behind.
+    const removal = `${this.node.path} was removed from the tree, which does not remove its objects. Do not add it instead.`;
+    objects[0]?.node.addValidation({ validate: () => (isAttached(this) ? [] : [removal]) });
+  }
+
+  /**
+   * One of its objects, to patch.
+   * @param name needed only when it has several of the kind
+   */
+  object(kind: string, name?: string): Resource {
+    return onlyObject(this, this.objects, kind, name);
+  }
+}
