@@ -30,6 +30,54 @@ import type {
   AuthorinoVolumes,
 } from './operator.authorino.kuadrant.io';
 
+/** Objects that match each of `kind` and `name` that is given. */
+export interface AddonExclusion {
+  /** Their kind, such as `CustomResourceDefinition`. */
+  readonly kind?: string;
+  /** Their name, in which `*` stands for any text. */
+  readonly name?: string;
+}
+
+/** A Helm chart, or a set of manifests, as a component of the stack. */
+export interface AddonOptions {
+  /** Its name, which a chart is also given as the name of its release. */
+  readonly name: string;
+  /** A Helm chart: a folder, an archive, an `oci://` reference, or a name in `repo`. `umbrella vendor` renders it. */
+  readonly chart?: string;
+  /** The URL of the Helm repository that has the chart. */
+  readonly repo?: string;
+  /** The chart's version. A chart in a repository or a registry needs one. */
+  readonly version?: string;
+  /** Helm values for the chart. */
+  readonly values?: Readonly<Record<string, unknown>>;
+  /**
+   * The Kubernetes version that the chart's templates see.
+   * @default 1.28.0
+   */
+  readonly kubeVersion?: string;
+  /** A file or folder of manifests, in place of a chart. These need no vendoring. */
+  readonly manifests?: string;
+  /**
+   * The namespace of its objects that name none.
+   * @default the stack's
+   */
+  readonly namespace?: string;
+  /**
+   * Emit that namespace, marked to be kept, if it has objects there.
+   * @default the stack's `createNamespace`
+   */
+  readonly createNamespace?: boolean;
+  /** Objects of it to leave out. */
+  readonly exclude?: readonly AddonExclusion[];
+  /**
+   * Images that it starts by itself. They are listed, and moved to `containerRegistry` wherever its objects name
+   * them.
+   */
+  readonly images?: readonly string[];
+  /** How to tell that the custom resources which it serves are healthy. Without a rule, one is as soon as it exists. */
+  readonly health?: readonly HealthRuleOptions[];
+}
+
 /** When the alerts fire. */
 export interface AlertThresholds {
   /**
@@ -797,6 +845,30 @@ export interface GitOpsOptions {
   readonly argocd?: ArgoCdOptions;
   /** Settings of `--format flux`. */
   readonly flux?: FluxOptions;
+}
+
+/** An entry of `status.conditions` that must be True. */
+export interface HealthConditionOptions {
+  /** Its type, such as `Ready`. */
+  readonly type: string;
+  /** Reasons for False that count as healthy. */
+  readonly tolerated?: readonly string[];
+  /** Reasons for False that waiting will not mend. */
+  readonly failed?: readonly string[];
+}
+
+/** The rule for one kind. */
+export interface HealthRuleOptions {
+  /** Its API group. */
+  readonly group: string;
+  /** The kind. */
+  readonly kind: string;
+  /** The served version, such as `v1`. */
+  readonly version: string;
+  /** The conditions to wait for. */
+  readonly conditions: readonly HealthConditionOptions[];
+  /** For a kind with no conditions: a field of `status` that is true once it is healthy. */
+  readonly readyField?: string;
 }
 
 /** How `--format helm` writes its charts. */
@@ -1926,6 +1998,11 @@ export interface StackOptions {
   readonly extraObjects?: readonly ExtraObject[];
   /** A Kuadrant release that is not built in, from upstream's chart, its manifests, or a folder of OLM bundles. */
   readonly release?: ReleaseOptions;
+  /**
+   * What Kuadrant builds on, such as cert-manager. Each is healthy before the next one, and before the rest of the
+   * stack.
+   */
+  readonly addons?: readonly AddonOptions[];
   /**
    * The folder in which `umbrella vendor` keeps rendered charts.
    * @default `vendor`, beside the stack file, or in the working folder of an app

@@ -2,10 +2,9 @@
 import { CRDS, loadCrd } from '../../../imports/crds';
 import { some } from '../../core/count';
 import type { Finding } from '../../core/finding';
-import { isKind } from '../../core/manifest';
+import { definedKind, isKind } from '../../core/manifest';
 import type { Plan, PlanComponent, UpgradeNote } from '../../core/plan';
 import { atLeast, lineOf, nearestRelease, VERSIONS } from '../../core/releases';
-import { definedKind } from '../lib/definitions';
 import { CRD } from '../lib/kinds';
 import { type Narrowing, narrowingsOf, placeOf, servedVersionsOf } from './crd-changes';
 

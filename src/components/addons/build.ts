@@ -39,7 +39,8 @@ interface Earlier {
 const addonsOf = new WeakMap<Cluster, Earlier[]>();
 
 function refuseName(name: string, earlier: readonly Earlier[], problems: Problems): void {
-  if (isBuiltInName(name)) throw problems.error('name', `${name} is the name of a built-in component`, 'Choose another.');
+  if (isBuiltInName(name))
+    throw problems.error('name', `${name} is the name of a built-in component`, 'Choose another.');
   if (earlier.some((other) => other.name === name)) {
     throw problems.error('name', `there already is an add-on named ${name}`, 'Remove one, or give it another name.');
   }
@@ -78,12 +79,17 @@ export function build(addon: Construct, props: AddonProps, field: string): Built
   const options = withPreset(given);
   const { name, exclude = [], health, createNamespace = inherited.createNamespace ?? true } = options;
   const namespace =
-    options.namespace ?? addon.node.scopes.findLast(Chart.isChart)?.namespace ?? inherited.namespace ?? DEFAULT_NAMESPACE;
+    options.namespace ??
+    addon.node.scopes.findLast(Chart.isChart)?.namespace ??
+    inherited.namespace ??
+    DEFAULT_NAMESPACE;
   const earlier = (addonsOf.get(clusterOf(addon)) ?? []).filter(({ construct }) => isAttached(construct));
   refuseName(name, earlier, problems);
   const position = earlier.length;
   const brought = new Map<string, Brought>(
-    earlier.flatMap((other) => other.manifests.map((manifest) => [identityOf(manifest), { addon: other.name, manifest }])),
+    earlier.flatMap((other) =>
+      other.manifests.map((manifest) => [identityOf(manifest), { addon: other.name, manifest }]),
+    ),
   );
 
   const source = readSource({ ...options, namespace }, vendorDir ?? inherited.vendorDir, problems);

@@ -11,7 +11,9 @@ import { warnInStockApp } from '../base/warnings';
 
 /** An entry of `addons`, and the shared settings that reach it. Each defaults to that of the stack which it is below. */
 export interface AddonProps
-  extends AddonOptions, Pick<StackOptions, 'containerRegistry' | 'imagePullPolicy' | 'imagePullSecrets' | 'vendorDir'> {}
+  extends
+    AddonOptions,
+    Pick<StackOptions, 'containerRegistry' | 'imagePullPolicy' | 'imagePullSecrets' | 'vendorDir'> {}
 
 const { containerRegistry, imagePullPolicy, imagePullSecrets } = shared;
 const propsSchema = {

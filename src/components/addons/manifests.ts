@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { holdsData, isDisposable, missingKeepMarkers } from '../../core/keep';
 import { dig, isCrd, isRecord, type Manifest, type StringMap } from '../../core/manifest';
 import { ADDON_LABEL, isJob, runsOnlyAtInstall } from '../../core/stages';
-import { type Labels, standardLabels } from '../../values/labels';
+import { standardLabels } from '../../values/labels';
 import type { Stepped } from './steps';
 
 /** On the pod of a hook Job that runs at each upgrade: a hash of the add-on, so that the Job changes with it. */
@@ -27,15 +27,15 @@ function selectedKeys(value: unknown, inSelector: boolean, found: Set<string>): 
 
 /** The labels of an add-on's objects. Those that they have win. */
 export interface AddonLabels {
-  readonly all: Labels;
+  readonly all: StringMap;
   /** Without the keys that its selectors read, so that each goes on selecting exactly what it did. */
-  readonly unselected: Labels;
+  readonly unselected: StringMap;
 }
 
 export function labelsOf(name: string, version: string | undefined, manifests: readonly Manifest[]): AddonLabels {
   const shown = LABEL_VALUE.test(version ?? '') ? version : undefined;
   const standard = standardLabels({ name, instance: name, component: 'addon', partOf: name, version: shown });
-  const all = { ...standard, [ADDON_LABEL]: name };
+  const all = { ...standard, [ADDON_LABEL]: name } as StringMap;
   const selected = selectedKeys(
     manifests.filter((manifest) => !isCrd(manifest)),
     false,
@@ -71,7 +71,10 @@ function asLastingJob(job: Manifest, revision: string | undefined): Manifest {
   if (!revision) return { ...job, spec };
   const metadata = dig(spec, 'template', 'metadata') as { annotations?: StringMap } | undefined;
   const annotations = { ...metadata?.annotations, [REVISION_ANNOTATION]: revision };
-  return { ...job, spec: { ...spec, template: { ...(spec.template as Fields), metadata: { ...metadata, annotations } } } };
+  return {
+    ...job,
+    spec: { ...spec, template: { ...(spec.template as Fields), metadata: { ...metadata, annotations } } },
+  };
 }
 
 /** @param keepCrds the stack's `crds.keep`. */
@@ -92,7 +95,7 @@ export function prepared(objects: readonly Stepped[], labels: AddonLabels, keepC
     const metadata = {
       ...manifest.metadata,
       // The chart says Helm, which does not install it.
-      labels: { ...ours, ...manifest.metadata.labels, ...(manager && { [MANAGED_BY_LABEL]: manager }) } as StringMap,
+      labels: { ...ours, ...manifest.metadata.labels, ...(manager && { [MANAGED_BY_LABEL]: manager }) },
       annotations: { ...manifest.metadata.annotations, ...(keeps && missingKeepMarkers(manifest)) },
     };
     return { ...object, manifest: { ...manifest, metadata } };

@@ -1,6 +1,7 @@
 /** Puts an add-on's objects in the steps that do what Helm would do with them. */
 import { isDeepStrictEqual } from 'node:util';
 import { some } from '../../core/count';
+import type { Location } from '../../core/finding';
 import { HOOK_ANNOTATION, hookEventsOf, isHelmTest } from '../../core/helm-hooks';
 import { isWebhookConfiguration } from '../../core/kinds';
 import { definedKind, displayName, identityOf, isCrd, isKind, type Manifest } from '../../core/manifest';
@@ -10,7 +11,9 @@ import type { LocatedManifest } from '../../readers/manifests';
 import type { Problems } from './problems';
 
 /** An object of an add-on in its step. */
-export interface Stepped extends Pick<LocatedManifest, 'manifest' | 'location'> {
+export interface Stepped {
+  readonly manifest: Manifest;
+  readonly location: Location;
   readonly step: string;
   readonly hook?: HelmHook;
 }

@@ -66,7 +66,11 @@ export class KuadrantStack extends Chart {
     const charts = (this.#charts = new PhaseCharts(this));
     this.#options = options;
     this.#optionWarnings.push(...warnings, ...warningsOf(release, options, this.node.path));
-    const cluster = addCluster(this, { options, groupFor: (component, phase) => this.#groupFor(component, phase), addonChart: (id) => charts.addonChart(id) });
+    const cluster = addCluster(this, {
+      options,
+      groupFor: (component, phase) => this.#groupFor(component, phase),
+      addonChart: (id) => charts.addonChart(id),
+    });
     const [earlier, earlyValues] = [[...cluster.components.keys()], [...cluster.exposed]];
     // The app exposes its values after this, so which are idle is known only when the warnings are read.
     markLazily(this, 'warnings', () => [
@@ -104,7 +108,12 @@ export class KuadrantStack extends Chart {
       ),
       () => this.#include(options),
     ]);
-    if (options.patches) applyPatches(this.node.path, options, [...this.#addons.values(), ...this.#members.values(), ...this.#tenants.values()]);
+    if (options.patches)
+      applyPatches(this.node.path, options, [
+        ...this.#addons.values(),
+        ...this.#members.values(),
+        ...this.#tenants.values(),
+      ]);
     charts.dropEmpty();
     refuseInStockApp(this, [...this.#members.values()]);
     warnInStockApp(this, () => [...this.#members.values(), ...this.#tenants.values()]);
@@ -210,7 +219,11 @@ export class KuadrantStack extends Chart {
   }
 
   #addTenant(name: string, index: number): TrusteeTenant {
-    const tenant = new TrusteeTenant(this, this.#freeId(`trustee.${name}`, index), tenantOptions(this.#options, index) as never);
+    const tenant = new TrusteeTenant(
+      this,
+      this.#freeId(`trustee.${name}`, index),
+      tenantOptions(this.#options, index) as never,
+    );
     this.#tenants.set(name, tenant);
     return tenant;
   }

@@ -6,7 +6,11 @@ import { nearest } from '../../options/nearest';
 import type { Component } from '../base/component';
 
 /** Applies the `patches` option. One that finds no object, or no place in it, is an error and is never passed over. */
-export function applyPatches(path: string, { patches = [] }: StackOptions, components: readonly Pick<Component, 'objects'>[]): void {
+export function applyPatches(
+  path: string,
+  { patches = [] }: StackOptions,
+  components: readonly Pick<Component, 'objects'>[],
+): void {
   for (const [index, { kind, name, namespace, patch }] of patches.entries()) {
     const refuse = (field: string, message: string, remedy: string): OptionsError =>
       new OptionsError([

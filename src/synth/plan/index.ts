@@ -95,7 +95,9 @@ function addonsFirst(entries: readonly Placed[], components: readonly PlanCompon
       return [{ ...planObject(entry), ...(addon && { addon }), ...(hook && { hook }) }, entry.construct];
     }),
   );
-  const own = new Map([...constructs].flatMap(([object, construct]) => (object.component ? [] : [[construct, object]])));
+  const own = new Map(
+    [...constructs].flatMap(([object, construct]) => (object.component ? [] : [[construct, object]])),
+  );
   return withAddonsFirst([...constructs.keys()], components, (object) => {
     const construct = constructs.get(object) as IConstruct;
     const owner = marksOf(construct)?.owner?.construct;
