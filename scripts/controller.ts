@@ -23,10 +23,15 @@ const ALL_ON: StackOptions = {
   mcpGateway: { enabled: true },
   trustee: { operator: { enabled: true }, tenants: [{ name: 'a' }] },
 };
+const DIRECT: StackOptions = {
+  authorino: { enabled: true, mode: 'direct' },
+  limitador: { enabled: true, mode: 'direct' },
+};
 /** A template holds every object that a Helm value can switch on. These are the choices that it leaves no room for. */
 const CHOICES: readonly StackOptions[] = [
   {},
-  { kuadrantOperator: { enabled: false }, authorino: { mode: 'direct' }, limitador: { mode: 'direct' } },
+  { ...DIRECT, controller: {} },
+  { ...DIRECT, kuadrantOperator: { enabled: false } },
 ];
 
 /** The rules in a part of a template, whatever conditions are around them. */

@@ -15,7 +15,7 @@ import { stackResource } from './resource';
 const INSTALL = {
   '00-crd.yaml': ['CustomResourceDefinition'],
   '10-permissions.yaml': ['Namespace', 'ServiceAccount', 'ClusterRole', 'ClusterRoleBinding'],
-  '20-controller.yaml': ['Deployment'],
+  '20-controller.yaml': ['Deployment', 'PodMonitor'],
   '30-stack.yaml': ['KuadrantStack'],
 };
 

@@ -52,6 +52,16 @@ function deployment({ options }: Plan, labels: StringMap): Manifest {
   };
 }
 
+function podMonitor({ options: { monitoring = {} } }: Plan, labels: StringMap): Manifest[] {
+  if (!monitoring.enabled) return [];
+  const spec = {
+    selector: { matchLabels: SELECTOR },
+    podMetricsEndpoints: [{ port: 'metrics', interval: monitoring.interval }],
+  };
+  const metadata = { name, namespace, labels: { ...labels, ...monitoring.labels } };
+  return [{ apiVersion: 'monitoring.coreos.com/v1', kind: 'PodMonitor', metadata, spec }];
+}
+
 /** The controller for a stack, in apply order, without the stack's resource. */
 export function controllerObjects(plan: Plan): Manifest[] {
   const labels = { ...plan.options.commonLabels, ...ownLabels(name) };
@@ -71,5 +81,6 @@ export function controllerObjects(plan: Plan): Manifest[] {
       subjects: [{ kind: 'ServiceAccount', name, namespace }],
     },
     deployment(plan, labels),
+    ...podMonitor(plan, labels),
   ];
 }

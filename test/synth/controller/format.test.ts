@@ -104,6 +104,19 @@ test('umbrella check finds nothing wrong with install/', async () => {
   expect({ status, findings: JSON.parse(stdout).findings }).toEqual({ status: 0, findings: [] });
 });
 
+test("with monitoring, a PodMonitor selects the controller's metrics port", () => {
+  const objects = documents(
+    write({ monitoring: { enabled: true, labels: { release: 'a' } } })['install/20-controller.yaml'],
+  );
+  const [{ metadata, spec }, { template }] = [find(objects, 'PodMonitor'), find(objects, 'Deployment').spec];
+  expect(metadata.labels.release).toBe('a');
+  expect(template.metadata.labels).toMatchObject(spec.selector.matchLabels);
+  expect(template.spec.containers[0].ports).toContainEqual({
+    name: spec.podMetricsEndpoints[0].port,
+    containerPort: 8080,
+  });
+});
+
 test('the CRD fits in the annotation of a client-side apply', () => {
   // Go writes these three characters as six each.
   expect(JSON.stringify(stackCrd({})).replace(/[<>&]/g, '......').length).toBeLessThan(230_000);
@@ -123,8 +136,9 @@ describe('the permissions', () => {
       .filter((file) => file.endsWith('umbrella.yaml'))
       .map((file) => ({ ...readStackFile(join(ROOT, 'examples', file)).options, include: undefined }))
       .filter(({ include: _, ...options }) => fileOptionsIn(options).length === 0 && !('addons' in options));
+    const direct = { controller: {}, authorino: { mode: 'direct' }, limitador: { mode: 'direct' } };
     expect(stacks.length).toBeGreaterThan(5);
-    for (const stack of [...stacks, EVERYTHING, { ...EVERYTHING, version: '1.4.2' }])
+    for (const stack of [...stacks, direct, EVERYTHING, { ...EVERYTHING, version: '1.4.2' }])
       expect(rulesOf({ ...stack, extraObjects: [] } as KuadrantStackProps)).toEqual(usual);
   });
 
