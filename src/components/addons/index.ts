@@ -1,25 +1,12 @@
 import { Construct } from 'constructs';
-import type { AddonOptions, StackOptions } from '../../../imports/options';
-import { addonSchema } from '../../options/schema/addons';
-import { vendorDir } from '../../options/schema/charts';
-import { shared } from '../../options/schema/shared';
 import type { Resource } from '../../tree/resource';
 import { isAttached, stackOptionsIn } from '../base/cluster';
 import { onlyObject } from '../base/placement';
 import { validated } from '../base/resolved-options';
 import { warnInStockApp } from '../base/warnings';
+import { type AddonProps, propsSchema } from './options';
 
-/** An entry of `addons`, and the shared settings that reach it. Each defaults to that of the stack which it is below. */
-export interface AddonProps
-  extends
-    AddonOptions,
-    Pick<StackOptions, 'containerRegistry' | 'imagePullPolicy' | 'imagePullSecrets' | 'vendorDir'> {}
-
-const { containerRegistry, imagePullPolicy, imagePullSecrets } = shared;
-const propsSchema = {
-  ...addonSchema,
-  properties: { ...addonSchema.properties, containerRegistry, imagePullPolicy, imagePullSecrets, vendorDir },
-};
+export type { AddonProps } from './options';
 
 /**
  * A Helm chart or a set of manifests as a component, as an entry of a stack's `addons` makes one. Add-ons are applied

@@ -38,5 +38,5 @@ export const addonSchema = object(
 export const addonsSchema = list(
   'What Kuadrant builds on, such as cert-manager. Each is healthy before the next one, and before the rest of the stack.',
   addonSchema,
-  { maxItems: MOST_ADDONS },
+  { maxItems: MOST_ADDONS, 'x-outside-charts': true },
 );
