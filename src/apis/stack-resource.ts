@@ -1,6 +1,6 @@
 /** The KuadrantStack resource, and what the controller and the manifests that install it must agree on. */
 import { ageColumn, type Column, conditionColumn } from './api';
-import { list, object, string } from './schema';
+import { boolean, int64, list, object, string } from './schema';
 import { conditions, observedGeneration, status } from './status';
 
 const GROUP = 'cdk8s-umbrella.io';
@@ -24,8 +24,10 @@ export const CONTROLLER = {
 
 const component = object('One component.', {
   name: string('What it is.'),
+  namespace: string('Where it runs. For a tenant, that is its name.'),
   version: string('The version that it runs.'),
-  phase: string('How far its rollout has come.'),
+  wantedVersion: string('The version that the spec asks for, when that is another.'),
+  phase: string('Missing, Progressing, Healthy, Failing, Drifted or Stale.'),
   message: string('The cause of its failure.'),
 });
 
@@ -38,8 +40,20 @@ export const stackStatus = status('KuadrantStackStatus', {
   observedGeneration,
   conditions,
   version: string('The Kuadrant release that was last rolled out.'),
-  components: list("The stack's components.", component),
+  readyComponents: string('How many components serve, out of all.'),
+  components: list("The stack's components. Of more than 100, those that are not healthy are listed first.", component),
   pending: list('Changes that wait for an approval.', change),
+  warnings: list('What the checks and preflight warned of at the last change.', string()),
+  inventory: string('The inventory that this resource holds. While it does, the commands leave that stack alone.'),
+  approved: object('The approved change that is under way.', {
+    id: string('Its id.'),
+    generation: int64('The generation of the spec that approved it.'),
+    version: string('The Kuadrant release that it rolls out.'),
+  }),
+  takeOver: object('The takeover of another install.', {
+    backup: string('The value of the label `cdk8s-umbrella/backup` on the Secrets that hold its backup.'),
+    completed: boolean('Whether it has ended.'),
+  }),
 });
 
 /** The columns of `kubectl get kuadrantstacks`. */
@@ -48,6 +62,7 @@ export const stackColumns: readonly Column[] = [
   conditionColumn('Ready'),
   conditionColumn('Progressing'),
   conditionColumn('Degraded'),
+  { name: 'Components', type: 'string', jsonPath: '.status.readyComponents' },
   { name: 'Reason', type: 'string', jsonPath: '.status.conditions[?(@.type=="Ready")].reason' },
   ageColumn,
 ];

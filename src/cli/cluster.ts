@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { Cluster } from '../cluster/client/cluster';
 import { connect } from '../cluster/client/connection';
 import { loadContext } from '../cluster/client/kubeconfig';
-import type { Progress as Reporter, Session } from '../cluster/session';
+import { graceFor, type Progress as Reporter, type Session } from '../cluster/session';
 import { Transport } from '../cluster/client/transport';
 import { verify } from '../synth/render';
 import { SOURCE_HELP } from './command';
@@ -27,8 +27,6 @@ export interface ClusterOptions {
 }
 
 const UNITS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
-/** Long enough for the kubelet's first retry of a pull. */
-const GRACE = 15_000;
 /** Off a terminal, a wait is mentioned again after this long. */
 const REMIND_AFTER = 10_000;
 /** Off a terminal, a question is given up after this long. */
@@ -67,21 +65,31 @@ export function clusterFlags(
   help: Partial<Record<'noWait' | 'dryRun' | 'yes' | 'acceptLoss', string>> = {},
 ): Command {
   const flag = (name: string, text: string | undefined) => new Option(name, text).hideHelp(!text);
+  connectionFlags(command.argument('[SOURCE]', SOURCE_HELP))
+    .addOption(flag('--no-wait', help.noWait))
+    .addOption(flag('--dry-run', help.dryRun))
+    .addOption(flag('-y, --yes', help.yes))
+    .addOption(flag('--accept-loss <CRD>', help.acceptLoss).argParser((name, all: string[] = []) => [...all, name]))
+    .option('--stack <ID>', 'which stack of an app that has several')
+    .option('--inventory <NAME>', "the stack's inventory (default: the one that its objects name)", dnsLabel);
+  return stateFlags(command);
+}
+
+/** Which cluster, and how long to wait for it. */
+export function connectionFlags(command: Command): Command {
   return command
-    .argument('[SOURCE]', SOURCE_HELP)
     .option('--kubeconfig <FILE>', 'the kubeconfig (default: $KUBECONFIG, or ~/.kube/config)', notEmpty)
     .option('--context <NAME>', 'its context (default: the current one)', notEmpty)
     .addOption(
       new Option('--timeout <DURATION>', 'the longest that any one wait may take')
         .argParser(duration)
         .default(300_000, '5m'),
-    )
-    .addOption(flag('--no-wait', help.noWait))
-    .addOption(flag('--dry-run', help.dryRun))
-    .addOption(flag('-y, --yes', help.yes))
-    .addOption(flag('--accept-loss <CRD>', help.acceptLoss).argParser((name, all: string[] = []) => [...all, name]))
-    .option('--stack <ID>', 'which stack of an app that has several')
-    .option('--inventory <NAME>', "the stack's inventory (default: the one that its objects name)", dnsLabel)
+    );
+}
+
+/** Where the record is kept, and how much is done at once. */
+export function stateFlags(command: Command): Command {
+  return command
     .option('--state-namespace <NAME>', 'where inventories and the lock are kept', dnsLabel, 'default')
     .option('--concurrency <N>', 'how many objects or tenants are worked on at once', positive, 8);
 }
@@ -162,7 +170,7 @@ export async function onCluster(
       cluster,
       progress,
       timeout,
-      grace: Math.min(GRACE, timeout / 2),
+      grace: graceFor(timeout),
       wait,
       stateNamespace,
       inventory,

@@ -86,8 +86,11 @@ export async function converge(session: Session, work: Pending, hooks?: RolloutH
   if (encode(after) !== encode(during)) await saveInventory(session, after);
 }
 
+/** Sees the work before any of it is written, and stops it by throwing. It sees it again once the lock is held. */
+export type Guard = (work: Pending) => Promise<void>;
+
 /** Warns of what the work costs the traffic, and asks before a prune that may be a mistake. */
-export function pruneGuard(session: Session): (work: Pending) => Promise<void> {
+export function pruneGuard(session: Session): Guard {
   const tell = reviewer(session);
   return (work) => tell(work.review);
 }
@@ -100,22 +103,22 @@ export function summarize({ survey: { items }, pruned }: Pending): string {
 /**
  * Brings the cluster to the Plan, and returns what that took.
  *
- * @param offer answers whether what others have added is to be removed.
+ * @param offer chooses which of the things that others have added are to be removed.
  */
 export async function apply(
   session: Session,
   report: (findings: readonly Finding[]) => void,
-  offer?: () => Promise<boolean>,
+  offer?: (additions: readonly Addition[]) => Promise<readonly Addition[]>,
+  guard = pruneGuard(session),
 ): Promise<Pending> {
-  const guard = pruneGuard(session);
   const planned = await pending(session, await cleared(session, 'apply', report));
-  const unwanted = planned.additions.length > 0 && (await offer?.()) ? planned.additions : [];
+  const unwanted = planned.additions.length > 0 && offer ? await offer(planned.additions) : [];
+  await guard(planned);
   if (!hasWork(planned) && unwanted.length === 0) {
     // Not even the lock is written, but the stack must still be healthy.
     await rollOut(session, planned.survey);
     return planned;
   }
-  await guard(planned);
   return withLock(session, async (waited) => {
     const state = await resurvey(session, 'apply', report, planned.survey, waited);
     const work = await pending(session, state);

@@ -11,6 +11,19 @@ export interface Progress {
   clear(): void;
 }
 
+/** Long enough for the kubelet's first retry of a pull. */
+const GRACE = 15_000;
+
+/** A session's `grace`, for its `timeout`. */
+export function graceFor(timeout: number): number {
+  return Math.min(GRACE, timeout / 2);
+}
+
+/** A person who names an inventory takes objects over from other stacks. The controller names one only to keep it. */
+export function takesFromOthers({ inventory, resident }: Session): boolean {
+  return inventory !== undefined && !resident;
+}
+
 /** One command's run against one cluster. */
 export interface Session {
   readonly plan: Plan;
@@ -26,6 +39,8 @@ export interface Session {
   readonly stateNamespace: string;
   /** The stack's inventory, when the user names it. */
   readonly inventory?: string;
+  /** Set in the controller: the name of the resource that the Plan is from. */
+  readonly resource?: string;
   /** The CRDs, by name, that may be replaced although stored objects lose data by it. */
   readonly acceptedLosses?: readonly string[];
   /** Whether the controller runs it, and so stays to do what the Plan's stand-ins ask. @default false */

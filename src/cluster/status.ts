@@ -148,21 +148,37 @@ async function statusOf(
   return { ...identity, state: ill.length > 0 ? 'Progressing' : stale.length > 0 ? 'Stale' : 'Healthy', notes };
 }
 
+/** The status of each component that has items here, by its id. The user's own objects are under the empty id. */
+export async function componentStatuses(
+  session: Session,
+  items: readonly Item[],
+  additions: readonly Addition[],
+): Promise<Map<string, ComponentStatus>> {
+  const added = new Map(additions.map((each) => [each.item, each]));
+  // The stack's own Namespace belongs to no component, and is none of the user's objects either.
+  const own = identityOf(ref(NAMESPACE, session.plan.namespace));
+  const groups = groupBy(
+    items.filter(({ key }) => key !== own),
+    ({ component }) => component?.id ?? '',
+  );
+  return new Map(
+    await inParallel(
+      [...groups],
+      session.cluster.concurrency,
+      async ([id, group]) => [id, await statusOf(session, group, added)] as const,
+    ),
+  );
+}
+
 /** Each component's health and version, and how the cluster's policies are doing. It only reads. */
 export async function status(
   session: Session,
 ): Promise<{ inventory: string; components: ComponentStatus[]; policies?: Enforcement }> {
   const state = await survey(session);
-  const { items, inventory } = state;
-  const additions = new Map((await findAdditions(session, state)).map((each) => [each.item, each]));
-  // The stack's own Namespace belongs to no component, and is none of the user's objects either.
-  const own = identityOf(ref(NAMESPACE, session.plan.namespace));
-  const groups = groupBy(
-    items.filter(({ key }) => key !== own),
-    ({ component }) => component,
-  );
-  const components = await inParallel([...groups.values()], session.cluster.concurrency, (group) =>
-    statusOf(session, group, additions),
-  );
-  return { inventory: inventory.name, components, policies: await enforcement(session) };
+  const components = await componentStatuses(session, state.items, await findAdditions(session, state));
+  return {
+    inventory: state.inventory.name,
+    components: [...components.values()],
+    policies: await enforcement(session),
+  };
 }

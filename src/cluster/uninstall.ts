@@ -1,10 +1,12 @@
 import { count } from '../core/count';
 import { displayName } from '../core/manifest';
+import { refused } from './client/transport';
 import { groupBy, some } from './collections';
 import { deleteInventory, type Entry, keyOf, saveInventory } from './state/inventory';
 import { withLock } from './state/lock';
 import { DEPLOYMENT, is, isCustom } from './objects';
 import { controlPlaneOf } from './ownership/control-plane';
+import { controllersOf, HAND_BACK } from './preflight/controller';
 import { assess, type Purgeable, refuse, type Removal } from './removal/assess';
 import { detach, type Held, removeInReverse } from './removal/delete';
 import type { Session } from './session';
@@ -39,6 +41,11 @@ export async function uninstall(
   show: (text: string) => void,
 ): Promise<Removal> {
   const planned = await assess(session, purge);
+  const controllers = await controllersOf(session, planned.inventory.name).catch((error: unknown) => {
+    if (refused(error, 403)) return [];
+    throw error;
+  });
+  refuse('The controller would put the stack back, for', controllers, HAND_BACK);
   show(describeRemoval(planned));
   const plane = controlPlaneOf(session.plan);
   if (plane) {

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { migrate } from '../../src/cluster/migrate';
+import { backupFile } from '../../src/cluster/migrate/backup';
 import type { Session } from '../../src/cluster/session';
 import { scratch } from '../support/cli';
 import { CONTROL_PLANE, eventually, START_TIMEOUT } from '../support/control-plane';
@@ -96,7 +97,8 @@ describeWith([...CONTROL_PLANE, 'helm', 'helm3', 'upstream'], "migrate from upst
       withUpstream('helm3', async (rig) => {
         const before = await precious(rig);
         const options = { dryRun: false, toHelm: false, report: () => undefined, show: () => undefined };
-        const run = (session: Session) => migrate(session, { ...options, backup: join(scratch(), 'saved.yaml') });
+        const run = (session: Session) =>
+          migrate(session, { ...options, backup: backupFile(join(scratch(), 'saved.yaml')) });
         const writes = await rig.killAfterEachWrite(planOf(), run, async (write) => {
           expect({ write, unserved: await rig.servicesWithoutPods() }).toEqual({ write, unserved: [] });
         });

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { migrate } from '../../src/cluster/migrate';
+import { backupFile } from '../../src/cluster/migrate/backup';
 import type { Session } from '../../src/cluster/session';
 import { scratch } from '../support/cli';
 import { CONTROL_PLANE, eventually, START_TIMEOUT } from '../support/control-plane';
@@ -104,7 +105,8 @@ describeWith([...CONTROL_PLANE, 'upstream'], 'migrate from OLM v0', () => {
       withOlm(async (rig) => {
         const before = await precious(rig);
         const options = { dryRun: false, toHelm: false, report: () => undefined, show: () => undefined };
-        const run = (session: Session) => migrate(session, { ...options, backup: join(scratch(), 'saved.yaml') });
+        const run = (session: Session) =>
+          migrate(session, { ...options, backup: backupFile(join(scratch(), 'saved.yaml')) });
         const writes = await rig.killAfterEachWrite(planOf(), run, async (write) => {
           const faults = [...(await rig.servicesWithoutPods()), ...(await unauthorized(rig))];
           expect({ write, faults }).toEqual({ write, faults: [] });

@@ -53,8 +53,8 @@ export interface ControlPlane {
   kubeconfigFor(namespace: string, serviceAccount: string): Promise<string>;
   /** The audit events so far. */
   auditLog(): any[];
-  /** Kills the API server and starts it again on the same port and data. */
-  restartApiServer(): Promise<void>;
+  /** Kills the API server and starts it again on the same port and data, once `whileAway` has ended. */
+  restartApiServer(whileAway?: () => Promise<void>): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -233,8 +233,9 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
         const lines = readFileSync(file('audit.log'), 'utf8').split('\n');
         return lines.slice(0, -1).map((line) => JSON.parse(line));
       },
-      async restartApiServer() {
+      async restartApiServer(whileAway) {
         await daemons.kill(apiServer);
+        await whileAway?.();
         await launch(apiServer, async () => apiServerArgs(), apiServerReady);
       },
       stop,

@@ -50,7 +50,9 @@ export const command: CommandDefinition<Options> = {
     onCluster(source, options, io, { writes: true, checked: true }, async (session) => {
       const report = (findings: readonly Finding[]) => printFindings(io, findings);
       if (!options.dryRun) {
-        const work = await apply(session, report, () => offerRemoval(session, options, io));
+        const work = await apply(session, report, async (all) =>
+          (await offerRemoval(session, options, io)) ? all : [],
+        );
         say(session, io, `Applied ${work.survey.inventory.name}: ${summarize(work)}.`);
         if (work.additions.length > 0)
           say(session, io, `What others have added to ${count(work.additions.length, 'object')} is still there.`);

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { migrate } from '../../cluster/migrate';
+import { backupFile } from '../../cluster/migrate/backup';
 import { ACCEPT_LOSS_HELP, clusterFlags, type ClusterOptions, onCluster, say } from '../cluster';
 import type { CommandDefinition } from '../command';
 import { printFindings } from '../io';
@@ -37,7 +38,7 @@ export const command: CommandDefinition<Options> = {
       await migrate(session, {
         dryRun: options.dryRun ?? false,
         toHelm: options.toHelm ?? false,
-        backup: resolve(io.cwd, options.backup || `umbrella-backup-${time}.yaml`),
+        backup: backupFile(resolve(io.cwd, options.backup || `umbrella-backup-${time}.yaml`)),
         report: (findings) => printFindings(io, findings),
         show: (text) => say(session, io, text),
       });

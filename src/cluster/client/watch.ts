@@ -61,15 +61,15 @@ export function watch(
       try {
         version ??= await list();
         listed();
-        const seconds = Math.round(LIFETIME * (1 + Math.random()));
+        const [opened, seconds] = [Date.now(), Math.round(LIFETIME * (1 + Math.random()))];
         for await (const event of version ? cluster.changes(type, options, version, seconds, signal) : []) {
           const [what, object] = [textAt(event, 'type'), dig(event, 'object') as Live];
           // An error event says that the version is too old, or is from before etcd was restored.
           version = what === 'ERROR' ? undefined : object.metadata.resourceVersion;
           if (!version) break;
           if (what !== 'BOOKMARK') report({ ...object, kind, ...(options.metadataOnly && type) }, what === 'DELETED');
-          [working, reason] = [Date.now(), undefined];
         }
+        if (version && Date.now() - opened > LONGEST_PAUSE) [working, reason] = [Date.now(), undefined];
       } catch (error) {
         if (refused(error, 404, 410, 504)) version = undefined;
         else if (!signal.aborted && reason !== String(error)) onError?.(error);

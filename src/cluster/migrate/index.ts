@@ -1,7 +1,7 @@
 import { count } from '../../core/count';
 import { type Finding, UmbrellaError } from '../../core/finding';
 import { displayName, identityOf, type Manifest } from '../../core/manifest';
-import { cleared, converge, hasWork, pending, type Pending, pruneGuard, resurvey } from '../apply';
+import { cleared, converge, type Guard, hasWork, pending, type Pending, pruneGuard, resurvey } from '../apply';
 import { some } from '../collections';
 import { showReview } from '../removal/review';
 import { deleteInventory, encode, type Leftover, refOf, saveInventory } from '../state/inventory';
@@ -14,7 +14,7 @@ import { intended } from '../removal/prune';
 import type { Session } from '../session';
 import { changes, survey, type Survey } from '../rollout/survey';
 import { type Absence, watchAbsence } from './absence';
-import { customResources, saveObjects } from './backup';
+import { type Backup, customResources } from './backup';
 import { disarm, findReleases, handOverToHelm, type HelmRelease, warningAbout } from './helm';
 import { aggregatedRolesReport, findOlmInstall, leaveOlm, type OlmInstall, OPERATOR_CONDITION } from './olm';
 import { settingsReport } from './settings';
@@ -22,8 +22,9 @@ import { abandoned, type Moves, replacingHooks, withOldSubjects } from './worklo
 
 export interface MigrateOptions {
   readonly dryRun: boolean;
-  /** Where the custom resources are saved. */
-  readonly backup: string;
+  readonly backup: Backup;
+  /** @default one that asks the session */
+  readonly guard?: Guard;
   /** Leave the result for Helm to adopt, and keep no inventory. */
   readonly toHelm: boolean;
   report(findings: readonly Finding[]): void;
@@ -76,7 +77,7 @@ function stepsOf(
   const crds = adopted.filter(({ manifest }) => is(manifest, CRD)).length;
   const recreated = items.filter(selectorDiffers).map(({ manifest }) => manifest);
   const steps = [
-    `Save every custom resource to ${options.backup}, and the old install's own objects beside it.`,
+    `Save every custom resource to ${options.backup.place}, and the old install's own objects beside it.`,
     ...releases.map(
       ({ name, namespace }) =>
         `Take the stack's objects and all CRDs out of the records of the Helm release ${namespace}/${name}, so that uninstalling it cannot delete them.`,
@@ -131,7 +132,6 @@ async function backUp(
   { backup, show }: MigrateOptions,
 ): Promise<void> {
   const resources = await customResources(session);
-  const file = saveObjects(backup, resources);
   const replaced = state.items.flatMap((item) =>
     changes(item) && item.live && is(item.live, DEPLOYMENT, SERVICE, CONFIG_MAP, SECRET, ...BINDINGS) ? item.live : [],
   );
@@ -144,8 +144,7 @@ async function backUp(
     ...old.movedSettings.values(),
     ...leftovers.values(),
   ];
-  const beside = saveObjects(file.replace(/(\.ya?ml)?$/, '-install.yaml'), install);
-  show(`Saved ${count(resources.length, 'custom resource')} to ${file}, and the old install's objects to ${beside}.`);
+  show(await backup.save(resources, install));
 }
 
 async function deleteLeftovers({ cluster, progress }: Session, leftovers: readonly Leftover[]): Promise<void> {
@@ -157,12 +156,7 @@ async function deleteLeftovers({ cluster, progress }: Session, leftovers: readon
   }
 }
 
-async function takeOver(
-  session: Session,
-  state: Survey,
-  old: OldInstall,
-  guard: (work: Pending) => Promise<void>,
-): Promise<void> {
+async function takeOver(session: Session, state: Survey, old: OldInstall, guard: Guard): Promise<void> {
   const recorded = { ...intended(state, await pending(session, state)), leftovers: old.leftovers };
   if (encode(recorded) !== encode(state.inventory)) await saveInventory(session, recorded);
   for (const release of old.releases) await disarm(session, state, release);
@@ -203,7 +197,7 @@ function outcome({ releases, olm }: OldInstall, absences: readonly Absence[]): s
 
 /** Takes over whatever install of the stack's components is in the cluster. */
 export async function migrate(session: Session, options: MigrateOptions): Promise<void> {
-  const { report, show } = options;
+  const { report, show, guard = pruneGuard(session) } = options;
   const first = await cleared(session, 'migrate', report);
   const renamed = first.items.find(
     ({ manifest, component }) =>
@@ -241,7 +235,6 @@ export async function migrate(session: Session, options: MigrateOptions): Promis
     ].join('\n'),
   );
   if (options.dryRun) return showReview(session, planned.review);
-  const guard = pruneGuard(session);
   await guard(planned);
   await session.confirm('Migrate?');
 

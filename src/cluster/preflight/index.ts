@@ -3,6 +3,7 @@ import type { Session } from '../session';
 import { changes, survey, type Survey } from '../rollout/survey';
 import { refused } from '../client/transport';
 import { addedFields, claimLoss, dryRun } from './changes';
+import { controlled } from './controller';
 import { crdChange } from './crds';
 import { lineChange } from './line-change';
 import { skippedGateway } from './gateways';
@@ -21,6 +22,7 @@ const CHECKS: readonly PreflightCheck[] = [
   podSecurity,
   secondSingleton,
   rivalInstall,
+  controlled,
   ownership,
   secondOperator,
   standIns,

@@ -6,7 +6,7 @@ import { isWorkload } from '../rollout/health';
 import { CRD, DEPLOYMENT, is, label, type Live, NAMESPACE, SERVICE_ACCOUNT } from '../objects';
 import { hasTakenOver } from '../ownership/control-plane';
 import { isOlmOwner, ownerOf } from '../ownership/owners';
-import type { Session } from '../session';
+import { type Session, takesFromOthers } from '../session';
 import { makes } from '../stand-in/moves';
 import { keyOf } from '../state/inventory';
 import type { Item, Survey } from '../rollout/survey';
@@ -88,7 +88,7 @@ export const ownership: PreflightCheck = {
         if (!others.some(({ name }) => name === owner.name)) continue;
         const remedy = `If this is that stack, add --inventory ${owner.name}. To move them here, name this stack with --inventory.`;
         findings.push(
-          session.inventory
+          takesFromOthers(session)
             ? finding(
                 'warning',
                 undefined,

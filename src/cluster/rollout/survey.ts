@@ -24,7 +24,7 @@ import {
   type Type,
 } from '../objects';
 import { withEncodedData } from '../secrets';
-import type { Session } from '../session';
+import { type Session, takesFromOthers } from '../session';
 import { refused } from '../client/transport';
 
 /** One object of the Plan beside its state in the cluster. */
@@ -175,7 +175,8 @@ export async function survey(session: Session): Promise<Survey> {
     const manifest = stamped(withEncodedData(wanted), name, plan.version);
     const owner = annotation(live, INVENTORY_ANNOTATION);
     // A tenant takes the namespace that we made for it along when it moves to another stack.
-    const moves = owner && source.tenant && (session.inventory || !inventories.some((each) => each.name === owner));
+    const moves =
+      owner && source.tenant && (takesFromOthers(session) || !inventories.some((each) => each.name === owner));
     const leave = is(manifest, CRD)
       ? isLater(annotation(live, RELEASE_ANNOTATION) ?? '', plan.version)
       : is(manifest, NAMESPACE) && live && owner !== name && !moves;

@@ -22,7 +22,8 @@ const [PLAIN, PACKED, PART] = ['inventory.json', 'inventory.json.gz', 'inventory
 
 type Store = Pick<Session, 'cluster' | 'stateNamespace'>;
 
-const headOf = ({ stateNamespace }: Store, name: string): Manifest =>
+/** The ConfigMap that holds an inventory, or lists its parts. */
+export const headOf = ({ stateNamespace }: Store, name: string): Manifest =>
   ref(CONFIG_MAP, `umbrella-${name}`, stateNamespace);
 
 const bytesAt = (configMap: Live | undefined, key: string): Buffer =>

@@ -98,10 +98,18 @@ export const isLock = ({ path }: Request) => path.includes('/namespaces/default/
 
 /** A control plane with shorthands for these suites. */
 export class Rig {
-  private constructor(readonly cp: ControlPlane) {}
+  private constructor(
+    readonly cp: ControlPlane,
+    private readonly kubeconfig = cp.kubeconfig,
+  ) {}
 
   static async start(options?: ControlPlaneOptions): Promise<Rig> {
     return new Rig(await startControlPlane(options));
+  }
+
+  /** The same cluster, where sessions sign in as someone else. */
+  signedInWith(kubeconfig: string): Rig {
+    return new Rig(this.cp, kubeconfig);
   }
 
   async get(kind: string, name: string, namespace = NS): Promise<any> {
@@ -169,7 +177,7 @@ export class Rig {
     work: (session: Session) => Promise<T>,
     more: Partial<Session> & { concurrency?: number } = {},
   ): Promise<T> {
-    const connection = connect(loadContext([this.cp.kubeconfig], undefined, {}));
+    const connection = connect(loadContext([this.kubeconfig], undefined, {}));
     const transport = Object.assign(new Intercepted(connection, 200_000), { intercept });
     const quiet = () => undefined;
     try {
