@@ -8,14 +8,20 @@ import { fieldName, type Finding, OptionsError } from '../core/finding';
 import { dig, isRecord } from '../core/manifest';
 import { PATH_FORMATS, stackSchema } from './index';
 
-/** Whether an option names a file or a chart, or is a list of such names. */
-export const namesFile = (schema: Schema): boolean => PATH_FORMATS.includes((schema.items ?? schema).format);
+/**
+ * Whether an option, or each of its items, names a file or a chart. A section that can name a chart counts as a whole,
+ * since a preset fills one in.
+ */
+export function namesFile(schema: Schema): boolean {
+  const { format, properties = {} } = schema.items ?? schema;
+  return PATH_FORMATS.includes(format) || Object.values(properties).some((field) => field.format === 'chart');
+}
 
 export const NO_FILES = 'names a file or a chart, and the controller reads neither';
 
 /** The fields of normalized options that name one. */
 export function fileOptionsIn(value: unknown, schema = stackSchema, at: (string | number)[] = []): string[] {
-  if (namesFile(schema)) return [fieldName(at)];
+  if (namesFile(schema)) return Array.isArray(value) && value.length === 0 ? [] : [fieldName(at)];
   const fieldOf = (key: string | number) =>
     schema.items ?? (dig(schema.properties, key) as Schema | undefined) ?? schema.additionalProperties;
   const entries = Array.isArray(value) ? [...value.entries()] : isRecord(value) ? Object.entries(value) : [];

@@ -37,12 +37,20 @@ function described(schema: Schema): Schema {
   return description ? { description } : {};
 }
 
+/** It stays in the CRD, so that the API server can say why it is refused. */
+function refused({ type, items }: Schema): Schema {
+  const shape = (type: Schema['type']): Schema => ({ type, ...(type === 'object' && KEEPS_UNKNOWN) });
+  return {
+    description: `Not available here: it ${NO_FILES}.`,
+    ...shape(type),
+    ...(items && { items: shape(items.type) }),
+    ...rules({ [NO_FILES]: items ? 'size(self) == 0' : 'false' }),
+  };
+}
+
 function structural(schema: Schema): Schema {
   const { type, title = '', properties, items, additionalProperties } = schema;
-  if (namesFile(schema)) {
-    const refusal = { description: `Not available here: it ${NO_FILES}.`, ...rules({ [NO_FILES]: 'false' }) };
-    return { type, ...(items && { items: { type: 'string' } }), ...refusal };
-  }
+  if (namesFile(schema)) return refused(schema);
   if (OPAQUE.has(title)) return { ...described(schema), type, ...KEEPS_UNKNOWN };
   const required = schema.required?.filter((name) => properties?.[name]?.default === undefined);
   const isOpen = type === 'object' ? !additionalProperties : !type && !schema['x-kubernetes-int-or-string'];

@@ -93,6 +93,8 @@ describe.each([
       [{ spce: { version: '1.5.0' } }, 'spec: Required value'],
       [{ spec: { version: '1.9.9' } }, 'spec.version: Unsupported value'],
       [{ spec: { include: ['a'] } }, 'the controller reads neither'],
+      [{ spec: { addons: [{ name: 'cert-manager' }] } }, 'the controller reads neither'],
+      [{ spec: { release: { chart: 'a' } } }, 'the controller reads neither'],
       [{ spec: { authorino: { crds: { from: 'a' } } } }, 'the controller reads neither'],
     ])('%j is refused', async (body, message) => {
       expect((await create(body)).body.message).toContain(message);

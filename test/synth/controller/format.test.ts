@@ -6,8 +6,8 @@ import type { Schema } from '../../../src/apis/schema';
 import { stackSchema } from '../../../src/components/stack/schema';
 import type { Finding } from '../../../src/core/finding';
 import { packageInfo } from '../../../src/core/package-info';
-import { readStackFile } from '../../../src/stack-file';
-import { fileOptionsIn, namesFile } from '../../../src/stack-file/spec';
+import { PATH_FORMATS, readStackFile } from '../../../src/stack-file';
+import { fileOptionsIn } from '../../../src/stack-file/spec';
 import { stackCrd } from '../../../src/synth/controller/crd';
 import { controllerRules } from '../../../src/synth/controller/permissions';
 import { allow, compact } from '../../../src/synth/controller/rules';
@@ -78,7 +78,7 @@ describe('the resource', () => {
 describe('a spec', () => {
   /** For each option that names a file, a spec that sets it. */
   function settings(schema: Schema, wrap: (value: unknown) => unknown = (value) => value): unknown[] {
-    if (namesFile(schema)) return [wrap(schema.items ? ['missing'] : 'missing')];
+    if (PATH_FORMATS.includes(schema.format)) return [wrap('missing')];
     if (schema.items) return settings(schema.items, (item) => wrap([item]));
     const required = Object.fromEntries((schema.required ?? []).map((key) => [key, 'a']));
     return Object.entries(schema.properties ?? {}).flatMap(([key, field]) =>
@@ -89,7 +89,7 @@ describe('a spec', () => {
   test('that names a file or a chart is refused before anything is read', () => {
     const specs = settings(stackSchema);
     expect(specs).toEqual(expect.arrayContaining([{ include: ['missing'] }, { release: { chart: 'missing' } }]));
-    for (const spec of [...specs, { Include: ['missing'] }])
+    for (const spec of [...specs, { Include: ['missing'] }, { addons: [{ name: 'cert-manager' }] }])
       expect(() => planOfSpec(spec, 'a')).toThrow(/^error: spec\.\S+: names a file or a chart/);
   });
 
@@ -135,7 +135,7 @@ describe('the permissions', () => {
     const stacks = files
       .filter((file) => file.endsWith('umbrella.yaml'))
       .map((file) => ({ ...readStackFile(join(ROOT, 'examples', file)).options, include: undefined }))
-      .filter(({ include: _, ...options }) => fileOptionsIn(options).length === 0 && !('addons' in options));
+      .filter(({ include: _, ...options }) => fileOptionsIn(options).length === 0);
     const direct = { controller: {}, authorino: { mode: 'direct' }, limitador: { mode: 'direct' } };
     expect(stacks.length).toBeGreaterThan(5);
     for (const stack of [...stacks, direct, EVERYTHING, { ...EVERYTHING, version: '1.4.2' }])
