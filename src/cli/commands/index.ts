@@ -28,4 +28,5 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
   status: { summary: "Show each component's health and version", load: () => require('./status') },
   migrate: { summary: 'Take over an install made by OLM, Helm or kubectl', load: () => require('./migrate') },
   uninstall: { summary: 'Remove the stack, and keep its data', load: () => require('./uninstall') },
+  controller: { summary: 'Keep a cluster as its KuadrantStack resources say', load: () => require('./controller') },
 };
