@@ -5,7 +5,7 @@ import { scratch } from '../../support/cli';
 import { eventually } from '../../support/control-plane';
 import { UPSTREAM } from '../../support/needs';
 import { ownerRef } from './operators';
-import { GATEWAY_CRDS, NS, pathOf, POLICIES, type Rig } from './rig';
+import { GATEWAY_CRDS, isReady, NS, pathOf, POLICIES, type Rig } from './rig';
 
 export const PACKAGES = ['authorino-operator', 'limitador-operator', 'dns-operator', 'kuadrant-operator'];
 
@@ -202,6 +202,11 @@ export async function addUserResources(rig: Rig): Promise<void> {
     const available = deployments.filter(({ status }) => status.availableReplicas).map(({ metadata }) => metadata.name);
     if (claimed && available.length === 6) return true;
     throw new Error(`Limitador is ${claimed ? '' : 'not '}claimed, and these are available: ${available.join(', ')}`);
+  });
+  // The edit of the log level replaces Authorino's pod, and `precious` must not see one that is on its way out.
+  await eventually("Authorino's rollout to end", async () => {
+    const pods = (await rig.list('Pod', NS)).filter(({ metadata }) => metadata.labels.operand === 'authorino');
+    return pods.length === 1 && isReady(pods[0]) && pods[0].spec.containers[0].args[0].includes('debug');
   });
 }
 
