@@ -8,6 +8,7 @@ const esmOnly = ['@kubernetes/client-node', '@marcbachmann/cel-js', 'openid-clie
 
 module.exports = {
   roots: ['<rootDir>/test'],
+  testEnvironment: '<rootDir>/test/support/environment.js',
   testMatch: ['**/*.test.ts'],
   // `npm run test:live` runs these.
   testPathIgnorePatterns: ['<rootDir>/test/live/'],
