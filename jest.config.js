@@ -1,3 +1,5 @@
+const { availableParallelism } = require('node:os');
+
 const swc = [
   '@swc/jest',
   { jsc: { parser: { syntax: 'typescript' }, target: 'es2022' }, module: { type: 'commonjs' } },
@@ -18,7 +20,8 @@ module.exports = {
   transformIgnorePatterns: [`/node_modules/(?!(${esmOnly.join('|')})/)`, '<rootDir>/lib/'],
   // Many tests start real programs, and a busy machine must not fail them.
   testTimeout: 300_000,
-  // The slow suites mostly wait for other programs, so no core needs to be spared.
-  maxWorkers: '100%',
+  // The slow suites often wait for other programs, and one more worker uses that time.
+  maxWorkers: availableParallelism() + 1,
+  testSequencer: '<rootDir>/test/support/sequencer.js',
   workerIdleMemoryLimit: '1500MB',
 };
