@@ -1,5 +1,5 @@
 // Kuadrant, and one API behind it: a gateway with TLS and DNS, a route, API keys and a rate limit for each user.
-// The cluster brings Gateway API, Istio, and cert-manager with a ClusterIssuer. See docs/policies.md.
+// It needs a ClusterIssuer, and Gateway API, Istio and cert-manager, which `addons` can bring. See docs/policies.md.
 import { App } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-28';
 import {

@@ -1,14 +1,11 @@
 import type { CheckExemption } from '../../imports/options';
 import type { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
-import type { Subject } from '../core/check';
+import { EXEMPT_PREFIX, type Subject } from '../core/check';
 import { UmbrellaError } from '../core/finding';
 import { marksOf } from '../tree/marks';
 import type { Plan } from '../core/plan';
 import { annotationsOf, append, namespaceOf, once, text } from './lib/fields';
-
-/** An annotation named this and a check's id, with the reason as its value, exempts an object from that check. */
-export const EXEMPT_PREFIX = 'exempt.cdk8s-umbrella/';
 
 /** By check and object name, which is empty in an entry that names none. */
 const listedIn = once((plan: Plan) => {

@@ -56,3 +56,6 @@ export interface Check {
   /** Calls `report` for each problem. It may not be asynchronous. */
   run(input: CheckInput, report: Report): void;
 }
+
+/** An annotation named this and a check's id, with the reason as its value, exempts an object from that check. */
+export const EXEMPT_PREFIX = 'exempt.cdk8s-umbrella/';

@@ -1,5 +1,4 @@
-import type { Subject } from '../../core/check';
-import { EXEMPT_PREFIX } from '../exemptions';
+import { EXEMPT_PREFIX, type Subject } from '../../core/check';
 import { annotationsOf, text } from '../lib/fields';
 import { nearest } from '../lib/nearest';
 import type { BuiltInCheck } from '../built-in-check';

@@ -6,6 +6,8 @@ import { inspect } from 'node:util';
 import { UmbrellaError } from '../../core/finding';
 import { APP_FILE } from '../command';
 import { packageInfo } from '../../core/package-info';
+import { API_IMPORTS, apiConstructs } from './api-constructs';
+import { addonsSetting, type GatewayName } from './gateway';
 import { type Project, startingSettings } from './settings';
 
 const CDK8S_YAML = `language: typescript
@@ -49,18 +51,24 @@ interface AppProject extends Project {
 }
 
 /** @param dependency what package.json says of cdk8s-umbrella. By default this very copy is packed into vendor/. */
-export function appProject(root: string, exists: (name: string) => boolean, dependency?: string): AppProject {
+export function appProject(
+  root: string,
+  exists: (name: string) => boolean,
+  dependency?: string,
+  gateway?: GatewayName,
+): AppProject {
   const ownPackage = exists('package.json') ? readFileSync(join(root, 'package.json'), 'utf8') : undefined;
   const ending = endingOf(/"type"\s*:\s*"module"/.test(ownPackage ?? ''));
   const files: Project['files'] = [
-    [APP_FILE, mainText(ending)],
+    [APP_FILE, mainText(ending, gateway)],
     [TEST_FILE, TEST],
     ['cdk8s.yaml', CDK8S_YAML],
     ['tsconfig.json', json(TSCONFIG)],
     ['.gitignore', 'node_modules\n/cdk8s.out\n'],
   ];
   const { name, version } = packageInfo();
-  const withoutScripts = [`npx tsx --test ${TEST_FILE}`, 'npx umbrella synth'];
+  const deploy = gateway && ['npx umbrella vendor', 'npx umbrella apply'];
+  const withoutScripts = deploy ?? [`npx tsx --test ${TEST_FILE}`, 'npx umbrella synth'];
   if (ownPackage?.includes(`"${name}"`)) return { ending, files, next: withoutScripts };
 
   const archive = `vendor/${name}-${version}.tgz`;
@@ -70,20 +78,24 @@ export function appProject(root: string, exists: (name: string) => boolean, depe
     return {
       ending,
       files: [...files, ...vendored],
-      next: [`npm install ${spec} cdk8s constructs`, ...withoutScripts],
+      next: [`npm install ${spec} cdk8s${gateway ? ' cdk8s-plus-28' : ''} constructs`, ...withoutScripts],
     };
   }
   const manifest = ['package.json', json(packageJson(root, spec))] as const;
-  return { ending, files: [...files, manifest, ...vendored], next: ['npm install', 'npm test', 'npm run synth'] };
+  return {
+    ending,
+    files: [...files, manifest, ...vendored],
+    next: ['npm install', ...(deploy ?? ['npm test', 'npm run synth'])],
+  };
 }
 
-function mainText(ending: string): string {
-  const settings = startingSettings().map(
+function mainText(ending: string, gateway?: GatewayName): string {
+  const settings = [...startingSettings(), ...(gateway ? [addonsSetting(gateway)] : [])].map(
     ({ key, description, value, active }) =>
-      `  // ${description}\n  ${active ? '' : '// '}${key}: ${inspect(value)},\n`,
+      `  // ${description}\n  ${active ? '' : '// '}${key}: ${inspect(value).replaceAll('\n', '\n  ')},\n`,
   );
   return `import { App } from 'cdk8s';
-import { KuadrantStack, StableChart } from 'cdk8s-umbrella';
+${gateway ? API_IMPORTS : "import { KuadrantStack, StableChart } from 'cdk8s-umbrella';"}
 
 export const app = new App();
 
@@ -92,9 +104,9 @@ ${settings.join('\n')}});
 
 // Make your own routes and policies in this chart. It names each object after its id, so renaming the stack or the
 // chart replaces nothing in the cluster.
-export const apis = new StableChart(stack, 'apis', { namespace: 'default' });
+export const apis = new StableChart(stack, 'apis', { namespace: '${gateway ? 'api' : 'default'}' });
 
-${ending}`;
+${gateway ? apiConstructs(gateway) : ''}${ending}`;
 }
 
 function endingOf(isEsModule: boolean): string {

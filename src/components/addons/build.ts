@@ -18,9 +18,10 @@ import { applyOnSerializing, inheritedSettings } from '../custom/serializing';
 import { startedImagesIn, withEmbeddedImages } from './images';
 import { labelsOf, prepared } from './manifests';
 import type { AddonProps } from './options';
+import { warnOfPreset, withPreset } from './preset-options';
 import { Problems } from './problems';
 import { type Brought, inNamespace, withoutExcluded, withoutShared } from './selection';
-import { readSource, withPreset } from './source';
+import { readSource } from './source';
 import { inSteps, type Stepped } from './steps';
 
 /** What an add-on came to. */
@@ -77,6 +78,7 @@ export function build(addon: Construct, props: AddonProps, field: string): Built
   const { containerRegistry, imagePullPolicy, imagePullSecrets, vendorDir, ...given } = props;
   const inherited: StackOptions = stackOptionsIn(addon) ?? {};
   const options = withPreset(given);
+  warnOfPreset(given, { ...inherited, containerRegistry: containerRegistry ?? inherited.containerRegistry }, problems);
   const { name, exclude = [], health, createNamespace = inherited.createNamespace ?? true } = options;
   const namespace =
     options.namespace ??

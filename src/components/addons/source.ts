@@ -7,6 +7,8 @@ import type { AddonTraits } from '../../core/plan';
 import type { LocatedManifest } from '../../readers/manifests';
 import { readVendored } from '../../vendoring';
 import { manifestsAt } from '../base/files';
+import { withPresetObjects } from './preset-options';
+import { presetNamed, PRESETS } from './presets';
 import type { Problems } from './problems';
 
 /** What an add-on's chart or manifests hold. */
@@ -15,11 +17,6 @@ export interface AddonSource {
   /** Of the program that it installs, if anything says so. */
   readonly version?: string;
   readonly chart?: AddonTraits['chart'];
-}
-
-/** The options, with what the add-on's name implies filled in. */
-export function withPreset<T extends AddonOptions>(options: T): T {
-  return options;
 }
 
 const ONLY_FOR_CHARTS = ['chart', 'repo', 'values', 'kubeVersion'] as const;
@@ -36,11 +33,27 @@ export function readSource(
     const found = readFiles(manifests, problems);
     return { manifests: found, version: version ?? statedVersion(found.map(({ manifest }) => manifest)) };
   }
-  if (chart === undefined) throw problems.error(undefined, 'names nothing to install', 'Set its chart or manifests.');
-  const request = { name, namespace, chart, repo, version, values, kubeVersion, vendorDir, field: problems.field };
-  const vendored = readVendored(request);
-  const { sha256: _, ...about } = vendored.chart;
-  return { manifests: vendored.manifests, version: about.appVersion || about.version, chart: about };
+  const request = { name, namespace, version, values, kubeVersion, vendorDir, field: problems.field };
+  const vendored = (chart === undefined ? (presetNamed(name)?.charts ?? []) : [chart]).map((each) =>
+    readVendored({ ...request, ...addressOf(each, repo) }),
+  );
+  const main = vendored.at(-1);
+  if (!main) {
+    const remedy = `Set its chart or manifests, or give it the name of a preset: ${Object.keys(PRESETS).join(', ')}.`;
+    throw problems.error(undefined, 'names nothing to install', remedy);
+  }
+  const { sha256: _, ...about } = main.chart;
+  const rendered = vendored.flatMap((each) => each.manifests);
+  return {
+    manifests: withPresetObjects(options, rendered),
+    version: about.appVersion || about.version,
+    chart: about,
+  };
+}
+
+/** Helm takes a chart in a registry only as one reference. */
+function addressOf(chart: string, repo: string | undefined): { chart: string; repo?: string } {
+  return repo?.startsWith('oci://') ? { chart: `${repo.replace(/\/+$/, '')}/${chart}` } : { chart, repo };
 }
 
 function readFiles(path: string, problems: Problems): LocatedManifest[] {

@@ -38,12 +38,17 @@ export const SELF_MANAGED_KUADRANT: ComponentTraits['conflicts'] = [
   },
 ];
 
+/** The remedy for a missing API that any of these presets brings. */
+export function addPreset(...names: string[]): string {
+  return `Add ${names.map((name) => `{ name: ${name} }`).join(' or ')} to addons, and run \`umbrella vendor\`.`;
+}
+
 export function gatewayApi(...plurals: string[]): Requirement {
   return {
     name: 'Gateway API',
     anyOf: [
       ['gatewayclasses', 'gateways', 'httproutes', ...plurals].map((name) => `${name}.gateway.networking.k8s.io`),
     ],
-    remedy: 'Install the standard channel of Gateway API, 1.1 or later.',
+    remedy: `${addPreset('gateway-api')} Or install the standard channel of Gateway API, 1.1 or later.`,
   };
 }

@@ -7,6 +7,7 @@ import * as v from '../../values';
 import type { Settings } from '../../values/settings';
 import { pullSecretsOf } from './context';
 import type { Objects } from './objects';
+import { addPreset } from './traits';
 
 type Stack = Settings<StackOptions>;
 
@@ -191,7 +192,7 @@ const BY_KIND: Readonly<Record<string, Requirement>> = {
   Certificate: {
     name: 'cert-manager',
     anyOf: [['certificates.cert-manager.io', 'issuers.cert-manager.io']],
-    remedy: 'Install cert-manager, or name an existing Secret in place of the certificate.',
+    remedy: `${addPreset('cert-manager')} Or name an existing Secret in place of the certificate.`,
   },
 };
 

@@ -2,7 +2,7 @@ import type { StackOptions } from '../../../imports/options';
 import type { ComponentTraits, Requirement } from '../../core/plan';
 import type { Settings } from '../../values/settings';
 import { inLine, releaseOf } from '../base/context';
-import { crdsIn, crdsOf, gatewayApi, healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
+import { addPreset, crdsIn, crdsOf, gatewayApi, healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
 import { SAFEGUARDS } from './env';
 import { OPERATOR_LINES, UPGRADE_NOTES } from './lines';
 
@@ -20,7 +20,7 @@ const REQUIRES: readonly Requirement[] = [
       ['wasmplugins.extensions.istio.io', 'envoyfilters.networking.istio.io', 'peerauthentications.security.istio.io'],
       ['envoyextensionpolicies.gateway.envoyproxy.io', 'envoypatchpolicies.gateway.envoyproxy.io'],
     ],
-    remedy: 'Install Istio, or Envoy Gateway with extensionApis.enableEnvoyPatchPolicy: true.',
+    remedy: `${addPreset('envoy-gateway', 'istio')} An Envoy Gateway from elsewhere needs extensionApis.enableEnvoyPatchPolicy: true.`,
   },
   {
     name: 'authorino-operator and limitador-operator',
@@ -37,7 +37,7 @@ const REQUIRES: readonly Requirement[] = [
     name: 'cert-manager',
     anyOf: [['certificates', 'issuers', 'clusterissuers'].map((name) => `${name}.cert-manager.io`)],
     optionalFor: 'TLSPolicy',
-    remedy: 'Install cert-manager.',
+    remedy: addPreset('cert-manager'),
   },
 ];
 

@@ -11,7 +11,7 @@ import { networkPolicy } from '../base/network';
 import { Objects } from '../base/objects';
 import { operatorIdentity, operatorParts, relatedImage } from '../base/operator';
 import { allow, READ } from '../base/rbac';
-import { crdsOf, gatewayApi, healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
+import { addPreset, crdsOf, gatewayApi, healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
 import { fixedId, OWN_NAMESPACE, requirementsOf } from '../base/workload';
 import { ownTagOf } from '../base/own-release';
 
@@ -46,7 +46,7 @@ const RULES = [
   allow('networking.istio.io', 'envoyfilters', WRITE),
 ];
 
-const ISTIO = { name: 'Istio', anyOf: [['envoyfilters.networking.istio.io']], remedy: 'Install Istio.' };
+const ISTIO = { name: 'Istio', anyOf: [['envoyfilters.networking.istio.io']], remedy: addPreset('istio') };
 
 /** The last phase, since an extension is not ready before its Gateway exists. */
 function extensionParts({ options, stack }: Context<McpGatewayOptions>, objects: Objects): Part[] {

@@ -19,8 +19,16 @@ export const addonSchema = object(
   'A Helm chart, or a set of manifests, as a component of the stack.',
   {
     // Helm allows a release no longer name.
-    name: dnsLabel('Its name, which a chart is also given as the name of its release.', { maxLength: 53 }),
+    name: dnsLabel(
+      'Its name, which a chart is also given as the name of its release. `gateway-api`, `cert-manager`, ' +
+        '`envoy-gateway` and `istio` are presets, which give defaults for the other options.',
+      { maxLength: 53 },
+    ),
     ...chartOrManifests,
+    repo: string("The Helm repository, or the `oci://` path in a registry, that has the chart or a preset's charts.", {
+      pattern: '^(https?|oci)://',
+      'x-expected': 'an http://, https:// or oci:// URL',
+    }),
     namespace: dnsLabel('The namespace of its objects that name none.', { 'x-default': "the stack's" }),
     createNamespace: boolean('Emit that namespace, marked to be kept, if it has objects there.', {
       'x-default': "the stack's `createNamespace`",

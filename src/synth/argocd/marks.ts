@@ -2,7 +2,8 @@ import { isKept, withOptions } from '../../core/keep';
 import { isKind, type Manifest } from '../../core/manifest';
 import { Phase } from '../../core/phase';
 import type { Plan, PlanObject } from '../../core/plan';
-import { annotate, runsOnce } from '../gitops/marks';
+import { isJob } from '../../core/stages';
+import { annotate } from '../gitops/marks';
 
 const WAVE = 'argocd.argoproj.io/sync-wave';
 const HOOK = 'argocd.argoproj.io/hook';
@@ -28,7 +29,7 @@ export function markForArgoCd(manifest: Manifest, phase: Phase, keep = isKept(ma
  */
 export function markAddonForArgoCd({ manifest, hook }: PlanObject, wave: number): Manifest {
   const others = Object.entries(manifest.metadata.annotations ?? {}).filter(([key]) => !key.startsWith(HOOK));
-  const runs = (hook || HOOK in (manifest.metadata.annotations ?? {})) && runsOnce(manifest);
+  const runs = (hook || HOOK in (manifest.metadata.annotations ?? {})) && isJob(manifest);
   const annotations = {
     ...Object.fromEntries(others),
     [WAVE]: String(wave),

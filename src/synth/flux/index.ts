@@ -5,10 +5,10 @@ import { isClusterScoped } from '../../core/kinds';
 import { displayName, groupOf, type Manifest } from '../../core/manifest';
 import { Phase, PHASES, phaseSlug } from '../../core/phase';
 import type { Plan, PlanObject } from '../../core/plan';
-import { runsOnlyAtInstall } from '../../core/stages';
+import { isJob, runsOnlyAtInstall } from '../../core/stages';
 import type { OutputFile, WriterContext } from '../writer';
 import { documentsText, kustomizationText, splitTenants } from '../gitops/files';
-import { annotate, hasText, ownLabels, runsOnce } from '../gitops/marks';
+import { annotate, hasText, ownLabels } from '../gitops/marks';
 import { refuseDeadlocks } from '../gitops/deadlocks';
 import { shortened } from '../names';
 import { CLAIM_HEALTH, healthExpression, type HealthExpression } from './health';
@@ -76,7 +76,7 @@ function warnOfCiphertext({ objects }: Plan, warn: WriterContext['warn']): void 
 
 /** A hook's Job cannot be changed in place. One for upgrades is made anew when it differs, and any other runs once. */
 function markHook({ manifest, hook }: PlanObject): Manifest {
-  if (!hook || !runsOnce(manifest)) return manifest;
+  if (!hook || !isJob(manifest)) return manifest;
   return annotate(manifest, runsOnlyAtInstall({ hook }) ? { [APPLY_POLICY]: 'IfNotPresent' } : { [FORCE]: 'enabled' });
 }
 

@@ -1,6 +1,5 @@
 import { MANAGED_BY } from '../../values/labels';
-import { isKind, type Manifest, type StringMap } from '../../core/manifest';
-import { isJob } from '../../core/stages';
+import type { Manifest, StringMap } from '../../core/manifest';
 
 /** The labels of an object that a writer makes for its tool. Argo CD may write `instance` itself, so it is not here. */
 export function ownLabels(name: string): StringMap {
@@ -18,10 +17,6 @@ export function annotate(manifest: Manifest, more: StringMap): Manifest {
   const { annotations: _replaced, ...metadata } = manifest.metadata;
   return { ...manifest, metadata: { annotations: Object.fromEntries(entries), ...metadata } };
 }
-
-/** Whether an object is a Job or a bare Pod: a hook of these kinds runs to an end, and cannot be changed in place. */
-export const runsOnce = (manifest: Manifest): boolean =>
-  isJob(manifest) || isKind(manifest, { group: '', kind: 'Pod' });
 
 /** Whether any key or string in a value passes a test. */
 export function hasText(value: unknown, test: (text: string) => boolean): boolean {

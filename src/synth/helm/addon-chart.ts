@@ -52,7 +52,6 @@ function hookTemplate(manifest: Manifest, { events, annotations }: NonNullable<P
     '.Release.IsInstall',
     `ne (dig "metadata" "annotations" "${CHECKSUM}" "" $live) "${checksum}"`,
     ...(kind === 'Job' ? ['not (dig "status" "succeeded" 0 $live)'] : []),
-    ...(kind === 'Pod' ? ['ne (dig "status" "phase" "" $live) "Succeeded"'] : []),
   ];
   const lookup = call('lookup', ...[apiVersion, kind, metadata.namespace ?? '', metadata.name].map(constant));
   return [action(`$live := ${lookup}`), action(`if ${call('or', ...reasons)}`), literal(hook) + action('end'), ''].join(

@@ -5,8 +5,7 @@ import { phaseOfKind } from '../../core/kinds';
 import { groupOf } from '../../core/manifest';
 import { Phase } from '../../core/phase';
 import type { Plan, PlanObject } from '../../core/plan';
-import { ADDON_STEPS } from '../../core/stages';
-import { runsOnce } from '../gitops/marks';
+import { ADDON_STEPS, isJob } from '../../core/stages';
 import { optionProblem } from '../gitops/settings';
 import { shortened } from '../names';
 import type { WriterContext } from '../writer';
@@ -31,7 +30,7 @@ const isOfKubernetes = ({ manifest }: PlanObject): boolean => isBuiltIn(groupOf(
 
 /** Helm leaves hooks behind when it uninstalls, so what only serves a hook's Job is an ordinary object if it can be. */
 function withoutNeedlessHook(object: PlanObject): PlanObject {
-  if (!object.hook || runsOnce(object.manifest) || !isOfKubernetes(object)) return object;
+  if (!object.hook || isJob(object.manifest) || !isOfKubernetes(object)) return object;
   const keepsOrder = stepOf(object) <= ADDON_STEPS.preHooks || phaseOfKind(object.manifest) <= Phase.CONFIG;
   return keepsOrder ? { ...object, hook: undefined } : object;
 }
@@ -41,7 +40,7 @@ function divide(objects: readonly PlanObject[]): Map<Part, PlanObject[]> {
   const onlyDefines = objects.every(
     (it) =>
       isOfKubernetes(it) &&
-      !runsOnce(it.manifest) &&
+      !isJob(it.manifest) &&
       (stepOf(it) < ADDON_STEPS.preHooks || !it.manifest.metadata.namespace),
   );
   const last = objects.some((it) => stepOf(it) === ADDON_STEPS.resources) ? 'resources' : 'main';
