@@ -530,7 +530,10 @@ export interface ContainerBound {
   readonly memory?: Quantity;
 }
 
-/** Settings of the controller, for a stack that it runs. */
+/**
+ * Settings of the controller. `image`, `replicas`, `resources` and `stateNamespace` shape what `--format
+ * controller` writes, and have no effect in the resource.
+ */
 export interface ControllerOptions {
   /** Where you push the image of the controller. `--format controller` needs it. */
   readonly image?: string;
@@ -544,6 +547,11 @@ export interface ControllerOptions {
    * @default requests of 50m and 256Mi, and no limits
    */
   readonly resources?: ResourceRequirements;
+  /**
+   * The `--state-namespace` of the controller's pods. It must be the one that `apply` is given.
+   * @default 'default'
+   */
+  readonly stateNamespace?: string;
   /** The ids of the changes that you agree to, from `status.pending`. Each id names one change. */
   readonly approve?: readonly string[];
   /** The CRDs, by name, that may be replaced although stored objects lose data by it. */
@@ -2035,7 +2043,10 @@ export interface StackOptions {
   readonly helm?: HelmOptions;
   /** Settings of `--format olm`. */
   readonly olm?: OlmOptions;
-  /** Settings of the controller, for a stack that it runs. */
+  /**
+   * Settings of the controller. `image`, `replicas`, `resources` and `stateNamespace` shape what `--format
+   * controller` writes, and have no effect in the resource.
+   */
   readonly controller?: ControllerOptions;
 }
 

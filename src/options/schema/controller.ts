@@ -1,9 +1,9 @@
 import { resourceRequirements } from '../../apis/kubernetes';
 import { boolean, describe, integer, list, object, string } from '../../apis/schema';
-import { image, objectName } from './names';
+import { dnsLabel, image, objectName } from './names';
 
 export const controllerSchema = object(
-  'Settings of the controller, for a stack that it runs.',
+  'Settings of the controller. `image`, `replicas`, `resources` and `stateNamespace` shape what `--format controller` writes, and have no effect in the resource.',
   {
     image: image('Where you push the image of the controller. `--format controller` needs it.', {
       'x-default': undefined,
@@ -16,6 +16,12 @@ export const controllerSchema = object(
     resources: describe("Requests and limits of the controller's pods.", resourceRequirements, {
       'x-default': 'requests of 50m and 256Mi, and no limits',
     }),
+    stateNamespace: dnsLabel(
+      "The `--state-namespace` of the controller's pods. It must be the one that `apply` is given.",
+      {
+        default: 'default',
+      },
+    ),
     approve: list(
       'The ids of the changes that you agree to, from `status.pending`. Each id names one change.',
       string(undefined, { minLength: 1 }),

@@ -20,16 +20,17 @@ const INSTALL = {
 };
 
 /** Removing the controller deletes its namespace, with all that is in it. */
-function refuseSharedNamespace({ objects }: Plan): void {
+function refuseSharedNamespace(plan: Plan): void {
   const { namespace } = CONTROLLER;
-  const inside = objects.find(
+  const message = `${namespace} is the controller's own namespace, and is deleted with it`;
+  const problem = optionProblem(plan, 'controller.stateNamespace', message, 'Use another namespace.');
+  if (plan.options.controller?.stateNamespace === namespace) throw new OptionsError([problem]);
+  const inside = plan.objects.find(
     ({ manifest: { kind, metadata } }) => (kind === 'Namespace' ? metadata.name : metadata.namespace) === namespace,
   );
   if (!inside) return;
-  const [{ location }, object] = [inside, displayName(inside.manifest)];
-  const message = `${namespace} is the controller's own namespace, and is deleted with it`;
   throw new OptionsError([
-    { check: 'options', severity: 'error', location, object, message, remedy: 'Use another namespace.' },
+    { ...problem, field: undefined, location: inside.location, object: displayName(inside.manifest) },
   ]);
 }
 

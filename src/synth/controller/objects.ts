@@ -12,13 +12,18 @@ const SELECTOR = { 'app.kubernetes.io/name': name, 'app.kubernetes.io/instance':
 
 function deployment({ options }: Plan, labels: StringMap): Manifest {
   const { controller = {}, scheduling = {}, highAvailability, imagePullPolicy, imagePullSecrets } = options;
-  const { image, replicas = highAvailability ? 2 : 1, resources } = controller;
+  const { image, replicas = highAvailability ? 2 : 1, resources, stateNamespace } = controller;
   const probe = (path: string) => ({ httpGet: { path, port: 'probes' }, timeoutSeconds: 5 });
   const container = {
     name: 'controller',
     image,
     imagePullPolicy,
-    args: ['controller', `--probe-address=:${probePort}`, `--metrics-address=:${metricsPort}`],
+    args: [
+      'controller',
+      `--probe-address=:${probePort}`,
+      `--metrics-address=:${metricsPort}`,
+      ...(stateNamespace ? [`--state-namespace=${stateNamespace}`] : []),
+    ],
     env: [{ name: 'POD_NAME', valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } }],
     ports: [
       { name: 'metrics', containerPort: metricsPort },

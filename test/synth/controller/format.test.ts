@@ -67,6 +67,10 @@ describe('the resource', () => {
     [{ controller: {} }, /umbrella.yaml:1: controller.image: is missing/],
     [{ mcpGateway: { enabled: false, crds: { from: '.' } } }, /mcpGateway.crds.from: names a file or a chart/],
     [{ extraObjects: [{ ...configMap('key'), kind: 'Secret' }] }, /Secret kuadrant-system\/key: would be written/],
+    [
+      { controller: { ...STACK.controller, stateNamespace: 'umbrella-system' } },
+      /stateNamespace: .* is deleted with it/,
+    ],
     [{ namespace: 'umbrella-system' }, /umbrella-system is the controller's own namespace/],
     [{ extraObjects: [rbac('Role', { rules: [allow('', '*', 'get')] })] }, /Role kuadrant-system\/own: grants "\*"/],
     [{ extraObjects: [{ ...configMap('big'), data: { a: 'a'.repeat(1_000_000) } }] }, /has room for 1000000/],
@@ -102,6 +106,22 @@ describe('a spec', () => {
 test('umbrella check finds nothing wrong with install/', async () => {
   const { status, stdout } = await umbrella(['check', 'install', '--output', 'json'], { cwd: scratch(write()) });
   expect({ status, findings: JSON.parse(stdout).findings }).toEqual({ status: 0, findings: [] });
+});
+
+test("the pods follow the stack's settings", () => {
+  const controller = { ...STACK.controller, stateNamespace: 'platform' };
+  const shared = {
+    highAvailability: true,
+    imagePullSecrets: ['pull'],
+    scheduling: { nodeSelector: { role: 'infra' } },
+  };
+  const [{ spec }] = documents(write({ ...shared, controller })['install/20-controller.yaml']);
+  expect(spec.replicas).toBe(2);
+  expect(spec.template.spec).toMatchObject({
+    imagePullSecrets: [{ name: 'pull' }],
+    nodeSelector: { role: 'infra' },
+    containers: [{ image: controller.image, args: expect.arrayContaining(['--state-namespace=platform']) }],
+  });
 });
 
 test("with monitoring, a PodMonitor selects the controller's metrics port", () => {
