@@ -72,6 +72,8 @@ function render(object: Manifest, pair: Pair, note = ''): string {
 async function diffOf({ cluster }: Session, item: Item, addition: Addition | undefined): Promise<string> {
   const { manifest, live } = item;
   const note = addition && `has ${describeAddition(addition)}, which apply removes only if you agree`;
+  if (item.noDryRun && changes(item))
+    return render(manifest, [live, manifest], `shown as written, since ${item.noDryRun}`);
   try {
     const applied = live && !changes(item) ? live : await tryOut(cluster, manifest, live);
     return render(manifest, [live, addition ? reverted(applied, addition) : applied], note);

@@ -114,7 +114,7 @@ async function statusOf(
         )),
     wanted: component && (versionOf(items.find(({ manifest }) => isWorkload(manifest))?.manifest) ?? component.version),
   };
-  const missing = items.filter(({ live }) => !live);
+  const missing = items.filter(({ live, done }) => !live && !done);
   if (items.every(({ live, manifest }) => !live || is(manifest, CRD, NAMESPACE)) && missing.length > 0) {
     return { ...identity, version: undefined, state: 'Missing', notes: [] };
   }
@@ -131,7 +131,9 @@ async function statusOf(
   const stale = (await staleControllers(session, items)).map(
     ({ deployment, reason }) => `${displayName(deployment)} ${reason}. Run umbrella apply.`,
   );
-  for (const workload of component ? workloads : []) stale.push(...(await outlivedCertificates(session, workload)));
+  // Nothing tells whether someone else's program reloads its certificates.
+  for (const workload of component && !component.addon ? workloads : [])
+    stale.push(...(await outlivedCertificates(session, workload)));
   const drift = items.flatMap((item) => driftOf(item, additions.get(item)));
   const notes = [
     ...missing.map(({ manifest }) => `${displayName(manifest)} does not exist`),

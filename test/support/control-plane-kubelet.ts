@@ -3,6 +3,18 @@ import type { Api } from './control-plane-api';
 
 const NODE = 'fake';
 
+/** A Job's pod ends as soon as it has started: well, unless an image has "failing" in its name. */
+function endOf(pod: any, running: any) {
+  const fails = pod.spec.containers.some((container: any) => container.image.includes('failing'));
+  const terminated = { exitCode: fails ? 1 : 0, reason: fails ? 'Error' : 'Completed', finishedAt: running.startTime };
+  return {
+    ...running,
+    phase: fails ? 'Failed' : 'Succeeded',
+    conditions: running.conditions.map((condition: any) => ({ ...condition, status: 'False' })),
+    containerStatuses: running.containerStatuses.map((each: any) => ({ ...each, ready: false, state: { terminated } })),
+  };
+}
+
 function statusOf(pod: any, address: string) {
   const now = new Date().toISOString().replace(/\.\d+/, '');
   const pulls = (container: any) => !container.image.includes('unpullable');
@@ -33,7 +45,7 @@ function statusOf(pod: any, address: string) {
 /**
  * Stands in for the scheduler and the kubelet: binds pods to a made-up Node and reports them Ready, with addresses
  * from the range reserved for benchmarks, which nothing connects to. An image with "unpullable" in its name gets
- * ImagePullBackOff. Returns what stops it.
+ * ImagePullBackOff, and a Job's pod ends at once. Returns what stops it.
  */
 export async function startFakeKubelet(api: Api): Promise<() => void> {
   // EndpointSlices stay empty unless the pod is bound to a Node that exists.
@@ -62,7 +74,9 @@ export async function startFakeKubelet(api: Api): Promise<() => void> {
     if (deletionTimestamp) return send('DELETE', path, { gracePeriodSeconds: 0, preconditions: { uid } });
     const address = `198.18.${Math.floor(count / 250) % 250}.${(count++ % 250) + 1}`;
     await send('POST', `${path}/binding`, { metadata: { name }, target: { name: NODE } });
-    await send('PATCH', `${path}/status`, { status: statusOf(pod, address) });
+    const status = statusOf(pod, address);
+    const ends = status.phase === 'Running' && pod.metadata.ownerReferences?.[0]?.kind === 'Job';
+    await send('PATCH', `${path}/status`, { status: ends ? endOf(pod, status) : status });
     // Late enough that the events of these two writes have passed, and cannot start the pod again.
     setTimeout(() => handled.delete(job), 10_000).unref();
   }

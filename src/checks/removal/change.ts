@@ -8,6 +8,8 @@ export interface StackObject {
   /** The name of the component that made it. Absent on the user's own objects. */
   readonly component?: string;
   readonly tenant?: string;
+  /** Whether that component is an add-on. */
+  readonly ofAddon?: boolean;
 }
 
 /** One step from a stack to its next version, in a cluster or in an output folder. */
@@ -21,11 +23,12 @@ export interface StackChange {
 }
 
 export function stackObjectsOf({ objects, components }: Plan): StackObject[] {
-  const names = new Map(components.map(({ id, name }) => [id, name]));
+  const byId = new Map(components.map((component) => [component.id, component]));
   return objects.map(({ manifest, component, tenant }) => ({
     manifest,
-    component: names.get(component ?? ''),
+    component: byId.get(component ?? '')?.name,
     tenant,
+    ofAddon: byId.get(component ?? '')?.addon !== undefined,
   }));
 }
 

@@ -11,7 +11,8 @@ import { renamedObjects, renamedTenants } from './renames';
 export interface RemovalQuestion {
   /** The same for the same reason to delete the same objects, and for no other change. An answer can name it. */
   readonly id: string;
-  readonly reason: 'empty-input' | 'shared-components' | 'many-tenants' | 'many-objects' | 'other-stack' | 'rename';
+  readonly reason:
+    'empty-input' | 'shared-components' | 'addon' | 'many-tenants' | 'many-objects' | 'other-stack' | 'rename';
   /** The doubt, in whole sentences. */
   readonly message: string;
   /** What to do if it is a mistake. */
@@ -31,7 +32,7 @@ export function reviewRemoval(change: StackChange): RemovalQuestion[] {
   if (change.removed.length === 0) return [];
   const doomed = change.removed.map(({ manifest }) => identityOf(manifest)).sort();
   const digest = createHash('sha256').update(doomed.join('\n')).digest('hex').slice(0, 16);
-  return [emptyInput, sharedComponents, manyTenants, manyObjects, otherStack, renames]
+  return [emptyInput, sharedComponents, addons, manyTenants, manyObjects, otherStack, renames]
     .flatMap((doubt) => doubt(change) ?? [])
     .map((doubt) => ({ id: `${doubt.reason}-${digest}`, ...doubt }));
 }
@@ -46,6 +47,8 @@ const tenantsOf = (objects: readonly StackObject[]): Set<string> =>
 
 const sharedOf = (objects: readonly StackObject[]): Set<string> =>
   new Set(objects.flatMap(({ component, tenant }) => (!tenant && component) || []));
+
+const addonsOf = (objects: readonly StackObject[]): Set<string> => sharedOf(objects.filter(({ ofAddon }) => ofAddon));
 
 const without = (all: ReadonlySet<string>, others: ReadonlySet<string>): string[] =>
   [...all].filter((each) => !others.has(each));
@@ -72,12 +75,24 @@ function emptyInput({ emptyInputs = [] }: StackChange): Doubt | undefined {
 function sharedComponents(change: StackChange): Doubt | undefined {
   // Operators take down everything that they made for the resource of this phase.
   const root = change.removed.find(({ manifest }) => phaseOfKind(manifest) === Phase.KUADRANT);
-  const lost = departedComponents(change);
-  if (!root && (lost.length === 0 || sharedOf(change.after).size > 0)) return undefined;
+  const lost = without(new Set(departedComponents(change)), addonsOf(change.removed));
+  if (!root && (lost.length === 0 || sharedOf(change.after).size > addonsOf(change.after).size)) return undefined;
   const message = root
     ? `Without ${displayName(root.manifest)}, no policy in the cluster works.`
     : `None of the stack's shared components would stay: ${some(lost, 8)}.`;
   return { reason: 'shared-components', message, remedy: SECOND_STACK };
+}
+
+/** What relies on an add-on need not be in the stack, so nothing here can show that its removal is harmless. */
+function addons({ removed, after }: StackChange): Doubt | undefined {
+  const lost = without(addonsOf(removed), sharedOf(after));
+  if (lost.length === 0) return undefined;
+  return {
+    reason: 'addon',
+    message: `Without the add-on ${some(lost, 8)}, all that relies on it in the whole cluster stops working, such as gateways or the renewal of certificates.`,
+    remedy:
+      'A list of addons replaces that of the file which it extends. A renamed add-on is removed and installed anew.',
+  };
 }
 
 function manyTenants(change: StackChange): Doubt | undefined {

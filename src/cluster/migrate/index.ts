@@ -8,6 +8,7 @@ import { deleteInventory, encode, type Leftover, refOf, saveInventory } from '..
 import { withLock } from '../state/lock';
 import { BINDINGS, CONFIG_MAP, CRD, DEPLOYMENT, is, type Live, ref, SECRET, SERVICE } from '../objects';
 import { isApplied } from '../ownership/owners';
+import { foreignAddons } from '../preflight/addons';
 import { missingPermissions } from '../preflight/permissions';
 import { operatorsElsewhere, selectorDiffers } from '../preflight/ownership';
 import { intended } from '../removal/prune';
@@ -68,10 +69,11 @@ async function discover(session: Session, state: Survey): Promise<OldInstall> {
 }
 
 function stepsOf(
-  { survey: { items }, pruned }: Pending,
+  { survey, pruned }: Pending,
   { releases, olm, moves, leftovers }: OldInstall,
   options: MigrateOptions,
 ): string[] {
+  const { items } = survey;
   const names = (objects: readonly Manifest[]) => some(objects.map(displayName), 8);
   const adopted = items.filter((item) => changes(item) && item.live && !isApplied(item.live));
   const crds = adopted.filter(({ manifest }) => is(manifest, CRD)).length;
@@ -82,6 +84,7 @@ function stepsOf(
       ({ name, namespace }) =>
         `Take the stack's objects and all CRDs out of the records of the Helm release ${namespace}/${name}, so that uninstalling it cannot delete them.`,
     ),
+    ...foreignAddons(survey).map(({ name, owner }) => `Take over the add-on ${name} from ${owner.name}.`),
     olm.subscriptions.length > 0 && `Delete ${names(olm.subscriptions)}.`,
     olm.csvs.length > 0 && `Apply the stack's roles, then delete ${names(olm.csvs)}, and nothing that they own.`,
     `Apply the stack phase by phase: adopt ${count(crds, 'CRD')} and ${count(adopted.length - crds, 'other object')}, and create ${items.filter(({ action }) => action === 'create').length}. Services switch to the new pods once those are ready.`,

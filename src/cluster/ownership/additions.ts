@@ -109,12 +109,13 @@ export async function findAdditions({ cluster }: Session, { items, inventory }: 
       const type = `${manifest.apiVersion} ${manifest.kind}`;
       const schema = (isCustom(manifest) && schemas.get(type)) || schemaOf(cluster, manifest);
       schemas.set(type, schema);
-      const applied = changes(item)
-        ? await tryOut(cluster, manifest, live).catch((error: unknown) => {
-            if (refused(error, 400, 403, 404, 422)) return live;
-            throw error;
-          })
-        : live;
+      const applied =
+        changes(item) && !item.noDryRun
+          ? await tryOut(cluster, manifest, live).catch((error: unknown) => {
+              if (refused(error, 400, 403, 404, 422)) return live;
+              throw error;
+            })
+          : live;
       return additionTo(item, applied as Live, adopting, await schema) ?? [];
     },
   );

@@ -54,7 +54,7 @@ export const dryRun: PreflightCheck = {
       const { manifest, live } = item;
       const { namespace } = manifest.metadata;
       const ready = (!namespace || namespaces.has(namespace)) && !is(manifest, CRD, ...changingTypes);
-      return changes(item) && ready && !selectorDiffers(item) && !live?.metadata.deletionTimestamp;
+      return changes(item) && ready && !item.noDryRun && !selectorDiffers(item) && !live?.metadata.deletionTimestamp;
     });
     const answers = await inParallel(askable, cluster.concurrency, async (item) => {
       try {

@@ -2,6 +2,8 @@ import type { Finding } from '../../core/finding';
 import type { Session } from '../session';
 import { changes, survey, type Survey } from '../rollout/survey';
 import { refused } from '../client/transport';
+import { isAddonJob } from '../rollout/jobs';
+import { foreignAddon } from './addons';
 import { addedFields, claimLoss, dryRun } from './changes';
 import { controlled } from './controller';
 import { crdChange } from './crds';
@@ -24,6 +26,7 @@ const CHECKS: readonly PreflightCheck[] = [
   rivalInstall,
   controlled,
   ownership,
+  foreignAddon,
   secondOperator,
   standIns,
   immutableSelector,
@@ -44,9 +47,9 @@ const named = (check: string, findings: readonly PreflightFinding[]): Finding[] 
 
 function writeAccess({ items, dropped }: Survey): Access[] {
   return [
-    ...items.filter(changes).map(({ manifest, live }) => ({
+    ...items.filter(changes).map(({ manifest, live, source }) => ({
       type: manifest,
-      verbs: live ? ['patch'] : ['create', 'patch'],
+      verbs: !live ? ['create', 'patch'] : isAddonJob(source) ? ['delete', 'create', 'patch'] : ['patch'],
       namespace: manifest.metadata.namespace,
     })),
     ...dropped

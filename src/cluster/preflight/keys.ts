@@ -6,6 +6,7 @@ import { isApplied } from '../ownership/owners';
 import { secretUses, tlsFault } from '../secrets';
 import { type Lookup, secretsMadeBy, servingCertificate } from '../secret-makers';
 import type { Session } from '../session';
+import { isAddonJob } from '../rollout/jobs';
 import type { Item, Survey } from '../rollout/survey';
 import { finding, type PreflightFinding, type PreflightCheck } from './check';
 
@@ -51,9 +52,14 @@ export const secrets: PreflightCheck = {
   async run(session, survey) {
     const [{ cluster }, { items, namespaces }] = [session, survey];
     const coming = await provided(session, survey, items);
+    // A Job may make the Secret that its add-on mounts, and nothing in a manifest shows that.
+    const preparing = new Set(
+      items.flatMap(({ source, done }) => (isAddonJob(source) && !done ? source.component : [])),
+    );
     const uses = items
+      .filter(({ source }) => !preparing.has(source.component))
       .flatMap((item) =>
-        secretUses(item.manifest, Boolean(item.component)).map((use) => ({
+        secretUses(item.manifest, Boolean(item.component && !item.component.addon)).map((use) => ({
           ...use,
           item,
           secret: ref(SECRET, use.name, use.namespace ?? item.manifest.metadata.namespace),

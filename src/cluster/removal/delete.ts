@@ -1,5 +1,6 @@
 import { KEEP_ANNOTATIONS } from '../../core/keep';
 import { displayName, identityOf } from '../../core/manifest';
+import { stageName } from '../../core/stages';
 import type { Cluster } from '../client/cluster';
 import { groupBy, inParallel, runsOf } from '../collections';
 import { isWorkload } from '../rollout/health';
@@ -112,10 +113,13 @@ export async function removeInReverse(
   const owned = staying.filter(({ metadata }) => metadata.ownerReferences);
   // Tenants come one after another in the inventory. Sorting them by kind lets all of them go at once.
   const ranks = new Map<string, number>();
-  const stepOf = ({ entry }: Held) => `${entry.phase} ${entry.tenant ? 'tenant' : ''} ${entry.kind}`;
+  const stepOf = ({ entry }: Held) => `${stageName(entry)} ${entry.tenant ? 'tenant' : ''} ${entry.kind}`;
   for (const held of doomed) if (!ranks.has(stepOf(held))) ranks.set(stepOf(held), ranks.size);
   const order = doomed.toSorted(
-    (a, b) => b.entry.phase - a.entry.phase || (ranks.get(stepOf(b)) ?? 0) - (ranks.get(stepOf(a)) ?? 0),
+    (a, b) =>
+      b.entry.phase - a.entry.phase ||
+      Number(!b.entry.addon) - Number(!a.entry.addon) ||
+      (ranks.get(stepOf(b)) ?? 0) - (ranks.get(stepOf(a)) ?? 0),
   );
 
   for (const batch of runsOf(order, stepOf)) {

@@ -103,5 +103,9 @@ export async function prune(
   const left = kept.filter((held) => !handed.includes(held));
   for (const { entry, live } of left)
     if (!entry.kept) session.progress.done(`kept ${displayName(live)}, which has left the stack`);
-  return { ...during, entries: [...entriesOf(survey), ...left.map(asKept), ...added], standIns: standInsIn(survey) };
+  return {
+    ...during,
+    entries: [...entriesOf(survey, { rolledOut: true }), ...left.map(asKept), ...added],
+    standIns: standInsIn(survey),
+  };
 }

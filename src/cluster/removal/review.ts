@@ -38,6 +38,7 @@ function changeOf({ plan }: Session, { inventory, items }: Survey, pruned: reado
     manifest,
     component: entry.component,
     tenant: entry.tenant,
+    ofAddon: entry.addon !== undefined && entry.addon.name === entry.component,
   });
   return {
     before: inventory.entries.filter(({ kept }) => !kept).map((entry) => objectOf(entry)),
@@ -45,6 +46,7 @@ function changeOf({ plan }: Session, { inventory, items }: Survey, pruned: reado
       manifest,
       component: component?.name,
       tenant: source.tenant,
+      ofAddon: component?.addon !== undefined,
     })),
     removed: pruned.map(({ entry, live }) => objectOf(entry, live)),
     emptyInputs: plan.emptyInputs,

@@ -1,6 +1,7 @@
 import { formatSelector, labelSelector } from '../../core/selector';
 import { dig, type Manifest } from '../../core/manifest';
 import type { HealthRule } from '../../core/plan';
+import { isJob } from '../../core/stages';
 import type { Cluster } from '../client/cluster';
 import {
   annotation,
@@ -79,7 +80,7 @@ export function isWorkload(object: Manifest): boolean {
 
 /** Whether there is more to an object's health than that it exists. */
 export function hasHealth(object: Manifest, rules: readonly HealthRule[]): boolean {
-  return isWorkload(object) || is(object, CRD, { group: 'batch', kind: 'Job' }, ...rules);
+  return isWorkload(object) || isJob(object) || is(object, CRD, ...rules);
 }
 
 export function healthOf(live: Live | undefined, rules: readonly HealthRule[]): Health {
@@ -91,7 +92,7 @@ export function healthOf(live: Live | undefined, rules: readonly HealthRule[]): 
     const names = conditionOf(live, 'NamesAccepted');
     return names?.status === 'False' ? failing(explain(names)) : progressing('not Established');
   }
-  if (is(live, { group: 'batch', kind: 'Job' })) {
+  if (isJob(live)) {
     if (conditionOf(live, 'Failed')?.status === 'True') return failing(explain(conditionOf(live, 'Failed')));
     return conditionOf(live, 'Complete')?.status === 'True' ? HEALTHY : progressing('not complete');
   }
@@ -152,15 +153,15 @@ function podFault(pod: Live): Health | undefined {
     : progressing(`${name} is ${textAt(pod, 'status', 'phase') ?? 'Pending'} and not ready`);
 }
 
-/** `healthOf`, with the pod and the cause for a workload that is not healthy. */
+/** `healthOf`, with the pod and the cause for a workload or a Job that is not healthy. */
 export async function diagnose(
   cluster: Cluster,
   live: Live | undefined,
   rules: readonly HealthRule[],
 ): Promise<Health> {
   const health = healthOf(live, rules);
-  if (health.state === 'healthy' || !live || !isWorkload(live)) return health;
-  if (isBehind(live, numberAt(live, 'status', 'observedGeneration') ?? 0)) return health;
+  if (health.state === 'healthy' || !live || !(isWorkload(live) || isJob(live))) return health;
+  if (isWorkload(live) && isBehind(live, numberAt(live, 'status', 'observedGeneration') ?? 0)) return health;
   const faults = (await podsOf(cluster, live, { newest: true })).flatMap((pod) => podFault(pod) ?? []);
   const fault = faults.find(({ state }) => state === 'failing') ?? faults[0];
   if (!fault) return health;

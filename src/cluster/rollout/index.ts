@@ -1,7 +1,7 @@
 import { mapSelector, matches } from '../../core/selector';
 import { healthRules } from '../../core/health-rules';
 import { dig, displayName, type Manifest } from '../../core/manifest';
-import { type Phase, phaseName } from '../../core/phase';
+import { stageName } from '../../core/stages';
 import { isDeepStrictEqual } from 'node:util';
 import { adopt, holdsSettings, needsAdoption } from '../ownership/adopt';
 import { groupBy, inParallel, runsOf } from '../collections';
@@ -10,6 +10,7 @@ import { lastKeys, removalOf } from './desired';
 import { otherWriters, subtract } from '../ownership/fields';
 import { hasHealth, healthOf, isWorkload } from './health';
 import { CRD, DEPLOYMENT, is, isCustom, type Live, mapAt, ref, SERVICE } from '../objects';
+import { deleteEarlierRun, isAddonJob } from './jobs';
 import { restart, staleControllers } from './restart';
 import type { Session } from '../session';
 import { changes, type Item, resourceFor, type Survey } from './survey';
@@ -61,14 +62,16 @@ export async function write(
 
 /**
  * A Service whose selector is new waits for the pods that it selects, or it would have no endpoints meanwhile.
- * Gives the phase after which each such Service is written.
+ * Gives the index of the stage after which each such Service is written.
  */
-function deferredServices(items: readonly Item[]): Map<Item, Phase> {
+function deferredServices(stages: readonly (readonly Item[])[]): Map<Item, number> {
+  const items = stages.flat();
+  const stageOf = new Map(stages.flatMap((members, index) => members.map((item) => [item, index])));
   const workloads = groupBy(
     items.filter(({ manifest }) => isWorkload(manifest)),
     ({ manifest }) => manifest.metadata.namespace,
   );
-  const deferred = new Map<Item, Phase>();
+  const deferred = new Map<Item, number>();
   for (const item of items) {
     const selector = dig(item.manifest, 'spec', 'selector');
     if (!is(item.manifest, SERVICE) || !changes(item) || !selector) continue;
@@ -77,7 +80,7 @@ function deferredServices(items: readonly Item[]): Map<Item, Phase> {
       matches(mapSelector(selector), mapAt(manifest, 'spec', 'template', 'metadata', 'labels')),
     );
     if (selected.some(({ live }) => live || item.live)) {
-      deferred.set(item, Math.max(item.source.phase, ...selected.map(({ source }) => source.phase)));
+      deferred.set(item, Math.max(...[item, ...selected].map((each) => stageOf.get(each) ?? 0)));
     }
   }
   return deferred;
@@ -116,17 +119,22 @@ async function operandsOf({ cluster }: Session, items: readonly Item[]): Promise
   return [...(await cluster.getAll(operands)).values()];
 }
 
-/** Applies phase by phase. Each phase is healthy before the next begins, whether or not this run changed it. */
+/** Applies the add-ons' steps and then the phases. Each is healthy before the next begins, whether or not this run changed it. */
 export async function rollOut(session: Session, { items, inventory }: Survey, hooks: RolloutHooks = {}): Promise<void> {
   const { cluster, progress } = session;
   const rules = healthRules(session.plan);
-  const deferred = deferredServices(items);
-  const writeOne = async (item: Item) =>
-    write(session, inventory.name, (await hooks.before?.(item)) ? { manifest: item.manifest } : item);
+  const stages = groupBy(items, ({ source }) => stageName(source));
+  const deferred = deferredServices([...stages.values()]);
+  const writeOne = async (item: Item) => {
+    const earlierRun = isAddonJob(item.source) ? item.live : undefined;
+    if (earlierRun) await deleteEarlierRun(session, earlierRun);
+    const isGone = earlierRun ?? (await hooks.before?.(item));
+    await write(session, inventory.name, isGone ? { manifest: item.manifest } : item);
+  };
 
-  for (const [phase, members] of groupBy(items, ({ source }) => source.phase)) {
+  for (const [stage, [name, members]] of [...stages].entries()) {
     const due = members.filter((item) => changes(item) && !deferred.has(item));
-    if (due.length > 0) progress.done(`Phase ${phaseName(phase)}`);
+    if (due.length > 0) progress.done(name);
     const deploysOthers = members.some(({ manifest, component }) => component?.controlPlane && isWorkload(manifest));
     if (deploysOthers) await restoreSelectors(session, inventory.name);
     const [shared, tenants] = [due.filter(({ source }) => !source.tenant), due.filter(({ source }) => source.tenant)];
@@ -142,7 +150,7 @@ export async function rollOut(session: Session, { items, inventory }: Survey, ho
       },
     );
 
-    const watched = members.filter(({ manifest }) => hasHealth(manifest, rules));
+    const watched = members.filter(({ manifest, done }) => !done && hasHealth(manifest, rules));
     const workloads = watched.filter(
       ({ manifest, live }) => !isCustom(manifest) && !(is(manifest, CRD) && healthOf(live, rules).state === 'healthy'),
     );
@@ -154,7 +162,7 @@ export async function rollOut(session: Session, { items, inventory }: Survey, ho
       await restart(session, stale);
       await untilHealthy(session, [stale.deployment]);
     }
-    for (const [service, after] of deferred) if (after === phase) await writeOne(service);
+    for (const [service, after] of deferred) if (after === stage) await writeOne(service);
     if (deploysOthers) await untilControlPlane(session, items);
     await hooks.after?.(members);
 

@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { groupOf, identityOf, type Manifest } from '../../core/manifest';
-import type { ForeignFields, PlanComponent, PlanObject } from '../../core/plan';
+import type { ForeignFields, Plan, PlanComponent, PlanObject } from '../../core/plan';
 import type { Cluster, Resource } from '../client/cluster';
 import { groupBy, inParallel } from '../collections';
+import { AddonsInCluster } from './addons';
+import { isAddonJob, jobState } from './jobs';
 import { stamped, tryOut, withoutForeign, withoutScaled } from './desired';
 import { controlPlaneOf } from '../ownership/control-plane';
 import { contains, covers, otherWriters, ourFields } from '../ownership/fields';
@@ -39,6 +41,10 @@ export interface Item {
   readonly foreign: readonly ForeignFields[];
   /** `leave` is for a namespace that was there before, and for a CRD from a later release. */
   readonly action: 'create' | 'update' | 'none' | 'leave';
+  /** Set on an add-on's Job that has run to its end, and so need not exist. */
+  readonly done?: boolean;
+  /** Why the API server cannot be asked what a write would do, as a clause. */
+  readonly noDryRun?: string;
 }
 
 /** The Plan beside the cluster. Every command decides from this, and making it only reads. */
@@ -107,7 +113,29 @@ export function isLater(version: string, than: string): boolean {
   return version.localeCompare(than, 'en', { numeric: true }) > 0;
 }
 
-async function actionFor(cluster: Cluster, manifest: Manifest, live: Live | undefined): Promise<Item['action']> {
+/** What a CRD is stamped with: Kuadrant's release, or an add-on's name and version, as in `cert-manager@1.2.3`. */
+function releaseOf({ version }: Plan, component: PlanComponent | undefined): string {
+  return component?.addon ? `${component.name}@${component.version.replace(/^v/, '')}` : version;
+}
+
+/** Versions say which CRD is the later only within one program. */
+function isFromLaterRelease(live: Live | undefined, release: string): boolean {
+  const [was, is] = [annotation(live, RELEASE_ANNOTATION) ?? '', release].map((each) => /^(.*@)?(\d.*)$/.exec(each));
+  return Boolean(was && is && was[1] === is[1] && isLater(was[2] as string, is[2] as string));
+}
+
+/** The objects by which a stack is known. Stacks can share CRDs, so those count only where they are an add-on's all. */
+function tellingObjects(objects: readonly PlanObject[]): PlanObject[] {
+  const unshared = objects.filter(({ manifest }) => !is(manifest, CRD, NAMESPACE));
+  if (unshared.some(({ component, addon }) => component && !addon))
+    return unshared.filter(({ component }) => component);
+  return unshared.length > 0 ? unshared : objects.filter(({ addon, manifest }) => addon && is(manifest, CRD));
+}
+
+async function actionFor(
+  cluster: Cluster,
+  { manifest, live, noDryRun }: Omit<Item, 'action'>,
+): Promise<Item['action']> {
   if (!live) return 'create';
   const marks = [DIGEST_ANNOTATION, INVENTORY_ANNOTATION, RELEASE_ANNOTATION];
   if (live.metadata.deletionTimestamp || marks.some((key) => annotation(live, key) !== annotation(manifest, key))) {
@@ -117,6 +145,7 @@ async function actionFor(cluster: Cluster, manifest: Manifest, live: Live | unde
   const stated = { ...body, metadata: { labels: metadata.labels, annotations: metadata.annotations } };
   const others = otherWriters(live).map(({ fieldsV1 }) => fieldsV1);
   if (!is(manifest, SECRET) && covers(ourFields(live), stated, others) && contains(live, stated)) return 'none';
+  if (noDryRun) return 'update';
   // The API server may spell a value its own way, such as 1000m as 1. Only it can say whether that is a change.
   try {
     const result = await tryOut(cluster, manifest, live);
@@ -149,11 +178,7 @@ export async function survey(session: Session): Promise<Survey> {
   );
   const lives = new Map([...liveNamespaces, ...(await cluster.getAll(possible))]);
 
-  const unshared = objects.filter(({ manifest }) => !is(manifest, CRD, NAMESPACE));
-  const telling = unshared.some((object) => object.component)
-    ? unshared.filter((object) => object.component)
-    : unshared;
-  const keys = telling.map(({ manifest }) => identityOf(manifest));
+  const keys = tellingObjects(objects).map(({ manifest }) => identityOf(manifest));
   const name =
     session.inventory ??
     identify(
@@ -167,21 +192,30 @@ export async function survey(session: Session): Promise<Survey> {
     plan.components.flatMap(({ foreignFields = [] }) => foreignFields),
     ({ group, kind, namespace, name }) => `${group}/${kind}/${namespace}/${name}`,
   );
+  const addons = new AddonsInCluster(objects, lives);
+  const runs = new Map(inventory.entries.filter(({ ran }) => ran).map((entry) => [keyOf(entry), entry.ran]));
   const items = await inParallel(objects, cluster.concurrency, async (source): Promise<Item> => {
     const key = identityOf(source.manifest);
     const live = lives.get(key);
     const foreign = foreignFields.get(key) ?? [];
     const wanted = withoutScaled(withoutForeign(source.manifest, foreign), live);
-    const manifest = stamped(withEncodedData(wanted), name, plan.version);
+    const component = components.get(source.component ?? '');
+    const manifest = stamped(withEncodedData(wanted), name, releaseOf(plan, component));
+    const noDryRun = addons.wouldRefuse(manifest) ? 'the webhook of an add-on is down' : undefined;
+    const item = { source, component, key, manifest, live, foreign, noDryRun };
+    if (isAddonJob(source)) {
+      const state = jobState(source, manifest, live, addons.isIncomplete(source) ? undefined : runs.get(key));
+      if (state !== 'due') return { ...item, action: 'none', done: state === 'done' };
+      return live ? { ...item, action: 'update', noDryRun: 'the Job is replaced' } : { ...item, action: 'create' };
+    }
     const owner = annotation(live, INVENTORY_ANNOTATION);
     // A tenant takes the namespace that we made for it along when it moves to another stack.
     const moves =
       owner && source.tenant && (takesFromOthers(session) || !inventories.some((each) => each.name === owner));
     const leave = is(manifest, CRD)
-      ? isLater(annotation(live, RELEASE_ANNOTATION) ?? '', plan.version)
+      ? isFromLaterRelease(live, releaseOf(plan, component))
       : is(manifest, NAMESPACE) && live && owner !== name && !moves;
-    const action = leave ? 'leave' : await actionFor(cluster, manifest, live);
-    return { source, component: components.get(source.component ?? ''), key, manifest, live, foreign, action };
+    return { ...item, action: leave ? 'leave' : await actionFor(cluster, item) };
   });
 
   const planned = new Set(items.map(({ key }) => key));
@@ -195,17 +229,19 @@ export function changes({ action }: Item): boolean {
   return action === 'create' || action === 'update';
 }
 
-/** What the inventory lists for the Plan's objects. */
-export function entriesOf({ items }: Survey): Entry[] {
+/** What the inventory lists for the Plan's objects. Once they are `rolledOut`, every Job among them has run. */
+export function entriesOf({ items }: Survey, { rolledOut = false } = {}): Entry[] {
   return items
     .filter(({ action, manifest }) => action !== 'leave' || is(manifest, CRD))
-    .map(({ manifest: { apiVersion, kind, metadata }, source: { phase, tenant }, component }) => ({
-      apiVersion,
-      kind,
-      name: metadata.name,
-      namespace: metadata.namespace,
-      phase,
+    .map(({ manifest, source, component, done }) => ({
+      apiVersion: manifest.apiVersion,
+      kind: manifest.kind,
+      name: manifest.metadata.name,
+      namespace: manifest.metadata.namespace,
+      phase: source.phase,
       component: component?.name,
-      tenant,
+      tenant: source.tenant,
+      addon: source.addon,
+      ran: done || (rolledOut && isAddonJob(source)) ? annotation(manifest, DIGEST_ANNOTATION) : undefined,
     }));
 }

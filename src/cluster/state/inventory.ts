@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { UmbrellaError } from '../../core/finding';
 import { identityOf, type Manifest } from '../../core/manifest';
 import type { Phase } from '../../core/phase';
+import type { AddonPlace } from '../../core/plan';
 import type { StandIn } from '../../core/stand-in';
 import { ref } from '../objects';
 import type { Session } from '../session';
@@ -17,6 +18,10 @@ export interface Entry {
   /** The name of the component that made it. Absent on the user's own objects. */
   readonly component?: string;
   readonly tenant?: string;
+  /** Set on what is applied with an add-on. */
+  readonly addon?: AddonPlace;
+  /** On an add-on's Job: the digest with which it last ran to its end. So it need not exist to count as done. */
+  readonly ran?: string;
   /** It has left the stack, and stays until it is purged. */
   readonly kept?: true;
 }

@@ -4,8 +4,9 @@ import { operandPods } from '../../checks/lib/workloads';
 import type { Subject } from '../../core/check';
 import { count } from '../../core/count';
 import { groupOf } from '../../core/manifest';
-import { Phase, PHASES, phaseSlug } from '../../core/phase';
+import { Phase, phaseSlug } from '../../core/phase';
 import type { Plan, PlanObject } from '../../core/plan';
+import { stagesOf } from '../../core/stages';
 import { referencesByVerb } from '../gitops/references';
 
 export interface GraphNode {
@@ -15,7 +16,7 @@ export interface GraphNode {
   readonly dashed?: boolean;
 }
 
-/** A cluster, a phase, or a component within a phase. */
+/** A cluster, a phase or an add-on, or a component or a step within one of those. */
 export interface GraphBox {
   readonly id: string;
   readonly title: string;
@@ -97,8 +98,13 @@ export function buildGraph(plan: Plan, prefix = ''): Graph {
 
   const stack: GraphBox = { id: idOf(['stack']), title: plan.name, boxes: [], nodes: [] };
   const phaseBox = (phase: Phase) => child(stack, idOf(['phase', phaseSlug(phase)]), phaseSlug(phase));
-  for (const phase of PHASES) if (plan.objects.some((object) => object.phase === phase)) phaseBox(phase);
-  const boxOf = ({ manifest, phase, component, tenant }: PlanObject) => {
+  const addonBox = (name: string) => child(stack, idOf(['addon', name]), `add-on ${name}`);
+  for (const { phase, addon } of stagesOf(plan.objects)) {
+    if (addon) addonBox(addon.name);
+    else phaseBox(phase);
+  }
+  const boxOf = ({ manifest, phase, component, tenant, addon }: PlanObject) => {
+    if (addon) return child(addonBox(addon.name), idOf(['in', addon.name, addon.step]), addon.step);
     if (manifest.kind === 'Namespace' && !tenant) return phaseBox(phase);
     const title = tenant ? `tenant ${tenant}` : ((component && names.get(component)) ?? 'your objects');
     return child(phaseBox(phase), idOf(['in', phaseSlug(phase), title]), title);

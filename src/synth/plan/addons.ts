@@ -111,12 +111,18 @@ export function withAddonsFirst(
   }
   if (faults.length > 0) throw new OptionsError(faults);
 
-  const first = [...places].map(([object, addon]) => ({ ...object, phase: Phase.CRDS, addon }));
+  const first = objects.flatMap((object) => {
+    const addon = places.get(object);
+    return addon ? { ...object, phase: Phase.CRDS, addon } : [];
+  });
+  // The user's objects are already in the order of their phases and dependencies.
+  const rankOf = ({ addon, manifest }: PlanObject) =>
+    addon?.step === ADDON_STEPS.prerequisites ? 0 : rankInStep(manifest);
   first.sort(
     (a, b) =>
       names.indexOf(a.addon.name) - names.indexOf(b.addon.name) ||
       compare(a.addon.step, b.addon.step) ||
-      rankInStep(a.manifest) - rankInStep(b.manifest),
+      rankOf(a) - rankOf(b),
   );
   const late = objects.filter(isLate).map(({ addon: _, ...it }) => ({ ...it, phase: phaseOfKind(it.manifest) }));
   const rest = [...objects.filter((object) => !places.has(object) && !object.addon), ...late];

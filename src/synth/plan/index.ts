@@ -11,6 +11,7 @@ import type { Plan, PlanComponent, PlanObject } from '../../core/plan';
 import { DEFAULT_VERSION } from '../../core/releases';
 import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
 import { honourDependencies } from './dependencies';
+import { hookWarnings } from './helm-warnings';
 import { type Entry, sorted } from './order';
 import { type Found, type Region, walk } from './walk';
 
@@ -33,6 +34,7 @@ function planOf(regions: readonly Region[], dependents: readonly IConstruct[]): 
   dropStrayNamespaces(entries);
   followTenants(entries, components);
   const ordered = dependents.length > 0 ? honourDependencies(entries, dependents) : sorted(entries);
+  const objects = components.some(({ addon }) => addon) ? addonsFirst(ordered, components) : ordered.map(planObject);
   const { namespace, version, options, emptyInputs } = (stack && marksOf(stack)?.stack) ?? {
     namespace: components.find(({ tenant }) => !tenant)?.namespace ?? DEFAULT_NAMESPACE,
     version: DEFAULT_VERSION,
@@ -44,9 +46,9 @@ function planOf(regions: readonly Region[], dependents: readonly IConstruct[]): 
     version,
     options,
     ...(emptyInputs?.length && { emptyInputs }),
-    objects: components.some(({ addon }) => addon) ? addonsFirst(ordered, components) : ordered.map(planObject),
+    objects,
     components,
-    warnings: regions.flatMap(({ warnings }) => warnings),
+    warnings: [...regions.flatMap(({ warnings }) => warnings), ...hookWarnings(objects)],
     checks: regions.flatMap(({ checks }) => checks),
   };
 }

@@ -9,6 +9,7 @@ import type { ExternalReference, PlanComponent } from '../../core/plan';
 import { advance } from '../../progress';
 import { keepByDefault } from '../../tree/keep';
 import { Resource } from '../../tree/resource';
+import { helmConstructWarning } from './helm-warnings';
 
 /** An object as the walk finds it, with what it inherits from the constructs above it. */
 export interface Found {
@@ -64,6 +65,9 @@ export function walk(app: IConstruct): Tree {
       advance('reading');
       keepByDefault(construct);
       into.objects.push({ construct, manifest: Resource.manifestOf(construct as ApiObject), phase, external });
+    } else {
+      const warning = helmConstructWarning(construct);
+      if (warning) into.warnings.push(warning);
     }
     for (const child of construct.node.children) visit(child, into, phase, external);
   };

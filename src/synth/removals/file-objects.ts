@@ -5,6 +5,7 @@ import { isKept, KEEP_ANNOTATIONS } from '../../core/keep';
 import { groupOf, type Manifest } from '../../core/manifest';
 import type { Plan } from '../../core/plan';
 import { VERSIONS } from '../../core/releases';
+import { ADDON_LABEL } from '../../core/stages';
 import { readManifests } from '../../readers/manifests';
 import type { ComponentTemplate } from '../../tree/definition';
 import { MANAGED_BY } from '../../values/labels';
@@ -76,9 +77,11 @@ export function objectsOfFile(path: string, text: string | undefined, { plan, te
         Object.keys(KEEP_ANNOTATIONS).map((key) => [key, entryOf(object, key) ?? '']),
       );
       const kept = isKept({ ...object.identity, metadata: { name: '', annotations } });
+      const addon = entryOf(object, ADDON_LABEL);
       return {
         manifest: object.identity,
-        component: isOurs ? label('name') : undefined,
+        component: addon ?? (isOurs ? label('name') : undefined),
+        ofAddon: addon !== undefined,
         version: isOurs ? label('version') : undefined,
         tenant,
         kept,

@@ -110,6 +110,7 @@ export class StackStep {
     return [...this.left]
       .filter(([id, object]) => !stays(id, object))
       .map(([, object]) => {
+        if (object.ofAddon) return object;
         if (object.component) return { ...object, component: components.get(object.component) ?? object.component };
         const home = object.manifest.metadata.namespace ?? '';
         const tenant = object.tenant ?? (tenants.has(home) || this.tenants.earlier.has(home) ? home : undefined);
