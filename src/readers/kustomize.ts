@@ -63,13 +63,17 @@ export function buildKustomization(folder: string, env: NodeJS.ProcessEnv = proc
     });
     if ((error as NodeJS.ErrnoException | undefined)?.code === 'ENOENT') continue;
     if (status === 0 && !error) return stdout;
-    const cause = error?.message ?? stderr.replace(/^# Warning.*\n|^error: /gim, '').trim();
+    const cause = error?.message ?? withoutAliases(stderr.replace(/^# Warning.*\n|^error: /gim, '').trim());
     const remedy = `Mend it until \`${program} ${verb}\` builds the folder with no flags, or use the output of your own build.`;
     throw new KustomizeError('failed', file, `${program} cannot build it: ${cause.replace(/\s*\n\s*/g, ' ')}`, remedy);
   }
   const message = 'needs kustomize or kubectl, and neither is on PATH';
   throw new KustomizeError('no-program', file, message, 'Install one of them, or use the output of `kustomize build`.');
 }
+
+/** Go's parser quotes an unknown alias, which may be a password that starts with an asterisk. */
+const withoutAliases = (message: string): string =>
+  message.replace(/unknown anchor \S+ referenced/g, 'a value starts with "*", and no anchor has that name');
 
 const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 

@@ -1,4 +1,4 @@
-import type { Alias, Document, Pair, ParsedNode, Scalar, YAMLMap } from 'yaml';
+import type { Alias, Document, Pair, ParsedNode, Scalar, YAMLError, YAMLMap } from 'yaml';
 import { Composer, isAlias, isMap, isScalar, isSeq, Lexer, LineCounter, Parser } from 'yaml';
 import { type Finding, OptionsError } from '../core/finding';
 import { setOwn } from '../core/manifest';
@@ -88,6 +88,8 @@ class Input {
 
 const NO_BREAK_REMEDY =
   'This line has a no-break space (U+00A0), as text copied from a web page may. Use plain spaces.';
+const UNKNOWN_TAG = 'a value starts with "!", and is not a known tag';
+const TAG_REMEDY = 'Put text that starts with "!" in quotes.';
 const ANY_SYNTAX_REMEDY = 'Check the quotes, brackets and indentation here.';
 const SYNTAX_REMEDIES: Readonly<Record<string, string>> = {
   TAB_AS_INDENT: 'Indent with spaces.',
@@ -95,7 +97,20 @@ const SYNTAX_REMEDIES: Readonly<Record<string, string>> = {
   MULTILINE_IMPLICIT_KEY: 'Check the indentation here, and that each key ends in a colon and a space.',
   BAD_INDENT: 'Check the indentation here, and that every bracket before it is closed.',
   BAD_SCALAR_START: 'Put the value in quotes.',
+  TAG_RESOLVE_FAILED: TAG_REMEDY,
+  BAD_DQ_ESCAPE: 'Write each backslash twice, or use single quotes.',
 };
+
+/** The parser's messages that quote the input in the middle. The others do so after a colon, or not at all. */
+const OWN_MESSAGES: Readonly<Record<string, string>> = {
+  TAG_RESOLVE_FAILED: UNKNOWN_TAG,
+  BAD_DQ_ESCAPE: 'Invalid escape sequence',
+  BAD_DIRECTIVE: 'Invalid directive',
+};
+
+/** What the parser could not read may be a password, and errors end up in the logs of CI. */
+const withoutInput = ({ code, message }: YAMLError): string =>
+  OWN_MESSAGES[code] ?? message.replace(/(?<=\w): .*/s, '');
 
 /** One document as plain data, which can say where each of its values was written. */
 export class YamlDocument {
@@ -116,7 +131,7 @@ export class YamlDocument {
     const [error] = document.errors;
     if (error) {
       const remedy = input.pasteRemedy(error.pos[0]) ?? SYNTAX_REMEDIES[error.code] ?? ANY_SYNTAX_REMEDY;
-      const finding = input.finding(error.pos[0], `not valid YAML or JSON: ${error.message}`, remedy);
+      const finding = input.finding(error.pos[0], `not valid YAML or JSON: ${withoutInput(error)}`, remedy);
       const unclosed = unclosedAt(error, document, input.text);
       throw unclosed ? new UnclosedError(finding, unclosed) : new OptionsError([finding]);
     }
@@ -201,10 +216,10 @@ export class YamlDocument {
     const [start] = alias.range;
     const target = this.targets.get(alias) ?? this.anchors.get(alias.source);
     if (!target) {
-      const remedy = `Define &${alias.source} above it, or quote the value if it is text.`;
-      throw this.input.error(start, `the alias *${alias.source} has no anchor`, remedy);
+      const remedy = 'Put it in quotes if it is text, or define the anchor above it.';
+      throw this.input.error(start, 'a value starts with "*", and no anchor has that name', remedy);
     }
-    if (start < target.range[1]) throw this.input.error(start, `the alias *${alias.source} is inside its own anchor`);
+    if (start < target.range[1]) throw this.input.error(start, 'an alias is inside its own anchor');
     this.targets.set(alias, target);
     return target;
   }
@@ -262,7 +277,7 @@ export class YamlDocument {
     if (tag === 'tag:yaml.org,2002:binary') return Buffer.from(source, 'base64').toString();
     if (tag.startsWith('tag:yaml.org,2002:') || tag === '!') return source;
     // Such as `when: !request.path...`, where a parser would silently drop the first word.
-    throw this.input.error(range[0], `unknown tag ${tag}`, 'Put text that starts with "!" in quotes.');
+    throw this.input.error(range[0], UNKNOWN_TAG, TAG_REMEDY);
   }
 }
 

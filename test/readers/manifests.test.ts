@@ -100,8 +100,8 @@ describe('readManifests', () => {
     ['just words', 'in.yaml:1: expected a Kubernetes object'],
     [yaml('a', 'data:\n\tk: v'), /in.yaml:6: not valid YAML.*\n {2}Indent with spaces/],
     [yaml('{{ .Release.Name }}'), /in.yaml:4: a key must be text.*\n.*render it first/],
-    [yaml('a', 'when: !request.secure == x'), 'in.yaml:5: unknown tag !request.secure'],
-    [yaml('a', 'host: *.example.com'), 'in.yaml:5: the alias *.example.com has no anchor'],
+    [yaml('a', 'when: !request.secure == x'), 'in.yaml:5: a value starts with "!"'],
+    [yaml('a', 'host: *.example.com'), 'in.yaml:5: a value starts with "*"'],
     [yaml('a', 'spec: &a [*a]'), 'inside its own anchor'],
   ])('refuses %j', (text, message) => {
     expect(() => read(text)).toThrow(message);
@@ -132,4 +132,20 @@ describeWith(['kubectl'], 'readManifests and kubectl', () => {
     const labelled = (spec: unknown) => (spec as unknown[]).map((value, index) => [items[index], value]);
     expect(labelled(read(text)[0]?.manifest.spec)).toEqual(labelled(readByKubectl(text).spec));
   });
+});
+
+test('no error repeats a value, whatever marks of YAML are in it', () => {
+  const marks = ['', ...'!*&%|>@`"\'[]{},:#?- \\', '!!', '!<', '"\\U', '\n'];
+  const errors = marks
+    .flatMap((first) => marks.flatMap((second) => [`${first}${second}hunter2`, `${first}hunter2${second}hunter2`]))
+    .flatMap((value) => {
+      try {
+        readManifests(yaml('a', `stringData:\n  password: ${value}`), 'in.yaml');
+        return [];
+      } catch (error) {
+        return (error as Error).message;
+      }
+    });
+  expect(errors.length).toBeGreaterThan(500);
+  expect(errors.filter((message) => /hunter/.test(message))).toEqual([]);
 });
