@@ -6,7 +6,7 @@ import { exemption } from './exemptions';
 import { Inventory, type Surroundings } from './inventory';
 import { append } from './lib/fields';
 import { LibraryError } from './lib/library';
-import { isOnlyMetadata, isPartial } from './lib/partial';
+import { controllerOf, isOnlyMetadata, isPartial } from './lib/partial';
 import type { BuiltInCheck, BuiltInProblem } from './built-in-check';
 import { BUILT_IN_CHECKS } from './rules';
 
@@ -37,6 +37,9 @@ function allowingForParts(subject: Subject, problem: BuiltInProblem, inStack: bo
   if (!problem.incomplete) return problem;
   const partial = isPartial(subject);
   if (partial === 'yes') return undefined;
+  const controller = !inStack && problem.field?.at(-1) === 'image' && controllerOf(subject.manifest);
+  if (controller)
+    return { ...problem, severity: 'warning', message: `${problem.message}, unless ${controller} fills it in` };
   if (partial === 'no' && !(inStack && isOnlyMetadata(subject))) return problem;
   return {
     ...problem,

@@ -40,7 +40,8 @@ class Decoder {
     for (const key in value) {
       const [type, given] = [struct.fields.get(key), value[key]];
       if (given === undefined) continue;
-      if (!type) this.faults.push({ field: [...path, key], ...unknownField(struct, key, this.source, this.exact) });
+      if (!type)
+        this.faults.push({ field: [...path, key], ...unknownField(struct, value, key, this.source, this.exact) });
       else if (given !== null && !this.#hasOwnCheck(struct, key, given)) this.#child(key, given, type);
     }
     RULES.get(struct.name)?.(this.#judge.at(value, struct), value);

@@ -40,7 +40,13 @@ function isSlip(key: string, known: string): boolean {
  * What to say of a key that a struct lacks.
  * @param exact whether the struct has the very fields of the user's cluster
  */
-export function unknownField(struct: Struct, key: string, source: string, exact: boolean): Omit<Problem, 'field'> {
+export function unknownField(
+  struct: Struct,
+  holder: object,
+  key: string,
+  source: string,
+  exact: boolean,
+): Omit<Problem, 'field'> {
   const since = struct.later?.get(key);
   if (since) {
     return { message: `is not in ${source}`, remedy: `Remove it, or use Kubernetes ${since} or later.` };
@@ -48,7 +54,8 @@ export function unknownField(struct: Struct, key: string, source: string, exact:
   const known = [...struct.fields.keys()];
   const [home, slip] = [podField(struct, key), known.find((name) => isSlip(key, name))];
   const meant = slip ?? nearest(key, known);
-  const hint = home ? `It is a field of the pod. Move it down to ${home}.` : meant && `Did you mean ${meant}?`;
+  const rename = meant && !Object.hasOwn(holder, meant) ? `Did you mean ${meant}?` : undefined;
+  const hint = home ? `It is a field of the pod. Move it down to ${home}.` : rename;
   // Whatever has a spec gains its new fields there, and every field is named in camel case.
   const closed = struct.fields.has('spec') || !/^([a-z][A-Za-z\d]*|x-kubernetes-.*)$/.test(key);
   if (exact || home || slip || closed) return { message: 'unknown field', remedy: hint ?? 'Remove or move it.' };

@@ -1,6 +1,6 @@
 import type { Subject } from '../../core/check';
-import { groupOf } from '../../core/manifest';
-import { annotationsOf, text } from './fields';
+import { groupOf, type Manifest } from '../../core/manifest';
+import { annotationsOf, labelsOf, text } from './fields';
 import { isBuiltIn } from './kinds';
 
 /**
@@ -22,4 +22,10 @@ export function isPartial(subject: Subject): 'yes' | 'maybe' | 'no' {
   const argo = text(annotations['argocd.argoproj.io/sync-options']) ?? '';
   if (argo.includes('ServerSideApply=true')) return argo.includes('Validate=false') ? 'yes' : 'maybe';
   return text(annotations['kustomize.toolkit.fluxcd.io/ssa'])?.toLowerCase() === 'merge' ? 'maybe' : 'no';
+}
+
+/** The controller that a manifest says applies it. Such a manifest is a template, whose images that controller may choose. */
+export function controllerOf(manifest: Manifest): string | undefined {
+  const manager = text(labelsOf(manifest)['app.kubernetes.io/managed-by']);
+  return manager && /-(operator|controller)$/.test(manager) ? manager : undefined;
 }

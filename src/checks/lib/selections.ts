@@ -36,6 +36,13 @@ export interface Backed extends Labelled {
   readonly pods: readonly Pods[];
 }
 
+/** By kind: the list in its spec whose entries name a port, and the key that holds the name. */
+export const PORT_NAMING = new Map<string, readonly [string, string]>([
+  ['Service', ['ports', 'targetPort']],
+  ['ServiceMonitor', ['endpoints', 'port']],
+  ['PodMonitor', ['podMetricsEndpoints', 'port']],
+]);
+
 const SELECTOR = ['spec', 'selector'];
 
 /** The Services that select pods. */

@@ -148,3 +148,9 @@ export function eachContainer(spec: Fields, visit: (container: Fields, list: str
     if (spec[list]) records(spec[list]).forEach((container, index) => visit(container, list, index));
   }
 }
+
+export function portNamesOf(spec: Fields): unknown[] {
+  const names: unknown[] = [];
+  eachContainer(spec, ({ ports }) => names.push(...records(ports).map(({ name }) => name)));
+  return names;
+}

@@ -1,8 +1,8 @@
 import type { Subject } from '../../core/check';
 import { mention, once, qualified, records, specOf, text } from '../lib/fields';
 import { backends, nameOf, operandServices, resolve, webhookServices } from '../lib/references';
-import { type Backed, selections } from '../lib/selections';
-import { eachContainer, type Pods } from '../lib/workloads';
+import { type Backed, PORT_NAMING, selections } from '../lib/selections';
+import { type Pods, portNamesOf } from '../lib/workloads';
 import type { BuiltInCheck } from '../built-in-check';
 
 /** Undefined where they cannot be known, as for pods that an operator makes. */
@@ -12,7 +12,7 @@ const podPorts = once((all: readonly Pods[]): PortNames => {
   const names = new Set<unknown>();
   for (const { spec } of all) {
     if (!spec) return {};
-    eachContainer(spec, ({ ports }) => records(ports).forEach(({ name }) => names.add(name)));
+    for (const name of portNamesOf(spec)) names.add(name);
   }
   return all.length > 0 ? { names } : {};
 });
@@ -23,13 +23,6 @@ const servicePorts = once((all: readonly Backed[]): PortNames => {
   if (all.length === 0 || all.some(({ service }) => !service)) return {};
   return { names: new Set(all.flatMap(({ service }) => portsOf(service as Subject).map(({ name }) => name))) };
 });
-
-/** By kind: the list in its spec whose entries name a port, and the key that holds the name. */
-const NAMING = new Map<string, readonly [string, string]>([
-  ['Service', ['ports', 'targetPort']],
-  ['ServiceMonitor', ['endpoints', 'port']],
-  ['PodMonitor', ['podMetricsEndpoints', 'port']],
-]);
 
 export const missingPort: BuiltInCheck = {
   id: 'missing-port',
@@ -52,7 +45,7 @@ export const missingPort: BuiltInCheck = {
     }
 
     for (const { subject, pods, services } of selections(input)) {
-      const [list, key] = NAMING.get(subject.manifest.kind) ?? [];
+      const [list, key] = PORT_NAMING.get(subject.manifest.kind) ?? [];
       if (!list || !key) continue;
       records(specOf(subject)[list]).forEach((entry, index) => {
         const name = text(entry[key]);

@@ -7,7 +7,8 @@ export const schemaViolation: BuiltInCheck = {
   severity: 'error',
   severityNote:
     'A warning for a field that a later Kubernetes may have, for a placeholder such as `${PORT}` in one of its own ' +
-    'kinds, and for a missing field in what may be a partial server-side apply.',
+    'kinds, for a missing field in what may be a partial server-side apply, and for a missing image in a file that ' +
+    'is labelled as managed by a controller.',
   summary: "An object breaks its CRD or Kubernetes' own schema: a type, bound, pattern or rule, or an unknown field.",
   reason: 'The API server refuses it under strict field validation, and otherwise drops unknown fields in silence.',
   remedy: 'Correct the field. `kubectl explain` describes it.',

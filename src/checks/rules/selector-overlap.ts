@@ -1,8 +1,9 @@
+import type { Subject } from '../../core/check';
 import { exemption } from '../exemptions';
-import { append, mention, namespaceOf, once } from '../lib/fields';
-import { selections } from '../lib/selections';
+import { append, mention, namespaceOf, once, records, specOf, text } from '../lib/fields';
+import { PORT_NAMING, selections } from '../lib/selections';
 import { formatSelector, type Selector } from '../../core/selector';
-import { podIndex, type Pods } from '../lib/workloads';
+import { podIndex, type Pods, portNamesOf } from '../lib/workloads';
 import type { BuiltInCheck } from '../built-in-check';
 
 const ID = 'selector-overlap';
@@ -13,10 +14,22 @@ function describe({ subject, workload, operand }: Pods): string {
   return operand ? `${workload}, made from ${mention(subject)}` : mention(subject, workload);
 }
 
+/** Whether a Service or PodMonitor asks for all its ports by name, and only one of the workloads has any of them. */
+function sendsToOne(subject: Subject, workloads: readonly Pods[]): boolean {
+  const [list, key] = PORT_NAMING.get(subject.manifest.kind) ?? [];
+  // The name of a headless Service resolves to every pod, whatever its ports.
+  if (!list || !key || specOf(subject).clusterIP === 'None') return false;
+  const names: unknown[] = records(specOf(subject)[list]).map((entry) => text(entry[key]));
+  if (!names.every(Boolean)) return false;
+  return workloads.filter(({ spec }) => !spec || portNamesOf(spec).some((name) => names.includes(name))).length === 1;
+}
+
 export const selectorOverlap: BuiltInCheck = {
   id: ID,
   severity: 'error',
-  severityNote: 'A warning where the overlap depends on the namespace that an object with none is applied to.',
+  severityNote:
+    'A warning where the overlap depends on the namespace that an object with none is applied to, and where a ' +
+    'Service or PodMonitor names ports that only one of the workloads has.',
   summary: 'A Service, workload, disruption budget or monitor selects the pods of a second workload in one namespace.',
   reason:
     'Traffic, webhook calls and `kubectl logs` reach the wrong pod, and budgets and autoscalers count pods that are ' +
@@ -61,14 +74,16 @@ export const selectorOverlap: BuiltInCheck = {
       const more = workloads.length - (own ? 1 : 0) - MOST_NAMED;
       const list = named.slice(0, MOST_NAMED).map(describe).join(' and ') + (more > 0 ? ` and ${more} more` : '');
       const written = formatSelector(selector) || 'the empty selector';
+      const isHarmless = certain && !services && sendsToOne(subject, workloads);
       report(subject, {
         field,
-        severity: certain ? 'error' : 'warning',
+        severity: certain && !isHarmless ? 'error' : 'warning',
         message:
           (own
             ? `${written} also selects the pods of ${list}`
             : `${written} reaches ${workloads.length} workloads: ${list}`) +
-          (certain ? '' : ', if they are applied to one namespace'),
+          (certain ? '' : ', if they are applied to one namespace') +
+          (isHarmless ? '. Only one has the ports that it names' : ''),
       });
     }
   },

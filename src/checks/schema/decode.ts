@@ -12,9 +12,13 @@ const defaultsOf = once((schema: Schema) =>
   Object.entries(schema.properties ?? {}).filter(([, field]) => field?.default != null),
 );
 
-function unknownField(schema: Schema, field: FieldPath, key: string): Fault {
+function unknownField(schema: Schema, field: FieldPath, key: string, holder: Fields): Fault {
   const known = Object.keys(schema.properties ?? {});
-  const meant = nearest(key, known);
+  // Renaming it to a field that is there already would repeat a key.
+  const meant = nearest(
+    key,
+    known.filter((name) => !Object.hasOwn(holder, name)),
+  );
   const listing = known.length > 0 && known.length <= 15 ? ` The fields here are ${known.join(', ')}.` : '';
   return { field, message: UNKNOWN_FIELD, remedy: meant ? `Did you mean ${meant}?` : `Remove or move it.${listing}` };
 }
@@ -71,7 +75,7 @@ export function decode(
         copy.push([key, decode(given, field, path, faults)]);
     } else if (schema.additionalProperties) copy.push([key, decode(given, {}, path, faults)]);
     else if (preserves) copy.push([key, given]);
-    else faults.push(unknownField(schema, [...path], key));
+    else faults.push(unknownField(schema, [...path], key, object));
     path.pop();
   }
   for (const [key, field] of defaultsOf(schema)) {

@@ -141,7 +141,10 @@ export function metadataFaults(object: Fields, holder: Holder, faults: Fault[]):
     const shape = FIELDS.get(key);
     const value = metadata[key];
     if (!shape) {
-      const meant = nearest(key, [...FIELDS.keys()]);
+      const meant = nearest(
+        key,
+        [...FIELDS.keys()].filter((name) => !(name in metadata)),
+      );
       add(
         key,
         'unknown field',
