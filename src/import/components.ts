@@ -1,15 +1,18 @@
 /** Turns the objects of an install into the options, and the patches, of the components that replace them. */
 import type { ObjectPatch, StackOptions } from '../../imports/options';
 import { bodyOf, fieldsOf, isEmptyMap } from '../cluster/migrate/setting-fields';
-import { BINDINGS, CRD, is, listAt, type Live, NAMESPACE, ROLES, textAt } from '../cluster/objects';
+import { BINDINGS, CRD, is, label, listAt, type Live, NAMESPACE, ROLES, textAt } from '../cluster/objects';
 import { otherWriters } from '../cluster/ownership/fields';
 import { withoutForeign } from '../cluster/rollout/desired';
 import { isOn } from '../components/stack/idle-options';
-import { displayName, type Manifest } from '../core/manifest';
-import { type Counterpart, foreignOf, patchFor, settingsOf } from './counterparts';
-import { fitOptions } from './fit';
+import { displayName, identityOf, type Manifest } from '../core/manifest';
+import { type Counterpart, foreignOf, operatorTarget, patchFor, settingsOf } from './counterparts';
+import { serverHints } from './direct/server-hints';
+import { findTenants, fitTenants, onTrial, targetOf } from './direct/tenants';
+import { instanceOf, programOf, type Remainder, wholeRemainder, wholeTarget } from './direct/whole-objects';
+import { fitOwn, fitShared, type Target } from './fit';
 import { HEADINGS, type Note } from './input';
-import { findInstalled, type Installed, isVendors, layoutOf } from './install';
+import { additions, findInstalled, type Installed, isVendors, layoutOf } from './install';
 import { renderSection } from './rendering';
 
 export interface Components {
@@ -94,8 +97,8 @@ function operandEdits(resource: Manifest | undefined, objects: readonly Manifest
   });
 }
 
-/** The patches for what the options left over, and notes on them and on what even a patch must not hold. */
-function remainderOf(counterparts: readonly Counterpart[], options: StackOptions) {
+/** The patches for what the options left over, and notes on what even a patch must not hold. */
+function remainderOf(counterparts: readonly Counterpart[], options: StackOptions): Remainder {
   const [patches, notes]: [ObjectPatch[], Note[]] = [[], []];
   for (const { section, part, wantedOf } of counterparts) {
     const { objects, describe } = renderSection(section, options, [part]);
@@ -111,12 +114,41 @@ function remainderOf(counterparts: readonly Counterpart[], options: StackOptions
       notes.push(lost(ours, `it was named ${wanted.metadata.name}, which the stack does not allow`));
     }
     const patch = patchFor(wanted, ours, foreign);
-    if (!patch) continue;
-    patches.push(patch);
-    const paths = new Set(patch.patch.map(({ path }) => path));
-    notes.push({ heading: HEADINGS.patched, text: `${displayName(ours)}: ${[...paths].join(', ')}` });
+    if (patch) patches.push(patch);
   }
-  return { patches, notes };
+  return { replaced: [], patches, notes };
+}
+
+function counterpartsOf(installed: Installed, objects: readonly Manifest[], options: StackOptions): Counterpart[] {
+  const { section } = installed.outline;
+  const { foreignFields } = renderSection(section, options).describe();
+  return pairsOf(installed, objects, options)
+    .filter(({ ours }) => !is(ours, NAMESPACE, ...ROLES, ...BINDINGS))
+    .map(({ part, theirs, ours }) => ({
+      section,
+      part,
+      wantedOf: (now: Manifest | undefined) => settingsOf(theirs, now, foreignOf(ours, foreignFields)),
+    }));
+}
+
+function serverTarget({ outline: { section } }: Installed, server: Manifest, objects: readonly Manifest[]): Target {
+  // One Service has upstream's values in the other labels.
+  const own = objects.filter(
+    (each) =>
+      programOf(each).startsWith(`${label(server, 'app.kubernetes.io/name')},`) &&
+      instanceOf(each) === instanceOf(server) &&
+      [undefined, server.metadata.namespace].includes(each.metadata.namespace) &&
+      !is(each, CRD),
+  );
+  return wholeTarget(section, own, serverHints(section.definition.name, own));
+}
+
+function patchNote({ kind, name, namespace, patch }: ObjectPatch): Note {
+  const paths = new Set(patch.map(({ path }) => path));
+  return {
+    heading: HEADINGS.patched,
+    text: `${kind} ${namespace ? `${namespace}/` : ''}${name}: ${[...paths].join(', ')}`,
+  };
 }
 
 /** @param release the Kuadrant release, if the user names it */
@@ -124,35 +156,53 @@ export function componentsOf(objects: readonly Manifest[], release?: string): Co
   const all = findInstalled(isVendors(objects) ? [] : objects);
   const layout = layoutOf(all, objects, release);
   const installed = all.filter(({ outline }) => isOn(outline.section, layout.options));
-  const hasSettings = ({ ours }: Pair): boolean => !is(ours, NAMESPACE, ...ROLES, ...BINDINGS);
-  const counterparts = installed.flatMap((each) => {
-    const { section } = each.outline;
-    const { foreignFields } = renderSection(section, layout.options).describe();
-    return pairsOf(each, objects, layout.options)
-      .filter(hasSettings)
-      .map(({ part, theirs, ours }) => ({
-        section,
-        part,
-        wantedOf: (now: Manifest | undefined) => settingsOf(theirs, now, foreignOf(ours, foreignFields)),
-      }));
-  });
-  const fitted = fitOptions(layout.options, counterparts);
-  const { patches, notes } = remainderOf(counterparts, fitted);
+  const operated = installed
+    .filter(({ server }) => !server)
+    .map((each) => ({ ...each, counterparts: counterpartsOf(each, objects, layout.options) }));
+  const servers = installed.flatMap((each) => (each.server ? serverTarget(each, each.server, objects) : []));
+  const targets = [
+    ...operated
+      .filter(({ counterparts }) => counterparts.length > 0)
+      .map(({ outline, counterparts, operator }) => operatorTarget(outline.section, counterparts, Boolean(operator))),
+    ...servers,
+  ];
 
+  // The shared options are the same for every tenant, so one tells them. Only a direct one has a pod.
+  const found = findTenants(objects, layout.options);
+  const sample = found.find(({ start }) => !start.mode) ?? found[0];
+  const shared = fitShared(
+    onTrial(layout.options, sample?.start),
+    sample ? [...targets, targetOf(sample.objects)] : targets,
+  );
+  const fitted = targets.reduce(fitOwn, onTrial(shared, undefined));
+  const input = new Map(objects.map((each) => [identityOf(each), each]));
+  const tenants = fitTenants(found, fitted, input);
+
+  const remainders = [
+    remainderOf(
+      operated.flatMap(({ counterparts }) => counterparts),
+      fitted,
+    ),
+    ...servers.map(({ section }) => wholeRemainder(section, fitted, input)),
+    ...tenants.remainders,
+  ];
+  const patches = remainders.flatMap((each) => each.patches);
   // Again, since an option may have brought another object.
-  const pairs = installed.flatMap((each) => pairsOf(each, objects, fitted));
+  const pairs = operated.flatMap((each) => pairsOf(each, objects, fitted));
   const crds = installed.flatMap(({ outline }) => renderSection(outline.section, fitted).describe().crds ?? []);
   return {
-    options: { ...fitted, ...(patches.length > 0 && { patches }) },
+    options: { ...tenants.options, ...(patches.length > 0 && { patches }) },
     replaced: new Set([
       ...pairs.map(({ theirs }) => theirs),
-      ...installed.flatMap(({ replaced }) => replaced),
+      ...[...installed, ...remainders].flatMap(({ replaced }) => replaced),
       ...objects.filter((each) => is(each, CRD) && crds.includes(each.metadata.name)),
     ]),
     generatedLabels: all.flatMap(({ outline }) => outline.traits.generatedLabel ?? []),
     notes: [
       ...layout.notes,
-      ...notes,
+      ...additions(all, tenants.options),
+      ...remainders.flatMap(({ notes }) => notes),
+      ...patches.map(patchNote),
       ...pairs.flatMap(lostGrants),
       ...installed.flatMap(({ resource }) => operandEdits(resource, objects)),
     ],

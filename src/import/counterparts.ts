@@ -1,5 +1,5 @@
 /** An installed object beside the one that a component renders for it, and how the two differ. */
-import type { ObjectPatch } from '../../imports/options';
+import type { ObjectPatch, StackOptions } from '../../imports/options';
 import {
   bodyOf,
   type Field,
@@ -18,8 +18,10 @@ import type { Section } from '../components/base/section';
 import { dig, isKind, isRecord, type Manifest } from '../core/manifest';
 import type { ForeignFields } from '../core/plan';
 import { serialize } from '../serializer';
+import { SLIGHT, type Target } from './fit';
 import { isStored } from './input';
 import { declared } from './own-objects';
+import { renderSection } from './rendering';
 import { patchBetween, withValue } from './values';
 
 /** The settings of an installed object, and the part of a component that is to have them. */
@@ -30,8 +32,9 @@ export interface Counterpart {
   readonly wantedOf: (ours: Manifest | undefined) => Manifest;
 }
 
-/** The weight of a field that the stack adds to an operator. It has many, such as those that harden the pod. */
-export const SLIGHT = 1;
+/** The shared options that only change fields. Most others add objects, which an install cannot be said to lack. */
+export const SHARED = ['containerRegistry', 'imagePullPolicy', 'imagePullSecrets'];
+
 /** By what each costs: a setting that is lost, and one that appears. A resource's also restart its pods. */
 const WEIGHTS = { resource: { lost: 400, added: 100 }, other: { lost: 200, added: SLIGHT } };
 
@@ -93,7 +96,7 @@ function withoutOperators(installed: Manifest, foreign: readonly ForeignFields[]
 const compared = (manifest: Manifest) => fieldsOf({ ...bodyOf(manifest), name: manifest.metadata.name });
 
 /** Each way in which a rendered object differs from what is wanted, with its weight. */
-export function differences(wanted: Manifest, ours: Manifest | undefined): Map<string, number> {
+function differences(wanted: Manifest, ours: Manifest | undefined): Map<string, number> {
   const { lost, added } = holdsSettings(wanted) ? WEIGHTS.resource : WEIGHTS.other;
   const [theirs, mine] = [compared(wanted), ours ? compared(ours) : new Map<string, Field>()];
   const found = new Map<string, number>();
@@ -110,6 +113,22 @@ export function differences(wanted: Manifest, ours: Manifest | undefined): Map<s
   }
   for (const [path, { value }] of mine) if (!theirs.has(path) && !isEmptyMap(value)) found.set(path, added);
   return found;
+}
+
+/** @param hasOperator whether the operator is among them. The shared options reach every operator, so a resource alone does not tell. */
+export function operatorTarget(section: Section, counterparts: readonly Counterpart[], hasOperator: boolean): Target {
+  const parts = counterparts.map(({ part }) => part);
+  const compare = (options: StackOptions) => {
+    const { objects: rendered, refused, size } = renderSection(section, options, parts);
+    const objects = new Map(
+      counterparts.map(({ part, wantedOf }) => [part, [wantedOf(rendered.get(part)), rendered.get(part)] as const]),
+    );
+    const all = [...objects].flatMap(([part, pair]) =>
+      [...differences(...pair)].map(([key, weight]) => [`${part} ${key}`, weight] as const),
+    );
+    return { objects, differences: new Map(all), refused, size };
+  };
+  return { section, parts, shared: hasOperator ? SHARED : [], compare };
 }
 
 /** The patch that gives a rendered object the settings that its options did not. */

@@ -1,58 +1,52 @@
 /** Finds the options that make the components render what is installed, by trying guesses and keeping what helps. */
 import type { StackOptions } from '../../imports/options';
-import type { Schema } from '../apis/schema';
-import { groupBy } from '../cluster/collections';
-import { DEPLOYMENT, is } from '../cluster/objects';
-import type { Section } from '../components/base/section';
-import { dig, type Manifest } from '../core/manifest';
+import { dig, isRecord, type Manifest } from '../core/manifest';
 import { DEFAULT_VERSION } from '../core/releases';
 import { normalize } from '../options/normalize';
-import { shared } from '../options/schema/shared';
-import { type Counterpart, differences, SLIGHT } from './counterparts';
-import { guessesFor, type Option, optionsAt } from './option-places';
-import { renderSection } from './rendering';
+import { sharedSchema } from '../options/schema/shared';
+import { serialize } from '../serializer';
+import { guessesFor, type Option, optionsAt, type Probed } from './option-places';
 import { isEqual, withValue } from './values';
 
-/** The shared options that only change fields. The others add objects, which an install cannot be said to lack. */
-const SHARED = ['containerRegistry', 'imagePullPolicy', 'imagePullSecrets'] as const;
+/** The weight of a field that the stack adds to an operator. It has many, such as those that harden the pod. */
+export const SLIGHT = 1;
 
 /** How one component comes out with some options. */
-interface Outcome {
+export interface Outcome {
   /** By part: what is wanted, and what is rendered. */
   readonly objects: ReadonlyMap<string, readonly [Manifest, Manifest | undefined]>;
+  /** Each with its weight. */
   readonly differences: ReadonlyMap<string, number>;
-  readonly cost: number;
-  /** How many objects it has. */
-  readonly size: number;
+  readonly refused: boolean;
+  /** How many objects it has, where more of them would not show as a difference. */
+  readonly size?: number;
+}
+
+/** A component, and what it is to come out as. */
+export interface Target extends Probed {
+  /** The shared options that its objects tell. */
+  readonly shared: readonly string[];
+  readonly compare: (options: StackOptions) => Outcome;
+}
+
+function costOf({ differences, refused }: Outcome): number {
+  return refused ? Infinity : [...differences.values()].reduce((sum, weight) => sum + weight, 0);
 }
 
 class Search {
-  readonly #counterparts: ReadonlyMap<Section, readonly Counterpart[]>;
-  readonly #outcomes = new Map<Section, Outcome>();
+  readonly #outcomes: Map<Target, Outcome>;
 
   constructor(
     public options: StackOptions,
-    counterparts: readonly Counterpart[],
+    targets: readonly Target[],
   ) {
-    this.#counterparts = groupBy(counterparts, ({ section }) => section);
-    for (const section of this.sections) this.#outcomes.set(section, this.#try(section, options));
-  }
-
-  get sections(): Section[] {
-    return [...this.#counterparts.keys()];
+    this.#outcomes = new Map(targets.map((target) => [target, target.compare(options)]));
   }
 
   /** Whether a component has all of its counterparts' settings, so that there is nothing left to try. */
-  isDone(section: Section): boolean {
-    return [...(this.#outcomes.get(section)?.differences.values() ?? [])].every((weight) => weight === SLIGHT);
-  }
-
-  hasOperator(section: Section): boolean {
-    return [...(this.#outcomes.get(section)?.objects.values() ?? [])].some(([wanted]) => is(wanted, DEPLOYMENT));
-  }
-
-  optionsAt(section: Section, path: readonly string[], schema: Schema): Option[] {
-    return optionsAt(section, this.#partsOf(section), this.options, path, schema);
+  isDone(target: Target): boolean {
+    const { differences, refused } = this.#outcomeOf(target);
+    return !refused && [...differences.values()].every((weight) => weight === SLIGHT);
   }
 
   /**
@@ -60,70 +54,106 @@ class Search {
    * @param reach the components that the option can change. It is read from the first.
    * @param strictly whether to refuse a guess that spoils one field while it mends another
    */
-  improve(option: Option, reach: readonly [Section, ...Section[]], strictly: boolean): void {
-    const [section] = reach;
-    if (this.isDone(section)) return;
-    const outcomeOf = (each: Section) => this.#outcomes.get(each) as Outcome;
-    const guesses = guessesFor(option, dig(this.options, ...option.path), outcomeOf(section).objects);
+  improve(option: Option, reach: readonly [Target, ...Target[]], strictly: boolean): void {
+    if (this.isDone(reach[0])) return;
     const release = this.options.version ?? DEFAULT_VERSION;
-    for (const guess of guesses) {
+    for (const guess of guessesFor(option, dig(this.options, ...option.path), this.#outcomeOf(reach[0]).objects)) {
       const { value, findings } = normalize(option.schema, guess, { release, locate: () => ({}) });
       if (findings.some(({ severity }) => severity === 'error')) continue;
-      if (isEqual(value, dig(this.options, ...option.path))) continue;
-      const options = withValue(this.options, option.path, value);
-      const trials = reach.map((each) => [each, this.#try(each, options)] as const);
-      const gain = trials.reduce((sum, [each, { cost }]) => sum + outcomeOf(each).cost - cost, 0);
-      const spoils = trials.some(([each, trial]) =>
-        [...trial.differences.keys()].some((key) => !outcomeOf(each).differences.has(key)),
-      );
-      // An option such as a certificate would mend a field too, but it brings an object that nobody has asked for.
-      const grows = option.path.length > 1 && trials.some(([each, { size }]) => size > outcomeOf(each).size);
-      if (!(gain > 0) || grows || (strictly && spoils)) continue;
-      this.options = options;
-      for (const [each, trial] of trials) this.#outcomes.set(each, trial);
+      this.#attempt(option.path, value, reach, (now, trial) => {
+        const spoils = [...trial.differences.keys()].some((key) => !now.differences.has(key));
+        // An option such as a certificate would mend a field too, but it brings an object that nobody has asked for.
+        const grows = option.path.length > 1 && (trial.size ?? 0) > (now.size ?? 0);
+        return grows || (strictly && spoils);
+      });
     }
   }
 
-  #partsOf(section: Section): string[] {
-    return (this.#counterparts.get(section) ?? []).map(({ part }) => part);
+  takeHints(target: Target): void {
+    for (const [option, ...guesses] of target.hints ?? []) {
+      const path = [...target.section.path, ...option.split('.')];
+      for (const guess of guesses) if (!this.isDone(target)) this.#attempt(path, serialize(guess), [target]);
+    }
   }
 
-  #try(section: Section, options: StackOptions): Outcome {
-    const { objects: rendered, refused, size } = renderSection(section, options, this.#partsOf(section));
-    const objects = new Map(
-      this.#counterparts
-        .get(section)
-        ?.map(({ part, wantedOf }) => [part, [wantedOf(rendered.get(part)), rendered.get(part)] as const]),
-    );
-    const all = [...objects].flatMap(([part, pair]) =>
-      [...differences(...pair)].map(([key, weight]) => [`${part} ${key}`, weight] as const),
-    );
-    const cost = refused ? Infinity : all.reduce((sum, [, weight]) => sum + weight, 0);
-    return { objects, differences: new Map(all), cost, size };
-  }
-}
-
-/** The options with whatever more brings the components nearer to their counterparts. */
-export function fitOptions(start: StackOptions, counterparts: readonly Counterpart[]): StackOptions {
-  const search = new Search(start, counterparts);
-  const { sections } = search;
-  for (const key of SHARED) {
-    // They reach every operator, so a resource alone does not tell.
-    for (const section of sections.filter((each) => search.hasOperator(each))) {
-      const others = sections.filter((each) => each !== section);
-      for (const option of search.optionsAt(section, [key], shared[key])) {
-        search.improve(option, [section, ...others], false);
+  /** Removes the options below a path that do no good. A hint states defaults, and a later guess can outdo an earlier one. */
+  prune(target: Target, path = target.section.path): void {
+    const options = dig(this.options, ...path);
+    for (const key of isRecord(options) ? Object.keys(options) : []) {
+      // No rendering reads the switch of its own component.
+      if (key === 'enabled' && path === target.section.path) continue;
+      const without = withValue(this.options, [...path, key], undefined);
+      const trial = target.compare(without);
+      if (trial.refused || costOf(trial) > costOf(this.#outcomeOf(target))) this.prune(target, [...path, key]);
+      else {
+        this.options = without;
+        this.#outcomes.set(target, trial);
       }
     }
   }
-  for (const section of sections.filter((each) => !search.isDone(each))) {
-    // `env` could express any variable, so it comes after the options that are meant for one.
-    const options = search
-      .optionsAt(section, section.path, section.definition.schema)
-      .sort((a, b) => Number(a.path.at(-1) === 'env') - Number(b.path.at(-1) === 'env'));
+
+  #outcomeOf(target: Target): Outcome {
+    return this.#outcomes.get(target) as Outcome;
+  }
+
+  /** Keeps a value if it lowers the cost, and no component objects to what it does. */
+  #attempt(
+    path: readonly string[],
+    value: unknown,
+    reach: readonly Target[],
+    objects: (now: Outcome, trial: Outcome) => boolean = () => false,
+  ): void {
+    if (isEqual(value, dig(this.options, ...path))) return;
+    const options = withValue(this.options, path, value);
+    const trials = reach.map((target) => ({ target, now: this.#outcomeOf(target), trial: target.compare(options) }));
+    const gain = trials.reduce((sum, { now, trial }) => sum + costOf(now) - costOf(trial), 0);
+    if (!(gain > 0) || trials.some(({ now, trial }) => objects(now, trial))) return;
+    this.options = options;
+    for (const { target, trial } of trials) this.#outcomes.set(target, trial);
+  }
+}
+
+/** The options with those shared ones that bring the components, taken together, nearer to what is installed. */
+export function fitShared(start: StackOptions, targets: readonly Target[]): StackOptions {
+  const search = new Search(start, targets);
+  // The hints can choose other images, whose names the registry is read from.
+  for (const target of targets) search.takeHints(target);
+  for (const target of targets) {
+    const others = targets.filter((each) => each !== target);
+    for (const key of search.isDone(target) ? [] : target.shared) {
+      for (const option of optionsAt(target, search.options, [key], sharedSchema.properties?.[key] ?? {})) {
+        search.improve(option, [target, ...others], false);
+      }
+    }
+  }
+  return search.options;
+}
+
+/** The options with whatever of its own brings one component nearer to what is installed. */
+export function fitOwn(start: StackOptions, target: Target): StackOptions {
+  const search = new Search(start, [target]);
+  const { path: base, definition } = target.section;
+  const ownOptions = (): Option[] =>
+    search.isDone(target) ? [] : optionsAt(target, search.options, base, definition.schema);
+  // `env` could express any variable, so it comes after the options that are meant for one.
+  const isEnv = ({ path }: Option): boolean => path.at(-1) === 'env';
+  if (target.parts) {
+    const options = ownOptions().sort((a, b) => Number(isEnv(a)) - Number(isEnv(b)));
     // The last round mends what the one before it had to spoil.
     for (const strictly of [true, false, true])
-      for (const option of options) search.improve(option, [section], strictly);
+      for (const option of options) search.improve(option, [target], strictly);
+    return search.options;
   }
+  // What it starts with may be another instance's, and would refuse a hint.
+  search.prune(target);
+  search.takeHints(target);
+  search.prune(target);
+  if (search.isDone(target)) return search.options;
+  for (const option of ownOptions()) if (!isEnv(option)) search.improve(option, [target], false);
+  // Some options have a place only once another is set.
+  const options = ownOptions().sort((a, b) => Number(isEnv(a)) - Number(isEnv(b)));
+  for (const option of options) search.improve(option, [target], false);
+  search.takeHints(target);
+  search.prune(target);
   return search.options;
 }

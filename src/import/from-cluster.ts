@@ -2,11 +2,24 @@
 import { CRDS } from '../../imports/crds';
 import { GATEWAY_SPECS } from '../apis/gateway-api';
 import type { Cluster } from '../cluster/client/cluster';
-import { inParallel } from '../cluster/collections';
-import { DEPLOYMENT, is, isCustom, type Live, NAMESPACE, ownedBy, ref, SERVICE, type Type } from '../cluster/objects';
-import type { Manifest } from '../core/manifest';
+import { groupBy, inParallel } from '../cluster/collections';
+import {
+  DEPLOYMENT,
+  is,
+  isCustom,
+  label,
+  type Live,
+  NAMESPACE,
+  ownedBy,
+  ref,
+  SERVICE,
+  type Type,
+} from '../cluster/objects';
+import { identityOf, type Manifest } from '../core/manifest';
+import { isMainObject, sampleTenants } from './direct/tenants';
+import { instanceOf, programOf } from './direct/whole-objects';
 import type { Found, Input } from './input';
-import { type Outline, outlines } from './install';
+import { directObjects, type Outline, outlines } from './install';
 
 const gatewayApi = (kind: string): Type => ({
   apiVersion: `gateway.networking.k8s.io/${kind === 'ReferenceGrant' ? 'v1beta1' : 'v1'}`,
@@ -38,6 +51,48 @@ async function operands(cluster: Cluster, resources: readonly Live[]): Promise<L
   return found.filter((live) => resources.some(({ metadata }) => ownedBy(live, metadata.uid)));
 }
 
+const NAME = 'app.kubernetes.io/name';
+
+/** With these, a server in direct mode has an object of every kind that it can have. */
+const EVERY_KIND: readonly [own: object, shared: object] = [
+  {
+    autoscaling: { maxReplicas: 2 },
+    podDisruptionBudget: { enabled: true },
+    serviceMonitor: { enabled: true },
+    clusterWide: false,
+    listener: { tls: { certificate: { issuerRef: { name: 'any' } } } },
+    storage: { disk: {} },
+  },
+  { networkPolicies: true },
+];
+
+/**
+ * The objects that a stack wrote for the instances of one program. The other kinds are listed only once a workload is
+ * found, so a cluster without one needs no permission for them.
+ * @param samples objects of each kind that an instance can have
+ */
+async function instanceObjects(cluster: Cluster, samples: readonly Manifest[]): Promise<Live[]> {
+  const workload = samples.find(isMainObject);
+  if (!workload) return [];
+  const labelSelector = `${NAME}=${label(workload, NAME)}`;
+  const list = async (kinds: readonly Manifest[]): Promise<Live[]> => {
+    const types = [...groupBy(kinds, ({ kind }) => kind).values()].map(([first]) => first as Manifest);
+    return (await inParallel(types, cluster.concurrency, (type) => cluster.list(type, { labelSelector }))).flat();
+  };
+  const workloads = (await list(samples.filter(isMainObject))).filter(
+    (live) => programOf(live) === programOf(workload),
+  );
+  if (workloads.length === 0) return [];
+  const instances = new Set(
+    workloads.flatMap((live) => [live.metadata.namespace, undefined].map((at) => `${at} ${instanceOf(live)}`)),
+  );
+  const others = await list(samples.filter((each) => !isMainObject(each)));
+  return [
+    ...workloads,
+    ...others.filter((live) => programOf(live) && instances.has(`${live.metadata.namespace} ${instanceOf(live)}`)),
+  ];
+}
+
 export async function readCluster(cluster: Cluster): Promise<Input> {
   const types = [
     ...CRDS.filter(({ kind }) => !GENERATED_KINDS.includes(kind)).map(({ group, kind, versions }) => ({
@@ -55,8 +110,11 @@ export async function readCluster(cluster: Cluster): Promise<Input> {
     ...(await operands(cluster, resources)),
   ];
   for (const outline of components) background.push(...(await operatorObjects(cluster, outline)));
+  for (const samples of [...components.map((each) => directObjects(each, ...EVERY_KIND)), sampleTenants()]) {
+    listed.push(...(await instanceObjects(cluster, samples)));
+  }
   const objects: Found[] = [
-    ...listed.map((manifest) => ({ manifest })),
+    ...[...new Map(listed.map((live) => [identityOf(live), live])).values()].map((manifest) => ({ manifest })),
     ...background.map((manifest) => ({ manifest, background: true })),
   ];
   return { objects, notes: [] };

@@ -7,10 +7,11 @@ import { ownerOf } from '../cluster/ownership/owners';
 import type { Section } from '../components/base/section';
 import { SECTIONS } from '../components/registry';
 import { isOn } from '../components/stack/idle-options';
-import { displayName, type Manifest } from '../core/manifest';
+import { displayName, identityOf, type Manifest } from '../core/manifest';
 import { DEFAULT_VERSION, nearestRelease, VERSIONS } from '../core/releases';
 import { DEFAULT_NAMESPACE } from '../options/schema/shared';
 import type { ComponentDescription } from '../tree/definition';
+import { instanceOf, programOf } from './direct/whole-objects';
 import { HEADINGS, isStored, type Note } from './input';
 import { configured, deploymentIn, sketchOf, subscribesTo, VENDOR_PACKAGE } from './olm';
 import { renderSection } from './rendering';
@@ -30,6 +31,8 @@ export interface Installed {
   readonly outline: Outline;
   readonly operator?: Manifest;
   readonly resource?: Manifest;
+  /** Its Deployment in direct mode, where it has no operator. */
+  readonly server?: Manifest;
   /** The objects of OLM that the operator was read from, which the component replaces. */
   readonly replaced: readonly Manifest[];
 }
@@ -40,6 +43,26 @@ export function outlines(): Outline[] {
     const all = [...objects.values()];
     const operator = all.find((each) => is(each, DEPLOYMENT));
     return { section, objects, traits: describe(), operator, resource: all.find(isCustom) };
+  });
+}
+
+/** The objects of a component in direct mode, if it has that mode. */
+export function directObjects({ section }: Outline, own: object = {}, shared: StackOptions = {}): Manifest[] {
+  if (!section.definition.schema.properties?.mode) return [];
+  return [...renderSection(section, withValue(shared, section.path, { ...own, mode: 'direct' })).objects.values()];
+}
+
+const isDeployment = (manifest: Manifest): boolean => is(manifest, DEPLOYMENT);
+
+/** A Deployment that a stack wrote for a server. It is known by its labels, and by the name that they imply. */
+function serverOf(outline: Outline, objects: readonly Manifest[], namespace: string | undefined): Manifest | undefined {
+  const sample = directObjects(outline).find(isDeployment);
+  const candidates = objects.filter((each) => sample && isDeployment(each) && programOf(each) === programOf(sample));
+  return candidates.find((each) => {
+    const shared = { namespace: namespace ?? each.metadata.namespace };
+    return directObjects(outline, { name: instanceOf(each) }, shared)
+      .map(identityOf)
+      .includes(identityOf(each));
   });
 }
 
@@ -77,8 +100,11 @@ export function findInstalled(objects: readonly Manifest[]): Installed[] {
         (isKuadrant(each) || !isDriven || metadata.name === each.outline.resource?.metadata.name) &&
         (metadata.namespace ?? namespace) === (namespace ?? metadata.namespace),
     );
-    namespace ??= resource?.metadata.namespace;
-    return { ...each, resource };
+    const direct = each.operator || (resource && !isDriven) ? undefined : serverOf(each.outline, objects, namespace);
+    const server =
+      direct && (!isDriven || instanceOf(direct) === each.outline.resource?.metadata.name) ? direct : undefined;
+    namespace ??= (resource ?? server)?.metadata.namespace;
+    return { ...each, resource, server };
   });
 }
 
@@ -92,10 +118,15 @@ function statedRelease({ operator, outline }: Installed): string | undefined {
   return texts.map((text) => /[:.]v(\d+\.\d+\.\d+)(@|$)/.exec(text)?.[1]).find(Boolean);
 }
 
-/** The latest of the releases that have the most image tags in common with the operators. */
+/** The latest of the releases that have the most image tags in common with the operators and servers. */
 function likeliestRelease(installed: readonly Installed[]): string {
   const score = (version: string): number =>
-    installed.flatMap(({ outline, operator }) => {
+    installed.flatMap(({ outline, operator, server }) => {
+      if (server) {
+        // The label names the release's tag even where the image is the user's own.
+        const [ours, key] = [directObjects(outline, {}, { version } as StackOptions), 'app.kubernetes.io/version'];
+        return label(ours.find(isDeployment), key) === label(server, key) ? version : [];
+      }
       const text = JSON.stringify(operator ?? '');
       const { images = [] } = renderSection(outline.section, { version } as StackOptions).describe();
       return images.filter((image) => text.includes(`${image.slice(image.lastIndexOf('/'))}"`));
@@ -129,10 +160,10 @@ export function layoutOf(
 ): { options: StackOptions; notes: Note[] } {
   const notes: Note[] = [];
   const inStack = installed.filter(({ outline }) => !outline.section.ownNamespace);
-  const namespaceOf = (key: 'operator' | 'resource') =>
+  const namespaceOf = (key: 'operator' | 'resource' | 'server') =>
     inStack.map((each) => each[key]?.metadata.namespace).find(Boolean);
-  const namespace = namespaceOf('operator') ?? namespaceOf('resource') ?? DEFAULT_NAMESPACE;
-  const resourceNamespace = namespaceOf('resource') ?? namespace;
+  const namespace = namespaceOf('operator') ?? namespaceOf('resource') ?? namespaceOf('server') ?? DEFAULT_NAMESPACE;
+  const resourceNamespace = namespaceOf('resource') ?? namespaceOf('server') ?? namespace;
   const names = objects.filter(({ kind }) => kind === 'Namespace').map(({ metadata }) => metadata.name);
   const isOpenShift = objects.some((each) => textAt(each, 'spec', 'controllerName') === OPENSHIFT_GATEWAY_CONTROLLER);
   let options = {
@@ -146,12 +177,21 @@ export function layoutOf(
 
   // Only where the operators' Deployments are in the input does a missing one mean anything.
   const isComplete = installed.some((each) => isKuadrant(each) && objects.includes(each.operator as Manifest));
-  for (const { outline, operator, resource, replaced } of installed) {
+  for (const { outline, operator, resource, server, replaced } of installed) {
     const { section } = outline;
     const isNeeded = !outline.traits.singleton && isOn(section, options) && (outline.resource || !isComplete);
-    const enabled = Boolean(operator ?? resource ?? isNeeded);
+    const enabled = Boolean(operator ?? resource ?? server ?? isNeeded);
     if (enabled !== isOn(section, options)) options = withValue(options, [...section.path, 'enabled'], enabled);
     if (!enabled) continue;
+    if (server) {
+      options = withValue(options, [...section.path, 'mode'], 'direct');
+      options = withValue(options, [...section.path, 'name'], instanceOf(server));
+      if (installed.some((each) => isKuadrant(each) && isOn(each.outline.section, options))) {
+        options = { ...options, controller: {} };
+        const text = `${displayName(server)} runs under Kuadrant with no operator, which needs \`umbrella controller\`.`;
+        notes.push(note(`${text} Set \`controller.image\`, and synthesize with \`--format controller\`.`));
+      }
+    }
 
     const home = operator?.metadata.namespace;
     if (section.ownNamespace) {
@@ -171,27 +211,29 @@ export function layoutOf(
   ) {
     notes.push(
       note(
-        'This cluster already runs a stack, whose own source says more: network policies, disruption budgets, monitors and tenants are not read from a cluster.',
+        'This cluster already runs a stack, whose own source says more: the network policies, disruption budgets and monitors of its operators are not read from a cluster.',
       ),
     );
   }
-  return { options, notes: [...notes, ...additions(installed, options)] };
+  return { options, notes };
 }
 
 /** What the stack will have and the input lacks. */
-function additions(installed: readonly Installed[], options: StackOptions): Note[] {
+export function additions(installed: readonly Installed[], options: StackOptions): Note[] {
   const on = installed.filter(({ outline }) => isOn(outline.section, options));
-  if (on.length === 0) {
+  if (on.length === 0 && !options.trustee?.tenants) {
     return [
       note(
         'The stack holds only your own objects, and does not install Kuadrant: `kuadrantOperator.enabled` is false.',
       ),
     ];
   }
-  const missing = on.flatMap(({ outline, operator, resource }) => [
-    ...(outline.operator && !operator ? [outline.traits.olmPackage] : []),
-    ...(outline.resource && !resource ? [`the ${outline.resource.kind} resource`] : []),
-  ]);
+  const missing = on
+    .filter(({ server }) => !server)
+    .flatMap(({ outline, operator, resource }) => [
+      ...(outline.operator && !operator ? [outline.traits.olmPackage] : []),
+      ...(outline.resource && !resource ? [`the ${outline.resource.kind} resource`] : []),
+    ]);
   if (missing.length === 0) return [];
   return [note(`The input lacks these, so the stack has them with their default settings: ${missing.join(', ')}.`)];
 }

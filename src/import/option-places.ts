@@ -1,21 +1,33 @@
 /**
  * Where each option lands in a component's objects. No table says so: the component is rendered with a mark as the
- * option's value, and the mark is looked for. So a new option is imported as soon as it exists.
+ * option's value, and the mark is looked for. So a new option is imported as soon as it exists, if it lands in an
+ * object as it is written. The others need a hint, in `direct/`.
  */
 import type { StackOptions } from '../../imports/options';
 import type { Schema } from '../apis/schema';
 import { isNamedList, type Step, valueAt } from '../cluster/migrate/setting-fields';
-import type { Section } from '../components/base/section';
 import { dig, isRecord, type Manifest } from '../core/manifest';
-import { renderSection } from './rendering';
+import { type Renderable, renderSection } from './rendering';
 import { isEqual, withValue } from './values';
 
 /** A number, so that it suits options of text and of numbers. */
 const MARK = 48713;
 const TEXT = String(MARK);
 
-/** These choose which objects there are, or reach the metadata of all. An import decides on them by other means. */
-const NOT_SETTINGS = new Set(['enabled', 'mode', 'crds', 'namespace', 'labels', 'annotations']);
+/** These choose which objects there are. An import decides on them by other means. */
+const NOT_SETTINGS = ['enabled', 'mode', 'crds', 'namespace'];
+
+/** An option's dotted path below its component, and values that it might have. */
+export type Hint = readonly [option: string, ...guesses: unknown[]];
+
+/** The objects to look for marks in. */
+export interface Probed {
+  readonly section: Renderable;
+  /** Those of an operator and its resource, of which only the settings count. @default all objects, whole */
+  readonly parts?: readonly string[];
+  /** For options that do not land in an object as they are written. No mark is tried for these. */
+  readonly hints?: readonly Hint[];
+}
 
 /** A field of one object that an option ends up in. */
 interface Place {
@@ -43,9 +55,10 @@ function markFor({ type, items }: Schema): unknown {
 }
 
 function marksIn(value: unknown, part: string, steps: readonly Step[]): Place[] {
-  if (isNamedList(value)) {
-    if (value.some(({ name }) => name === TEXT)) return [{ part, steps }];
-    return value.flatMap((item) => marksIn(item, part, [...steps, { name: item.name }]));
+  if (Array.isArray(value) && value.some(isRecord)) {
+    if (value.some((item) => dig(item, 'name') === TEXT)) return [{ part, steps }];
+    const isNamed = isNamedList(value);
+    return value.flatMap((item, index) => marksIn(item, part, [...steps, isNamed ? { name: item.name } : `${index}`]));
   }
   if (isRecord(value)) {
     if (TEXT in value) return [{ part, steps }];
@@ -58,26 +71,25 @@ function marksIn(value: unknown, part: string, steps: readonly Step[]): Place[] 
 }
 
 /** The options at or below a path that reach these parts of a component. */
-export function optionsAt(
-  section: Section,
-  parts: readonly string[],
-  options: StackOptions,
-  path: readonly string[],
-  schema: Schema,
-): Option[] {
-  if (schema['x-lifecycle']?.replacedBy || schema['x-mode'] === 'direct' || schema.format === 'path') return [];
+export function optionsAt(probed: Probed, options: StackOptions, path: readonly string[], schema: Schema): Option[] {
+  const { section, parts, hints = [] } = probed;
+  if (hints.some(([option]) => [...section.path, option].join('.') === path.join('.'))) return [];
+  if (schema['x-lifecycle']?.replacedBy || (parts && schema['x-mode'] === 'direct') || schema.format === 'path')
+    return [];
   if (choicesOf(schema)) return [{ path, schema, places: [] }];
   const isComponent = isEqual(path, section.path) || path.at(-1) === 'operator';
-  const places = isComponent ? [] : placesOf(section, parts, withValue(options, path, markFor(schema)));
+  const places = isComponent ? [] : placesOf(probed, withValue(options, path, markFor(schema)));
   if (places.length > 0) return [{ path, schema, places }];
   // A map that has required keys cannot be filled in one key at a time.
-  if (schema.required) return [];
+  if (schema.required && !isComponent) return [];
+  // An operator's labels are upstream's, and a whole instance is known by its name.
+  const skipped = [...NOT_SETTINGS, ...(parts ? ['labels', 'annotations'] : ['name'])];
   return Object.entries(schema.properties ?? {})
-    .filter(([key]) => !isComponent || !NOT_SETTINGS.has(key))
-    .flatMap(([key, field]) => optionsAt(section, parts, options, [...path, key], field));
+    .filter(([key]) => !isComponent || !skipped.includes(key))
+    .flatMap(([key, field]) => optionsAt(probed, options, [...path, key], field));
 }
 
-function placesOf(section: Section, parts: readonly string[], marked: StackOptions): Place[] {
+function placesOf({ section, parts }: Probed, marked: StackOptions): Place[] {
   try {
     return [...renderSection(section, marked, parts).objects].flatMap(([id, manifest]) => marksIn(manifest, id, []));
   } catch (error) {
@@ -95,7 +107,7 @@ export function guessesFor(
   { schema, places }: Option,
   current: unknown,
   objects: ReadonlyMap<string, readonly [wanted: Manifest, ours: Manifest | undefined]>,
-): readonly unknown[] {
+): Iterable<unknown> {
   const guesses = places.flatMap(({ part, steps, around }) => {
     const [wanted, ours] = (objects.get(part) ?? []).map((manifest) => valueAt(manifest, steps));
     if (wanted === undefined || isEqual(wanted, ours)) return [];
@@ -104,7 +116,7 @@ export function guessesFor(
     if (isNamedList(wanted) && schema.items?.type === 'string') return [wanted.map(({ name }) => name)];
     return [withNew(current, wanted, ours), wanted];
   });
-  return choicesOf(schema) ?? guesses;
+  return choicesOf(schema) ?? new Map(guesses.map((guess) => [JSON.stringify(guess), guess])).values();
 }
 
 function between(text: string, before: string, after: string): string | undefined {

@@ -1,4 +1,5 @@
 /** Which of the objects that were read belong in the stack as the user's own, and in what form. */
+import { controllerOf } from '../checks/lib/partial';
 import { type Live, label } from '../cluster/objects';
 import { INSTALLER_MARK, ownerOf } from '../cluster/ownership/owners';
 import { asDeclared } from '../components/base/files';
@@ -11,7 +12,7 @@ import { holdsSecret } from './secrets';
 /** How GitOps tools and this package know the objects that they have applied. A copy would claim it for them. */
 const TRACKING =
   /^(argocd\.argoproj\.io\/(tracking-id|instance)|(kustomize|helm)\.toolkit\.fluxcd\.io\/(name|namespace)|cdk8s-umbrella\/(digest|inventory|release))$/;
-const MANAGED_BY = 'app.kubernetes.io/managed-by';
+export const MANAGED_BY = 'app.kubernetes.io/managed-by';
 
 /** An object as a person would write it: without its status, and what the server and installers have put on it. */
 export function declared(found: Manifest): Manifest {
@@ -57,8 +58,7 @@ function makerOf(manifest: Manifest, generatedLabels: readonly string[]): string
   if (!isStored(manifest)) return undefined;
   const [owner] = (manifest as Live).metadata.ownerReferences ?? [];
   if (owner) return `owned by ${owner.kind} ${owner.name}`;
-  const isController = /-(operator|controller)$/.test(label(manifest, MANAGED_BY) ?? '');
-  const key = isController ? MANAGED_BY : generatedLabels.find((each) => label(manifest, each) !== undefined);
+  const key = controllerOf(manifest) ? MANAGED_BY : generatedLabels.find((each) => label(manifest, each) !== undefined);
   return key && `labelled ${key}=${label(manifest, key)}`;
 }
 

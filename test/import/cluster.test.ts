@@ -1,10 +1,12 @@
+import { join } from 'node:path';
 import { parse } from 'yaml';
 import { ownerRef } from '../cluster/support/operators';
-import { GATEWAY_CRDS, KUADRANT_OPERATOR, NS, POLICIES, Rig } from '../cluster/support/rig';
+import { CERT_MANAGER_CRDS, GATEWAY_CRDS, KUADRANT_OPERATOR, NS, POLICIES, Rig } from '../cluster/support/rig';
 import { installWithHelm, installWithOlm } from '../cluster/support/upstream';
 import { readTree, scratch, umbrella } from '../support/cli';
 import { CONTROL_PLANE, eventually, START_TIMEOUT } from '../support/control-plane';
 import { describeWith } from '../support/needs';
+import { manifestsOf } from '../support/stack';
 
 const INSTALLERS = {
   Helm: (rig: Rig) => installWithHelm(rig, 'helm'),
@@ -44,6 +46,41 @@ async function useIt(rig: Rig): Promise<void> {
   await patch('limitador limitador', { spec: { storage: { disk: {} } } });
   await patch('configmap dns-operator-controller-env', { data: { PROVIDER: 'aws' } });
 }
+
+describeWith(CONTROL_PLANE, 'import --from-cluster', () => {
+  test(
+    'of servers in direct mode and of tenants finds their options, and no patch for what the server filled in',
+    async () => {
+      const direct = { enabled: true, mode: 'direct' };
+      const options = {
+        kuadrantOperator: { enabled: false },
+        authorino: { ...direct, autoscaling: { maxReplicas: 3 } },
+        limitador: { ...direct, storage: { disk: {} } },
+        trustee: { tenants: [{ name: 'a', replicas: 2, secrets: [{ name: 'keys' }], service: { type: 'NodePort' } }] },
+      };
+      const rig = await Rig.start({ controllers: false });
+      try {
+        await rig.cp.installCrds(CERT_MANAGER_CRDS);
+        const items = manifestsOf(options as never);
+        const folder = scratch({ 'all.json': JSON.stringify({ apiVersion: 'v1', kind: 'List', items }) });
+        await rig.cp.kubectl(['create', '-f', join(folder, 'all.json')]);
+        const cwd = scratch();
+        const outcome = await umbrella(['import', '--from-cluster', '-o', '.', '--kubeconfig', rig.cp.kubeconfig], {
+          cwd,
+        });
+        expect(outcome).toMatchObject({ status: 0 });
+        const { 'umbrella.yaml': source, ...others } = readTree(cwd);
+        expect([parse(source!), others]).toEqual([
+          { formatVersion: 1, version: '1.5.2', namespace: NS, ...options },
+          {},
+        ]);
+      } finally {
+        await rig.cp.stop();
+      }
+    },
+    START_TIMEOUT * 2,
+  );
+});
 
 describeWith([...CONTROL_PLANE, 'helm', 'upstream'], 'import --from-cluster', () => {
   test.each(['Helm', 'OLM'] as const)(

@@ -28,7 +28,7 @@ const INJECTED = [
   /fieldRef\.apiVersion$|\]\.ports(\[|$)/,
 ];
 /** What the API server fills in, by the name of the field. */
-const SERVER_DEFAULTS = new Map<unknown, unknown>(
+export const SERVER_DEFAULTS = new Map<unknown, unknown>(
   Object.entries({
     defaultMode: 420,
     divisor: '0',
@@ -111,13 +111,13 @@ export function isSetting(object: Manifest, { steps, value }: Field, stated: boo
   const isSelector = dig(object, 'spec', 'selector', 'matchLabels', String(steps.at(-1))) !== undefined;
   // The stack has its own selectors, and sets that profile for the whole pod.
   if ((steps.at(-2) === 'labels' && isSelector) || (value === 'RuntimeDefault' && !stated)) return false;
-  if (steps.at(-1) === 'imagePullPolicy') return stated || value !== defaultPullPolicy(object, steps);
+  if (steps.at(-1) === 'imagePullPolicy')
+    return stated || value !== defaultPullPolicy(String(valueAt(object, steps.with(-1, 'image'))));
   if (path === 'spec.strategy.type') return stated || value !== 'RollingUpdate';
   return stated || SERVER_DEFAULTS.get(steps.at(-1)) !== value;
 }
 
-function defaultPullPolicy(object: Manifest, steps: readonly Step[]): string {
-  const image = String(valueAt(object, steps.with(-1, 'image')));
+export function defaultPullPolicy(image: string): string {
   return /(:latest|^[^:]*|\/[^:]*)$/.test(image) ? 'Always' : 'IfNotPresent';
 }
 

@@ -119,6 +119,8 @@ export function deviceRego({ options, nvidia }: Tenant): v.Opt<string> {
   return v.orElse(own, v.when(nvidia.defaultPolicy, v.when(nvidia.remote, REMOTE, LOCAL)));
 }
 
+export const isReadyMade = (rego: unknown): boolean => rego === LOCAL || rego === REMOTE;
+
 /** A NetworkPolicy cannot name a host. Port 443 stays with `verifierUrl`, since the keys always come from NVIDIA. */
 export function nvidiaEgress({ options, nvidia }: Tenant): v.Opt<object> {
   if (v.isNever(nvidia.remote)) return undefined;
@@ -166,6 +168,9 @@ export function checkNvidia(tenant: Tenant): void {
     v.and(nvidia.used, v.not(nvidia.defaultPolicy), v.isSet(judge), v.not(v.contains(judge, 'nvidia'))),
     'type',
     "is set, but your attestation policy judges the GPUs and never reads NVIDIA's evidence",
-    'Read input.nvidia in attestationPolicy.deviceRego, or set nvidia.defaultPolicy to true and leave deviceRego out.',
+    needsDirect(
+      tenant,
+      'Read input.nvidia in attestationPolicy.deviceRego, or set nvidia.defaultPolicy to true and leave deviceRego out.',
+    ),
   );
 }
