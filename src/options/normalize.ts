@@ -14,6 +14,8 @@ type Key = string | number;
 export interface NormalizeContext {
   /** The Kuadrant release, such as `1.5.2`. Without it, an option that some release removes only warns. */
   readonly release?: string;
+  /** Whether the stack has the option `release`, beside which another `version` is refused. */
+  readonly isFromFiles?: boolean;
   readonly locate: (path: readonly Key[]) => Location;
   /** How a number or boolean was written in a file, so that `1.10` stays `1.10` where text is wanted. */
   readonly spelling?: (path: readonly Key[]) => string | undefined;
@@ -142,10 +144,12 @@ class Walk {
   }
 
   private lifecycle({ addedIn, beta, replacedBy, removedIn, writtenFor }: Lifecycle, value: unknown): void {
-    const { release } = this.context;
+    const { release, isFromFiles } = this.context;
     const remedy = replacedBy ? `Use ${replacedBy} instead.` : 'Remove it.';
     if (addedIn && release && !atLeast(release, addedIn) && !isEmpty(value)) {
-      const upgrade = `Set version to ${addedIn} or later, or remove it.`;
+      const upgrade = isFromFiles
+        ? `Give release the files of ${addedIn} or later and leave version out, or remove it.`
+        : `Set version to ${addedIn} or later, or remove it.`;
       this.report('error', `was added in Kuadrant ${addedIn}, and this stack runs ${release}`, upgrade);
     } else if (removedIn && release && atLeast(release, removedIn)) {
       this.report('error', `was removed in Kuadrant ${removedIn}, and this stack runs ${release}`, remedy);

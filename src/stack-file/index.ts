@@ -116,6 +116,7 @@ function validate(document: Document | undefined, file: string): { value: Option
   const input = entries ? Object.fromEntries(entries.filter(([key]) => !IGNORED_KEYS.test(key))) : document.value;
   const { value, findings } = normalize(stackFileSchema, input, {
     release: VERSIONS.includes(version) ? version : DEFAULT_VERSION,
+    isFromFiles: given('release') != null,
     locate: (path) => ({ file, line: document.lineOf(path) }),
     spelling: (path) => document.spellingOf(path),
   });

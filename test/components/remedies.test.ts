@@ -1,46 +1,19 @@
 import { join } from 'node:path';
+import { exposeValue } from '../../src';
 import { checkPlan } from '../../src/checks';
 import { AUTHORINO_DIRECT_ONLY } from '../../src/components/authorino/options';
 import { LIMITADOR_DIRECT_ONLY } from '../../src/components/limitador/options';
-import { type Finding, OptionsError } from '../../src/core/finding';
-import type { Plan } from '../../src/core/plan';
+import type { Finding } from '../../src/core/finding';
 import { extraObjectsIn } from '../../src/synth/helm/extra-objects';
 import { writeOlm } from '../../src/synth/olm';
+import { authPolicy, gateway } from '../import/support';
 import { scratch } from '../support/cli';
 import { describeWith } from '../support/needs';
+import { type Case, type Change, changed, findingsOf, follow, followEach, lean, type Step } from '../support/remedies';
 import { errorsOf, manifestsOf, planOf } from '../support/stack';
 import { LEAVES, merged } from './leaves';
 import { changedRelease, finalShape, releaseOf, upstreamRelease } from './release/support';
 import { alone, NO_KUADRANT, REDIS } from './support';
-
-/** Settings by their dotted path. Undefined removes one. */
-type Change = Record<string, unknown>;
-
-function changed(options: object, change: Change): any {
-  const copy = JSON.parse(JSON.stringify(options));
-  for (const [path, value] of Object.entries(change)) {
-    const keys = path.split('.');
-    const holder = keys.slice(0, -1).reduce((above, key) => (above[key] ??= {}), copy);
-    if (value === undefined) delete holder[keys.at(-1)!];
-    else holder[keys.at(-1)!] = value;
-  }
-  return copy;
-}
-
-const lean = (options: object): any => ({ crds: { enabled: false }, ...options });
-
-/** What a later step than the options, such as a writer, says of a Plan. */
-type Step = (plan: Plan) => readonly Finding[];
-
-function findingsOf(options: object, step: Step = () => []): readonly Finding[] {
-  try {
-    const plan = planOf(lean(options));
-    return [...plan.warnings, ...step(plan)];
-  } catch (error) {
-    if (error instanceof OptionsError) return error.findings;
-    throw error;
-  }
-}
 
 /** What a clause says to set and to remove, where it spells the options out in full. */
 function changeIn(clause: string): Change {
@@ -89,9 +62,6 @@ const BY_CONTROLLER = { 'controller.image': 'registry.example.com/umbrella:1' };
 const DIRECT_ELSEWHERE = inTenant({ mode: 'direct', name: 'a' });
 const secretRef = { name: 'a' };
 const rego = 'package policy\n';
-
-/** A finding's field, or else its check; options that have it; and for each phrase of its remedy the change that it asks for. */
-type Case = [field: string, options: object, ways: Record<string, Change>];
 
 const CASES: Case[] = [
   [
@@ -167,6 +137,7 @@ const CASES: Case[] = [
     'limitador.replicas',
     { limitador: { replicas: 2, storage: { disk: {} } } },
     {
+      'one replica': { 'limitador.replicas': 1 },
       'storage.redis or': { 'limitador.storage': REDIS },
       'storage.redis-cached as the only storage': { 'limitador.storage': { 'redis-cached': REDIS.redis } },
     },
@@ -207,6 +178,7 @@ const CASES: Case[] = [
     'resourcePolicy.type',
     tenant({ resourcePolicy: { type: 'Custom' } }),
     {
+      'Remove type': inTenant({ resourcePolicy: undefined }),
       rego: inTenant({ 'resourcePolicy.rego': rego }),
       configMapRef: inTenant({ 'resourcePolicy.configMapRef': { name: 'a', key: 'a' } }),
     },
@@ -219,12 +191,12 @@ const CASES: Case[] = [
   [
     'deviceRego',
     tenant({ attestationPolicy: { deviceRego: rego } }),
-    { 'Set that too': inTenant({ 'attestationPolicy.rego': rego }) },
+    { 'set that too': inTenant({ 'attestationPolicy.rego': rego }) },
   ],
   [
     'rootKey',
     tenant({ tokenSigner: { rootKey: 'root.crt' } }),
-    { 'Set that too': inTenant({ 'tokenSigner.secretRef': secretRef }) },
+    { 'set that too': inTenant({ 'tokenSigner.secretRef': secretRef }) },
   ],
   [
     'serviceNames',
@@ -239,27 +211,41 @@ const CASES: Case[] = [
   [
     'apiKeySecretRef',
     tenant({ intelTrustAuthority: { policyIds: ['00000000-0000-4000-8000-000000000000'] } }),
-    { 'Set it': inTenant({ 'intelTrustAuthority.apiKeySecretRef': { ...secretRef, key: 'a' } }) },
+    { 'set it': inTenant({ 'intelTrustAuthority.apiKeySecretRef': { ...secretRef, key: 'a' } }) },
   ],
 ];
 
-function follow([field, options, ways]: Case, step?: Step): void {
-  const [first = ''] = Object.keys(ways);
-  const atField = findingsOf(options, step).filter((each) => (each.field ?? each.check).endsWith(field));
-  const finding = atField.find(({ remedy }) => remedy?.includes(first)) ?? atField[0];
+test("a tenant in the operator's namespace is not sent to a mode that refuses its options", () => {
+  for (const own of [{ logLevel: 'warn' }, { podSecurity: 'restricted' }, { resources: { limits: { cpu: '1' } } }]) {
+    const errors = errorsOf(tenant({ name: OPERATORS_OWN, ...own }));
+    expect(errors.map(({ remedy }) => remedy)).toEqual(['Choose another name.']);
+  }
+});
+
+/** A way out that brings a new refusal under the operator is allowed only if its remedy says to leave the operator. */
+function followUnderOperator([field, given, ways]: Case): void {
+  const [{ name, mode } = { name: '', mode: '' }] = (given as any).trustee?.tenants ?? [];
+  if (name !== 'a' || mode) return;
+  const options = changed(given, inTenant({ mode: 'operator', 'operator.multiTenant': true }));
+  const before = findingsOf(options);
+  const remedies = before.filter((each) => each.field?.endsWith(field)).map(({ remedy = '' }) => remedy);
   for (const [phrase, change] of Object.entries(ways)) {
-    expect(finding?.remedy).toContain(phrase);
-    const left = findingsOf(changed(options, change), step).filter(
-      (each) => each.severity === 'error' || (each.message === finding?.message && each.field === finding.field),
+    const remedy = remedies.find((each) => each.includes(phrase));
+    if (!remedy || remedy.includes('mode: direct')) continue;
+    const added = errorsOf(lean(changed(options, change))).filter((error) =>
+      before.every((each) => each.field !== error.field || each.message !== error.message),
     );
-    expect({ phrase, left }).toEqual({ phrase, left: [] });
+    expect({ remedy, added }).toEqual({ remedy, added: [] });
   }
 }
 
-const TITLE = 'following the remedy for %s ends the finding, and meets no refusal';
-const followEach = (cases: Case[], step?: Step): void => test.each(cases)(TITLE, (...each) => follow(each, step));
+const followInBothModes = (cases: Case[]): void => {
+  followEach(cases);
+  test('no remedy leads a tenant under the operator to what a TrusteeConfig cannot say', () =>
+    cases.forEach(followUnderOperator));
+};
 
-followEach(CASES);
+followInBothModes(CASES);
 
 /** A case whose changes are all to the one tenant. */
 const ofTenant = (
@@ -283,7 +269,29 @@ describe('Trustee', () => {
   const sessionStore = { type: 'Redis', urlSecretRef: keyRef };
   const direct = { mode: 'direct', name: 'a' };
 
-  followEach([
+  const micro = { deploymentType: 'MicroservicesDeployment' };
+
+  followInBothModes([
+    ofTenant(
+      'min.cpu',
+      { limitRange: { min: { cpu: '3' } } },
+      { 'Lower it to 250m': { 'limitRange.min.cpu': '250m' } },
+    ),
+    ofTenant(
+      'max.memory',
+      { limitRange: { max: { memory: '1Mi' } } },
+      { 'Raise it to 2Gi': { 'limitRange.max.memory': '2Gi' } },
+    ),
+    ofTenant(
+      'max.cpu',
+      { ...micro, limitRange: { max: { cpu: '3' } } },
+      { 'Raise it to 4': { 'limitRange.max.cpu': '4' } },
+    ),
+    ofTenant(
+      'mode',
+      { mode: 'operator', operator: { multiTenant: false } },
+      { "the tenant's operator.multiTenant": { 'operator.multiTenant': true } },
+    ),
     ofTenant(
       'nvidia.type',
       { nvidia: { verifierUrl } },
@@ -380,7 +388,7 @@ describe('Trustee', () => {
     ofTenant(
       'https',
       { https: { keySecretRef: { name: 'key' } } },
-      { 'Set both': { 'https.certSecretRef': { name: 'cert' } } },
+      { 'or both': { 'https.certSecretRef': { name: 'cert' } } },
     ),
     ofTenant(
       'dnsNames[0]',
@@ -395,7 +403,7 @@ describe('Trustee', () => {
         'https.ipAddresses': { 'https.ipAddresses': ['192.0.2.1'] },
       },
     ),
-    ofTenant('sessionStore', { sessionStore: { type: 'Redis' } }, { 'Set both': { sessionStore } }),
+    ofTenant('sessionStore', { sessionStore: { type: 'Redis' } }, { 'or both': { sessionStore } }),
     ofTenant(
       'sessionAffinity',
       { replicas: 2, service: { sessionAffinity: 'None' } },
@@ -404,7 +412,7 @@ describe('Trustee', () => {
     ofTenant(
       'rvps',
       { rvps: { image: 'a.example/b:1' } },
-      { 'Set that': { deploymentType: 'MicroservicesDeployment' } },
+      { 'set that': { deploymentType: 'MicroservicesDeployment' } },
     ),
     ofTenant(
       'proxy',
@@ -524,6 +532,16 @@ describe('the servers, monitoring and scheduling', () => {
       { mcpGateway: { replicas: 0 } },
       { 'mcpGateway.enabled to true': { 'mcpGateway.enabled': true }, 'to false': { 'mcpGateway.enabled': false } },
     ],
+    [
+      'podDisruptionBudget',
+      { limitador: { storage: { disk: {} }, podDisruptionBudget: { minAvailable: 1 } } },
+      { 'Set maxUnavailable: 1 with no minAvailable.': { 'limitador.podDisruptionBudget': { maxUnavailable: 1 } } },
+    ],
+    [
+      'limitador.replicas',
+      alone('limitador', 'direct', { storage: { disk: {} }, autoscaling: { maxReplicas: 2 } }),
+      { 'with no autoscaling': { 'limitador.autoscaling': undefined } },
+    ],
     ['scheduling', { scheduling }, accept],
     ['scheduling', { ...guest({}), scheduling }, accept],
     ['limitador.limits', { limitador: { limits } }, withoutKuadrant],
@@ -549,6 +567,14 @@ describe('versions and patches', () => {
       'authorino.logRedact',
       alone('authorino', 'direct', { logRedact: { addFields: ['pin'] } }, { version: '1.4.4' }),
       { 'version to 1.4.5': { version: '1.4.5' }, 'remove it': { 'authorino.logRedact': undefined } },
+    ],
+    ['trusteeVersion', { ...tenant({}), trusteeVersion: '0.20.0' }, { 'Use 0.21.0': { trusteeVersion: '0.21.0' } }],
+    ['installCRDs', { installCRDs: false }, { 'crds.enabled': { installCRDs: undefined, 'crds.enabled': false } }],
+    ['limitador.version', { limitador: { version: 'v2' } }, { image: { limitador: { image: 'a.example/b:v2' } } }],
+    [
+      'listener.port',
+      { authorino: { listener: { port: 1 } } },
+      { 'listener.ports.grpc': { 'authorino.listener': { ports: { grpc: 1 } } } },
     ],
     [
       'patches[0]',
@@ -586,6 +612,16 @@ test('following the remedy for crds.from meets no refusal', () => {
     { crds: {}, authorino: { crds: { from: some } } },
     { [add]: { 'authorino.crds.from': all }, 'remove this': { authorino: undefined } },
   ]);
+});
+
+test('following the remedy for a value under custom ends the warning', () => {
+  const warningsWith = (custom: object) =>
+    planOf(lean({ custom }), (stack) => void exposeValue(stack, 'size', { default: 1 })).warnings.map(
+      ({ remedy }) => remedy,
+    );
+  expect(warningsWith({ sise: 2 })).toEqual(['Use one of: custom.size.']);
+  expect(warningsWith({ size: 2 })).toEqual([]);
+  follow(['custom.size', { custom: { size: 2 } }, { 'Remove it': { custom: undefined } }]);
 });
 
 describe('OLM', () => {
@@ -643,8 +679,46 @@ describe('checks', () => {
     spec: { clusterWide: true, listener: { tls: { enabled: false } }, oidcServer: { tls: { enabled: false } } },
   };
 
+  const guarded = (controllerName: string) => [
+    {
+      apiVersion: gateway('a/edge').apiVersion,
+      kind: 'GatewayClass',
+      metadata: { name: 'istio' },
+      spec: { controllerName },
+    },
+    gateway('a/edge'),
+    authPolicy('a/login', { kind: 'Gateway', name: 'edge' }),
+  ];
+  const renamed = 'example.com/gateway';
+
   followEach(
     [
+      [
+        'skipped-gateway',
+        { extraObjects: guarded('openshift.io/gateway-controller/v1') },
+        { 'openshift: true': { openshift: true } },
+      ],
+      [
+        'skipped-gateway',
+        {
+          extraObjects: guarded('openshift.io/gateway-controller/v1'),
+          kuadrantOperator: { istioGatewayControllerNames: [renamed] },
+        },
+        { 'openshift: true': { openshift: true } },
+      ],
+      [
+        'skipped-gateway',
+        { extraObjects: guarded(renamed) },
+        {
+          'kuadrantOperator.istioGatewayControllerNames': { 'kuadrantOperator.istioGatewayControllerNames': [renamed] },
+          'kuadrantOperator.envoyGatewayControllerNames': { 'kuadrantOperator.envoyGatewayControllerNames': [renamed] },
+        },
+      ],
+      [
+        'missing-target',
+        { extraObjects: [authPolicy('a/login', { name: 'api' })] },
+        { '`checks.external`': { 'checks.external': [{ kind: 'HTTPRoute', namespace: 'a', name: 'api' }] } },
+      ],
       [
         'authorino-scope-overlap',
         { extraObjects: [second] },
@@ -671,6 +745,8 @@ describeWith(['upstream'], 'a release from files', () => {
     ways,
   ];
   const released = upstreamRelease('1.5.2');
+  const older = releaseOf(JSON.parse(JSON.stringify(upstreamRelease('1.4.6')).replaceAll('1.4.6', '1.4.4')));
+  const withoutConsole = JSON.parse(JSON.stringify(released).replaceAll('CONSOLE_PLUGIN_PF5', 'OTHER'));
   const isCrd = ({ kind }: any): boolean => kind === 'CustomResourceDefinition';
 
   followEach([
@@ -694,6 +770,23 @@ describeWith(['upstream'], 'a release from files', () => {
         },
       },
     ),
+    of16('version', { version: '1.5.2' }, { 'Remove it': { version: undefined } }),
+    [
+      'relatedImages.consolePluginPf5',
+      {
+        release: releaseOf(withoutConsole),
+        kuadrantOperator: { relatedImages: { consolePluginPf5: 'a.example/b:1' } },
+      },
+      { containerRegistry: { kuadrantOperator: undefined, containerRegistry: 'a.example' } },
+    ],
+    [
+      'authorino.logRedact',
+      alone('authorino', 'direct', { logRedact: { addFields: ['pin'] } }, { release: older }),
+      {
+        'release the files of 1.4.5 or later': { release: releaseOf(released) },
+        'remove it': { 'authorino.logRedact': undefined },
+      },
+    ],
     of16('kuadrantOperator.enabled', alone('authorino', 'operator'), {
       'Turn it on': { 'kuadrantOperator.enabled': true },
       [noRelease]: stay,

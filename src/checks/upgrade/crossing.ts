@@ -37,9 +37,10 @@ export function crossingTo(plan: Plan, from: string | undefined): Crossing | und
   return from !== undefined && lineOf(from) !== lineOf(to) ? { from, to } : undefined;
 }
 
-/** How a stack asks for a release, as a clause. */
-export function choosing(release: string): string {
-  return VERSIONS.includes(release) ? `set version: ${release}` : `give the chart of ${release} as the stack's release`;
+/** How a stack asks for another release, as a clause. It is refused if `version` and `release` disagree. */
+export function choosing({ options }: Plan, release: string): string {
+  if (!VERSIONS.includes(release)) return `give the chart of ${release} as the stack's release, with no version`;
+  return `set version: ${release}${options.release ? ' in place of release' : ''}`;
 }
 
 export function headline({ from, to }: Crossing): string {
@@ -83,7 +84,7 @@ function crdChanges({ objects, components }: Plan, { from, to }: Crossing): Advi
 
 /** The warnings about a change of line that hold for any cluster. */
 export function crossingWarnings(plan: Plan, crossing: Crossing): Omit<Finding, 'location'>[] {
-  const remedy = `Run umbrella preflight against each cluster before you deploy it. To stay, ${choosing(crossing.from)}.`;
+  const remedy = `Run umbrella preflight against each cluster before you deploy it. To stay, ${choosing(plan, crossing.from)}.`;
   const all: Advice[] = [
     { message: headline(crossing), remedy },
     ...notesOn(plan, crossing).map(({ message, remedy }) => ({ message, remedy })),

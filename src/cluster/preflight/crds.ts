@@ -8,9 +8,10 @@ import {
   servedVersionsOf,
 } from '../../checks/upgrade/crd-changes';
 import { displayName, groupOf, identityOf } from '../../core/manifest';
+import type { PlanComponent } from '../../core/plan';
 import { refused } from '../client/transport';
 import { groupBy, some } from '../collections';
-import { annotation, CRD, is, type Live, RELEASE_ANNOTATION, type Type } from '../objects';
+import { annotation, CRD, is, label, type Live, RELEASE_ANNOTATION, type Type } from '../objects';
 import { typeOf } from '../removal/crds';
 import type { Item, Survey } from '../rollout/survey';
 import type { Session } from '../session';
@@ -29,11 +30,23 @@ function commonType({ manifest }: Item, live: Live): Type {
   return { apiVersion: both.includes(apiVersion) ? apiVersion : (both[0] ?? apiVersion), kind };
 }
 
+/** The component whose `crds` options decide on this CRD. One of the user's own has none. */
+export const governorOf = ({ manifest, component }: Item): PlanComponent | undefined =>
+  label(manifest, 'app.kubernetes.io/component') === 'crd' ? component : undefined;
+
+/** A clause. `crds.from` is refused unless it holds every CRD of the components that it reaches. */
+function keepInstalled(item: Item): string {
+  const component = governorOf(item);
+  return component
+    ? `set crds.from in the options of ${component.name} to a folder of all its CRDs, with this one as it is installed`
+    : 'put this CRD in the stack as it is installed';
+}
+
 /** An error, unless the user has named the CRD. */
 function lossFinding({ acceptedLosses = [] }: Session, item: Item, message: string): PreflightFinding {
   const { name } = item.manifest.metadata;
   if (acceptedLosses.includes(name)) return finding('warning', item, message, 'You have accepted this loss.');
-  const remedy = `The API server would discard that data. Save it with: kubectl get ${name} --all-namespaces --output yaml. Then run this again with --accept-loss ${name}. To keep the data, choose the version that has these fields, or give the installed CRD's file to crds.from.`;
+  const remedy = `The API server would discard that data. Save it with: kubectl get ${name} --all-namespaces --output yaml. Then run this again with --accept-loss ${name}. To keep the data, choose the version that has these fields, or ${keepInstalled(item)}.`;
   return finding('error', item, message, remedy);
 }
 
@@ -91,8 +104,7 @@ async function replacing(session: Session, survey: Survey, item: Item, live: Liv
   if (item.action !== 'update') return [];
   const stored = lostStoredVersions(live, item.manifest);
   if (stored.length > 0) {
-    const remedy =
-      "The API server refuses that. Write each object again in a version that stays, and take the old one out of the CRD's status.storedVersions. Or give the installed CRD's file to crds.from.";
+    const remedy = `The API server refuses that. Write each object again in a version that stays, and take the old one out of the CRD's status.storedVersions. Or ${keepInstalled(item)}.`;
     return [finding('error', item, `the stack's definition would drop the stored version ${some(stored)}`, remedy)];
   }
   const narrowings = narrowingsOf(live, item.manifest);

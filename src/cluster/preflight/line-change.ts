@@ -83,7 +83,7 @@ export const lineChange: PreflightCheck = {
   async run(session, survey, mode) {
     const crossing = crossingIn(session, survey);
     const advice = [
-      ...(crossing ? [{ message: headline(crossing), remedy: toStay(crossing, mode) }] : []),
+      ...(crossing ? [{ message: headline(crossing), remedy: toStay(session, crossing, mode) }] : []),
       ...(await upgradeHazards(session, survey)),
       ...(crossing ? undoneBy(session.plan, crossing) : []),
     ];
@@ -91,8 +91,8 @@ export const lineChange: PreflightCheck = {
   },
 };
 
-function toStay({ from, to }: Crossing, mode: Mode): string {
+function toStay({ plan }: Session, { from, to }: Crossing, mode: Mode): string {
   return mode === 'migrate' && atLeast(to, from)
-    ? `To do one thing at a time, ${choosing(from)} and migrate. Then upgrade with umbrella apply.`
-    : `If that is not meant, ${choosing(from)}.`;
+    ? `To do one thing at a time, ${choosing(plan, from)} and migrate. Then upgrade with umbrella apply.`
+    : `If that is not meant, ${choosing(plan, from)}.`;
 }

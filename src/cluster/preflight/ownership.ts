@@ -11,6 +11,7 @@ import { makes } from '../stand-in/moves';
 import { keyOf } from '../state/inventory';
 import type { Item, Survey } from '../rollout/survey';
 import { finding, type PreflightFinding, type PreflightCheck } from './check';
+import { governorOf } from './crds';
 
 const MIGRATE = 'Take it over with umbrella migrate.';
 
@@ -53,6 +54,14 @@ function wasOperated({ key, live, component }: Item, items: readonly Item[], inv
   if (!live || !standIn || !makes(standIn, key) || ownerOf(live, inventory).type !== 'unknown') return false;
   const resource = items.find((each) => each.key === keyOf(standIn.resource))?.live;
   return resource !== undefined && ownerOf(resource, inventory).type === 'ours';
+}
+
+/** The other way out for CRDs that are there already. A component that lacks one of its own would then be refused. */
+function leavingCrds(existing: readonly Item[], all: readonly Item[]): string {
+  const components = new Set(existing.map(governorOf));
+  if (components.has(undefined) || all.some((item) => !item.live && components.has(governorOf(item)))) return '';
+  const names = [...components].map((component) => component?.name).join(', ');
+  return ` To leave the CRDs where they are, set crds.enabled to false in the options of ${names}.`;
 }
 
 export const ownership: PreflightCheck = {
@@ -108,9 +117,12 @@ export const ownership: PreflightCheck = {
           ),
         );
       } else {
-        const remedy = is(live, CRD)
-          ? `${MIGRATE} To leave the CRDs where they are, set crds.enabled to false.`
-          : MIGRATE;
+        const remedy =
+          MIGRATE +
+          leavingCrds(
+            group.map((each) => each.item),
+            items,
+          );
         findings.push(
           finding(
             'error',

@@ -1,4 +1,4 @@
-import { displayName } from '../../core/manifest';
+import { dig, displayName } from '../../core/manifest';
 import { groupBy, some } from '../collections';
 import { CRD, is, label, NAMESPACE, ref, textAt } from '../objects';
 import { controlPlaneOf } from '../ownership/control-plane';
@@ -37,7 +37,7 @@ export const missingApi: PreflightCheck = {
               anyOf: [component.crds],
               by: component.name,
               optionalFor: undefined,
-              remedy: 'Install them, or set crds.enabled to true.',
+              remedy: `Install them, or set crds.enabled to true${dig(component.options, 'crds', 'enabled') === false ? ` in the options of ${component.name}` : ''}.`,
             },
           ]
         : []),

@@ -43,10 +43,12 @@ export class ResolvedOptions {
 
 /** Valid options and the warnings about them, or an `OptionsError` with every problem. */
 export function validated<T>(scope: IConstruct, id: string, schema: Schema, props: unknown): [T, readonly Finding[]] {
-  const wanted = String((props as { version?: unknown } | undefined)?.version).replace(/^v/i, '');
-  const release = VERSIONS.includes(wanted) ? wanted : (stackOptionsIn(scope)?.version ?? DEFAULT_VERSION);
+  const [own, inherited] = [(props ?? {}) as StackOptions, stackOptionsIn(scope)];
+  const wanted = String(own.version).replace(/^v/i, '');
+  const release = VERSIONS.includes(wanted) ? wanted : (inherited?.version ?? DEFAULT_VERSION);
+  const isFromFiles = Boolean(own.release ?? (own.version ? undefined : inherited?.release));
   const path = scope.node.path ? `${scope.node.path}/${id}` : id;
-  const { value, findings } = normalize(schema, props, { release, locate: () => ({ path }) });
+  const { value, findings } = normalize(schema, props, { release, isFromFiles, locate: () => ({ path }) });
   const errors = findings.filter(({ severity }) => severity === 'error');
   if (errors.length > 0) throw new OptionsError(errors);
   return [(value ?? {}) as T, findings];

@@ -154,7 +154,8 @@ export function budgetOf(
       enabled === true && blocksDrains(replicas as number, min, max),
       key,
       `never lets any of the ${replicas as number} pod(s) be evicted, so it blocks every drain of their nodes`,
-      'Run more replicas, or set maxUnavailable: 1 with no minAvailable.',
+      // More replicas would not always help, and some servers refuse them.
+      'Set maxUnavailable: 1 with no minAvailable.',
     );
   }
   return { enabled, bounds: { minAvailable: min, maxUnavailable: v.when(v.not(v.isSet(min)), v.orElse(max, 1)) } };

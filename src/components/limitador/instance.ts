@@ -117,7 +117,8 @@ export function checkScale(
 ): void {
   const { disk, redis } = instance;
   const several = v.gt(most, 1);
-  const useRedis = 'Run one replica, or use storage.redis or storage.redis-cached as the only storage.';
+  const useRedis =
+    'Run one replica with no autoscaling, or use storage.redis or storage.redis-cached as the only storage.';
   options.refuse(v.and(several, disk), 'replicas', 'disk storage can be opened by only one pod', useRedis);
   options.warn(
     v.and(several, v.not(disk), v.not(redis)),

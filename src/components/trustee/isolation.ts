@@ -2,6 +2,7 @@
 import * as v from '../../values';
 import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
 import { HTTPS_KEY, HTTPS_ROOT, OPERATOR_KEYS, TOKEN_KEY, TOKEN_ROOT } from './names';
+import { suitsOperator } from './operated';
 import { shown, type Tenant } from './tenant';
 
 export const SYSTEM_NAMESPACE = '^(default|kube-.*|openshift|openshift-.*|cert-manager)$';
@@ -46,17 +47,19 @@ export function refuseEach<T>(
   }
 }
 
-function checkName({ options, stack, name, direct, operatorNamespace }: Tenant): void {
+function checkName(tenant: Tenant): void {
+  const { options, stack, name, direct, operatorNamespace } = tenant;
   const remedy = 'Give the tenant a namespace of its own.';
   const subject = shown(v.text`is ${name}, which`, 'names what');
   const stacks = [stack.fixed('namespace') ?? DEFAULT_NAMESPACE, stack.fixed('resourceNamespace')];
   options.refuse(v.matches(name, SYSTEM_NAMESPACE), 'name', `${subject} is a system namespace`, remedy);
   options.refuse(v.includes(stacks, name), 'name', `${subject} is the stack's own namespace`, remedy);
+  const intrudes = v.and(direct, v.eq(name, operatorNamespace));
   options.refuse(
-    v.and(direct, v.eq(name, operatorNamespace)),
+    intrudes,
     'name',
     `${subject} is trustee-operator's namespace, where the operator replaces and deletes trustee-deployment`,
-    'Choose another name, or use mode: operator.',
+    `Choose another name${!v.isNever(intrudes) && suitsOperator(tenant) ? ', or use mode: operator' : ''}.`,
   );
 }
 

@@ -52,22 +52,38 @@ function beyondOperator(tenant: Tenant): Record<string, v.Condition> {
   };
 }
 
+/** Whether the operator could run this tenant in its own namespace, with no other option changed. */
+export function suitsOperator(tenant: Tenant): boolean {
+  const { options } = tenant;
+  const refused = v.or(
+    ...Object.values(beyondOperator(tenant)),
+    given(options.value('resources')),
+    losesTls(tenant),
+    v.eq(options.value('podSecurity'), 'restricted'),
+  );
+  return v.isNever(refused);
+}
+
+const losesTls = (tenant: Tenant): v.Condition => v.and(tlsTuned(tenant), v.not(v.eq(tlsProfile(tenant), 'custom')));
+
 function checkOperated(tenant: Tenant): void {
   const { options, stack, operated, guest, resourcePolicy } = tenant;
   const stated = stack.section('trustee').section('operator').fixed('multiTenant') ?? false;
-  const multiTenant = v.orElse(options.section('operator').value('multiTenant'), stated);
+  const own = options.section('operator');
+  const multiTenant = v.orElse(own.value('multiTenant'), stated);
+  const switchAt = own.atSynthesis('multiTenant') === false ? "the tenant's " : 'trustee.';
   options.refuse(
     v.and(operated, v.not(guest), v.not(multiTenant)),
     'mode',
     `is operator, but the released trustee-operator deploys only in its own namespace, ` +
       `${shown(tenant.operatorNamespace, 'operator.namespace')}: in ${shown(tenant.name, 'any other')} nothing would run`,
-    'Use mode: direct. If your build of the operator serves other namespaces, set trustee.operator.multiTenant.',
+    `Use mode: direct. If your build of the operator serves other namespaces, set ${switchAt}operator.multiTenant.`,
   );
   for (const [key, used] of Object.entries(beyondOperator(tenant))) {
     options.refuse(v.and(operated, used), key, 'cannot be said in a TrusteeConfig', `Remove it, or ${USE_DIRECT}.`);
   }
   options.refuse(
-    v.and(operated, tlsTuned(tenant), v.not(v.eq(tlsProfile(tenant), 'custom'))),
+    v.and(operated, losesTls(tenant)),
     'tlsConfig.profile',
     'is not custom, so the operator would drop the versions, ciphers and groups beside it',
     'Set it to custom, or remove them.',

@@ -1,11 +1,12 @@
 /** Warnings about values that weaken or stop an instance, where the option's name gives no sign of it. */
 import * as v from '../../values';
-import { given, type Tenant } from './tenant';
+import { given, needsDirect, type Tenant } from './tenant';
 import { USE_DIRECT } from './names';
 
 const EVERYONE = '(^|\\n)system:(authenticated|unauthenticated|anonymous|serviceaccounts)(\\n|$)';
 
-export function warnOfOpenings({ options, resourcePolicy, trustAuthority, operated }: Tenant): void {
+export function warnOfOpenings(tenant: Tenant): void {
+  const { options, resourcePolicy, trustAuthority, operated } = tenant;
   const { rego } = resourcePolicy;
   options.warn(
     rego !== undefined && v.and(v.isSet(rego), v.not(trustAuthority), v.not(v.matches(rego, 'submods'))),
@@ -37,7 +38,7 @@ export function warnOfOpenings({ options, resourcePolicy, trustAuthority, operat
     env !== undefined && v.includes(variables, 'RUST_LOG'),
     'env',
     "sets RUST_LOG, which can put evidence and the session store's password in a log that the tenant can read",
-    'Use logLevel.',
+    needsDirect(tenant, 'Use logLevel.'),
   );
 
   const collateral = options.section('tdx').value('collateralService');

@@ -27,18 +27,28 @@ function checkPolicies(tenant: Tenant): void {
     const { type, rego, ref } = tenant[key];
     const [custom, own] = [v.eq(type, 'Custom'), v.or(v.isSet(rego), v.isSet(ref))];
     options.refuse(v.and(v.isSet(rego), v.isSet(ref)), key, 'has both rego and configMapRef', ONE);
-    options.refuse(v.and(custom, v.not(own)), `${key}.type`, 'is Custom, with no policy', 'Set rego or configMapRef.');
+    options.refuse(
+      v.and(custom, v.not(own)),
+      `${key}.type`,
+      'is Custom, with no policy',
+      needsDirect(tenant, 'Remove type, or set rego or configMapRef.'),
+    );
     options.refuse(
       v.and(own, v.not(custom)),
       `${key}.type`,
       'names a ready-made policy, beside one of your own',
-      'Set type to Custom to use yours, or remove yours. In Helm values, set it to null.',
+      needsDirect(tenant, 'Remove yours, which in Helm values is to set it to null. Or set type to Custom to use it.'),
     );
     checkPackage(`${key}.rego`, rego);
   }
   const device = v.unlessEmpty(options.section('attestationPolicy').value('deviceRego'));
   const alone = v.and(v.isSet(device), v.not(v.isSet(tenant.attestationPolicy.rego)));
-  options.refuse(alone, 'attestationPolicy.deviceRego', 'needs attestationPolicy.rego', 'Set that too, or remove it.');
+  options.refuse(
+    alone,
+    'attestationPolicy.deviceRego',
+    'needs attestationPolicy.rego',
+    needsDirect(tenant, 'Remove it, or set that too.'),
+  );
   checkPackage('attestationPolicy.deviceRego', device);
 }
 
@@ -73,7 +83,7 @@ function checkExclusive(tenant: Tenant): void {
     v.not(v.eq(keyApart, certApart)),
     'https',
     'needs both keySecretRef and certSecretRef',
-    'Set both, or neither.',
+    needsDirect(tenant, 'Set neither, or both.'),
   );
   options.refuse(
     v.and(keyApart, v.or(v.isSet(https.value('secretRef')), v.isSet(https.value('issuerRef')))),
@@ -87,7 +97,7 @@ function checkExclusive(tenant: Tenant): void {
     v.and(v.isSet(signer.value('rootKey')), v.not(v.isSet(signer.value('secretRef')))),
     'rootKey',
     'needs tokenSigner.secretRef',
-    'Set that too, or remove it.',
+    needsDirect(tenant, 'Remove it, or set that too.'),
   );
   for (const [key, pattern, what] of CERTIFICATE_NAMES) {
     refuseEach(
@@ -142,7 +152,12 @@ function checkExclusive(tenant: Tenant): void {
 
   const [store, se] = [options.section('sessionStore'), options.section('ibmSE')];
   const halfSet = v.not(v.eq(v.isSet(store.value('type')), v.isSet(store.value('urlSecretRef'))));
-  options.refuse(halfSet, 'sessionStore', 'needs both type and urlSecretRef', 'Set both, or neither.');
+  options.refuse(
+    halfSet,
+    'sessionStore',
+    'needs both type and urlSecretRef',
+    needsDirect(tenant, 'Set neither, or both.'),
+  );
   options.refuse(both(se.value('claimName'), se.value('pvName')), 'ibmSE', 'has both claimName and pvName', ONE);
   for (const key of ['attestationService', 'rvps'] as const) {
     const container = options.section(key);
@@ -150,7 +165,7 @@ function checkExclusive(tenant: Tenant): void {
       v.and(v.not(tenant.microservices), v.or(v.isSet(container.value('image')), given(container.value('resources')))),
       key,
       'has no effect without deploymentType: MicroservicesDeployment',
-      'Set that, or remove it.',
+      needsDirect(tenant, 'Remove it, or set that.'),
     );
   }
 }
@@ -163,14 +178,14 @@ function checkTrustAuthority(tenant: Tenant): void {
     v.and(hasIds, v.not(trustAuthority)),
     'apiKeySecretRef',
     'is required',
-    tenant.operated === true ? needsDirect(tenant, 'Remove policyIds, or set it.') : 'Set it, or remove policyIds.',
+    needsDirect(tenant, 'Remove policyIds, or set it.'),
   );
   if (trustAuthority === false) return;
   ita.refuse(
     v.and(trustAuthority, v.eq(tenant.resourcePolicy.type, 'Restricted'), v.not(hasIds)),
     'policyIds',
     "is empty, and without a policy of yours every Trust Authority customer's token would do",
-    'List the ids of your appraisal policies, or give your own resourcePolicy.',
+    needsDirect(tenant, 'List the ids of your appraisal policies, or give your own resourcePolicy.'),
   );
   const signer = options.section('tokenSigner');
   const replaced = {
@@ -223,7 +238,7 @@ function warnOfWeakness(tenant: Tenant): void {
     tenant.admin,
     'admin',
     "opens the admin API to that key's holder, and what is uploaded through it is lost with the pod",
-    'Prefer secrets and referenceValues, and keep the private key out of the cluster.',
+    needsDirect(tenant, 'Keep the private key out of the cluster, and prefer secrets and referenceValues.'),
   );
   weak(
     off(options.section('certificates').value('restartOnRenewal')),
@@ -264,7 +279,7 @@ function warnOfWeakness(tenant: Tenant): void {
     v.matches(proxies, '@'),
     'proxy',
     'has a password, which anyone who can see the pod can read',
-    'Set HTTPS_PROXY in env, from a Secret.',
+    needsDirect(tenant, 'Set HTTPS_PROXY in env, from a Secret.'),
   );
 }
 

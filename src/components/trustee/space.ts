@@ -84,13 +84,13 @@ function limitRange({ options, objects, guest }: Tenant, sizes: Sizes): Part {
         v.and(when, runs, above(measure, least, amounts.requests[measure])),
         `min.${measure}`,
         `is above the request of the ${container} container, so no pod would be admitted`,
-        'Lower it, or raise that request.',
+        `Lower it to ${shown(amounts.requests[measure], 'that request')}.`,
       );
       range.refuse(
         v.and(when, runs, v.isSet(most), above(measure, amounts.limits[measure], most)),
         `max.${measure}`,
         `is below the limit of the ${container} container, so no pod would be admitted`,
-        'Raise it, or lower that limit.',
+        `Raise it to ${shown(amounts.limits[measure], 'that limit')}.`,
       );
     }
   }

@@ -170,4 +170,6 @@ export const shown = (value: v.Opt<string | number>, otherwise: string): string 
 
 /** A remedy that ends by naming an option which a TrusteeConfig cannot hold. */
 export const needsDirect = ({ operated }: Tenant, remedy: string): string =>
-  operated === true ? `${remedy} That works only if you ${USE_DIRECT}.` : remedy;
+  operated === false
+    ? remedy
+    : `${remedy} ${operated === true ? 'That' : 'With mode: operator, that'} works only if you ${USE_DIRECT}.`;

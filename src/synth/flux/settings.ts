@@ -16,7 +16,7 @@ export function fluxSettings(plan: Plan, cluster: string): FluxSettings {
     throw new OptionsError([optionProblem(plan, `gitops.${key}`, message, remedy)]);
   };
   if (given.sourceRef && given.secretName) {
-    refuse('flux.secretName', 'has no effect beside sourceRef', 'Set secretRef on that source instead.');
+    refuse('flux.secretName', 'has no effect beside sourceRef', 'Remove it, and set secretRef on that source.');
   }
   if (!given.sourceRef && shared.revision === 'HEAD') {
     refuse('revision', 'is HEAD, which Flux cannot follow', 'Name the branch, such as main.');
@@ -25,7 +25,7 @@ export function fluxSettings(plan: Plan, cluster: string): FluxSettings {
     refuse(
       'repoUrl',
       'uses a protocol that Flux lacks',
-      'Use an https:// or ssh:// URL, or set gitops.flux.sourceRef.',
+      `Use an https:// or ssh:// URL, or set gitops.flux.sourceRef${given.secretName ? ' in place of secretName' : ''}.`,
     );
   }
   return { ...given, ...shared, namespace: given.namespace ?? 'flux-system' };

@@ -13,16 +13,18 @@ export interface Shard {
   readonly tenants: Map<string, readonly PlanObject[]>;
 }
 
+type Tenants = ReadonlyMap<string, readonly PlanObject[]>;
+
 const DEFAULT_SHARDS = 16;
+/** The counts that a remedy suggests, up to the most that the option takes. */
+const COUNTS = [DEFAULT_SHARDS, 32, 64, 128, 256];
 /** A Kustomization lists its objects in its status, and etcd takes 1.5 MiB for one object. */
 const MAX_INVENTORY_BYTES = 1_300_000;
 
 const inventoryBytes = ({ manifest: { apiVersion, kind, metadata } }: PlanObject): number =>
   apiVersion.length + kind.length + metadata.name.length + (metadata.namespace?.length ?? 0) + 20;
 
-/** Every shard, also the empty ones: only a Kustomization that stays can prune its last tenant. */
-export function shardTenants(plan: Plan, tenants: ReadonlyMap<string, readonly PlanObject[]>, given?: number): Shard[] {
-  const count = given ?? (tenants.size > 0 ? DEFAULT_SHARDS : 0);
+function divide(tenants: Tenants, count: number): Shard[] {
   const shards = Array.from({ length: count }, (_, index): Shard => ({
     name: `${String(index + 1).padStart(String(count).length, '0')}-of-${count}`,
     tenants: new Map(),
@@ -32,11 +34,20 @@ export function shardTenants(plan: Plan, tenants: ReadonlyMap<string, readonly P
     const index = createHash('sha256').update(tenant).digest().readUInt32BE(0) % count;
     shards[index]?.tenants.set(tenant, objects);
   }
-  for (const shard of shards) {
-    const objects = [...shard.tenants.values()].flat();
-    if (objects.reduce((sum, object) => sum + inventoryBytes(object), 0) <= MAX_INVENTORY_BYTES) continue;
-    const message = `shard ${shard.name} would hold ${objects.length} objects, more than a Kustomization can list`;
-    throw new OptionsError([optionProblem(plan, 'gitops.flux.shards', message, 'Raise it.')]);
-  }
   return shards;
+}
+
+const objectsOf = ({ tenants }: Shard): PlanObject[] => [...tenants.values()].flat();
+const isTooLarge = (shard: Shard): boolean =>
+  objectsOf(shard).reduce((sum, object) => sum + inventoryBytes(object), 0) > MAX_INVENTORY_BYTES;
+
+/** Every shard, also the empty ones: only a Kustomization that stays can prune its last tenant. */
+export function shardTenants(plan: Plan, tenants: Tenants, given?: number): Shard[] {
+  const shards = divide(tenants, given ?? (tenants.size > 0 ? DEFAULT_SHARDS : 0));
+  const large = shards.find(isTooLarge);
+  if (!large) return shards;
+  const enough = COUNTS.find((count) => count > shards.length && !divide(tenants, count).some(isTooLarge));
+  const message = `shard ${large.name} would hold ${objectsOf(large).length} objects, more than a Kustomization can list`;
+  const remedy = enough ? `Raise it to ${enough}.` : "Move some of the tenants' objects to another stack.";
+  throw new OptionsError([optionProblem(plan, 'gitops.flux.shards', message, remedy)]);
 }

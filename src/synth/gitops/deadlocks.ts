@@ -94,6 +94,8 @@ export function refuseDeadlocks(plan: Plan): void {
   const problems = new Set<string>();
   forEachDependency(objectsOutsideTenants(plan), (waiter, needed) => {
     if (needed.phase <= waiter.phase) return;
+    // A component keeps its phases.
+    const [moved, stays] = waiter.component ? [needed, waiter] : [waiter, needed];
     problems.add(
       formatFinding({
         check: 'options',
@@ -103,7 +105,7 @@ export function refuseDeadlocks(plan: Plan): void {
         message:
           `is in phase ${phaseName(waiter.phase)} and needs ${displayName(needed.manifest)}, which comes in ` +
           `${phaseName(needed.phase)}, so a first install would wait for ever`,
-        remedy: `Put the two in one phase, with setPhase or the annotation ${PHASE_ANNOTATION}: ${phaseName(needed.phase)}.`,
+        remedy: `Put ${displayName(moved.manifest)} in the other's phase, with setPhase or the annotation ${PHASE_ANNOTATION}: ${phaseName(stays.phase)}.`,
       }),
     );
   });

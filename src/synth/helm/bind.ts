@@ -3,7 +3,7 @@ import type { Schema } from '../../apis/schema';
 import type { ComponentTemplate } from '../../tree/definition';
 import { dig } from '../../core/manifest';
 import type { PlanObject } from '../../core/plan';
-import { DEFAULT_VERSION } from '../../core/releases';
+import { DEFAULT_VERSION, patchesOf } from '../../core/releases';
 import * as v from '../../values';
 import type { OptionRule } from '../../values/settings';
 import type { ChartObject, Values } from './model';
@@ -64,11 +64,13 @@ export interface Origin {
   readonly standIn: (key: string, ref: v.Expr) => unknown;
   /** The option that must agree with the release's namespace. */
   readonly release?: string;
+  /** The one built-in version whose options the chart takes, where no value can choose another. */
+  readonly onlyVersion?: string;
 }
 
 /** Puts in the options that are fixed, in any of the bindings. */
 export function fixOptions(bindings: readonly Binding[], origin: Origin): { objects: ChartObject[]; values: Values } {
-  const { schema, options, standIn, release } = origin;
+  const { schema, options, standIn, release, onlyVersion } = origin;
   // A component in a namespace of its own reads the stack's only to keep out of it.
   const fixed = bindings.flatMap((binding) => [
     ...binding.fixed.filter(([key]) => key !== release),
@@ -92,13 +94,14 @@ export function fixOptions(bindings: readonly Binding[], origin: Origin): { obje
   const rules = closed(bindings.flatMap((binding) => binding.rules));
   const bound = bindings.flatMap((binding) => binding.bound);
   const tree = classify(schema, { bound, fixed, trees: [objects, rules], release });
+  const versions = onlyVersion ? [onlyVersion] : patchesOf(String(options.version ?? DEFAULT_VERSION));
   return {
     objects,
     values: {
       schema,
       given: options,
       options: tree,
-      rules: [...rules, ...closed(lifecycleRules(tree, String(options.version ?? DEFAULT_VERSION)))],
+      rules: [...rules, ...closed(lifecycleRules(tree, versions))],
     },
   };
 }

@@ -5,7 +5,7 @@ import * as v from '../../values';
 import { Expr } from '../../values';
 import type { OptionRule } from '../../values/settings';
 import { CUSTOM } from '../../values/token';
-import { atLeast, patchesOf } from '../../core/releases';
+import { atLeast } from '../../core/releases';
 import { earlierLine, laterLine } from '../../options/own-release';
 import { isOp, type Path, startsWith, walk } from './template/tree';
 
@@ -93,9 +93,8 @@ export function flatten(option: Option): Option[] {
   return [option, ...option.children.flatMap(flatten)];
 }
 
-/** What `normalize` says of new, deprecated, removed and beta options, as rules for a chart of a release's line. */
-export function lifecycleRules(root: Option, release: string): OptionRule[] {
-  const patches = patchesOf(release);
+/** What `normalize` says of new, deprecated, removed and beta options, as rules for a chart that takes these versions. */
+export function lifecycleRules(root: Option, patches: readonly string[]): OptionRule[] {
   const visit = (schema: Schema, path: Path, value: unknown): OptionRule[] => [
     ...rulesOf(schema, path, value, patches),
     ...Object.entries(schema.properties ?? {}).flatMap(([key, field]) =>
@@ -122,7 +121,11 @@ function rulesOf(schema: Schema, path: Path, value: unknown, patches: readonly s
   };
   if (addedIn) {
     const early = patches.filter((patch) => !atLeast(patch, addedIn));
-    refuseIn(early, `was added in Kuadrant ${addedIn}`, `Set version to ${addedIn} or later, or remove it.`);
+    // A chart takes only the versions of its own line.
+    const upgrade = patches.includes(addedIn)
+      ? `Set version to ${addedIn}`
+      : `Make the chart from a stack of ${addedIn} or later`;
+    refuseIn(early, `was added in Kuadrant ${addedIn}`, `${upgrade}, or remove it.`);
   }
   if (removedIn) {
     const gone = patches.filter((patch) => atLeast(patch, removedIn));

@@ -3,7 +3,7 @@ import type { ComponentTemplate } from '../../tree/definition';
 import { dig, groupOf } from '../../core/manifest';
 import { Phase, phaseName, PHASES, phaseSlug } from '../../core/phase';
 import type { Plan, PlanObject } from '../../core/plan';
-import { lineOf, patchesOf } from '../../core/releases';
+import { lineOf, nearestRelease, patchesOf } from '../../core/releases';
 import * as v from '../../values';
 import type { Exposure } from '../exposure';
 import { bind, type Binding, fixOptions } from './bind';
@@ -63,6 +63,7 @@ export function stackReleases(
     options,
     standIn: (key, ref) => (key === 'namespace' ? RELEASE_NAMESPACE : ref),
     release: 'namespace',
+    onlyVersion: plan.options.release && nearestRelease(plan.version),
   });
 
   const releases: HelmRelease[] = [];
@@ -145,11 +146,11 @@ function pin(namespace: string): Binding {
 }
 
 /** Another line has other objects, which the chart does not hold. */
-function keepLine({ version }: Plan): Binding {
+function keepLine({ version, options }: Plan): Binding {
   const [given, patches] = [new v.Expr<string>('ref', ['version']), patchesOf(version)];
   const condition = v.not(v.includes(patches, v.orElse(given, patches.at(-1) as string)));
   const message = `this chart is made for Kuadrant ${lineOf(version)}, and takes only ${patches.join(', ')}`;
-  const remedy = 'Set the version in the stack, and run `umbrella synth --format helm` again.';
+  const remedy = `Set the ${options.release ? 'release' : 'version'} in the stack, and run \`umbrella synth --format helm\` again.`;
   const rules = [{ severity: 'error' as const, condition, path: ['version'], message, remedy }];
   return { objects: [], bound: [], fixed: [], covered: [], rules };
 }
