@@ -1,10 +1,11 @@
 import { count } from '../../core/count';
-import { displayName } from '../../core/manifest';
+import { displayName, identityOf, type Manifest } from '../../core/manifest';
 import { groupBy, some } from '../collections';
-import { CRD, is, NAMESPACE } from '../objects';
+import { CRD, DEPLOYMENT, is, label, type Live, NAMESPACE, textAt } from '../objects';
 import { type Owner, ownerOf } from '../ownership/owners';
 import type { Item, Survey } from '../rollout/survey';
-import { finding, type PreflightCheck } from './check';
+import { keyOf } from '../state/inventory';
+import { finding, type PreflightCheck, type PreflightFinding } from './check';
 
 /** An add-on's objects that one other installer has put in the cluster. */
 interface ForeignAddon {
@@ -44,4 +45,34 @@ export const foreignAddon: PreflightCheck = {
         ? finding('warning', undefined, `${message}. This takes it over`, leave)
         : finding('error', undefined, message, `${leave} To take it over, run umbrella migrate.`);
     }),
+};
+
+const NAME_LABEL = 'app.kubernetes.io/name';
+
+/** The last segment of its first image, which stays when the registry or the version changes. */
+function programOf(workload: Manifest): string | undefined {
+  const image = textAt(workload, 'spec', 'template', 'spec', 'containers', 0, 'image');
+  return image?.split('/').at(-1)?.split(/[:@]/)[0];
+}
+
+/** Under another release name or in another namespace, a second install of a controller shares no object with ours. */
+export const secondAddon: PreflightCheck = {
+  id: 'second-addon',
+  async run({ cluster }, { items, dropped }) {
+    const known = new Set([...items.map(({ key }) => key), ...dropped.map(keyOf)]);
+    const findings: PreflightFinding[] = [];
+    for (const [addon, own] of groupBy(items, ({ component }) => component?.addon && component.name)) {
+      if (!addon || !own.some(({ manifest }) => manifest.kind === 'ClusterRoleBinding')) continue;
+      const twins: Live[] = [];
+      for (const { manifest } of own.filter(({ manifest, live }) => !live && is(manifest, DEPLOYMENT))) {
+        const name = label(manifest, NAME_LABEL);
+        const namesakes = await cluster.list(DEPLOYMENT, { labelSelector: `${NAME_LABEL}=${name}` });
+        twins.push(...namesakes.filter((it) => !known.has(identityOf(it)) && programOf(it) === programOf(manifest)));
+      }
+      if (twins.length === 0) continue;
+      const message = `the cluster already runs what the add-on ${addon} would install, as ${some(twins.map(displayName), 3)}, and two controllers may fight over the same resources`;
+      findings.push(finding('warning', undefined, message, `To go on using that one, remove ${addon} from addons.`));
+    }
+    return findings;
+  },
 };

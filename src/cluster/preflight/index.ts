@@ -3,7 +3,7 @@ import type { Session } from '../session';
 import { changes, survey, type Survey } from '../rollout/survey';
 import { refused } from '../client/transport';
 import { isAddonJob } from '../rollout/jobs';
-import { foreignAddon } from './addons';
+import { foreignAddon, secondAddon } from './addons';
 import { addedFields, claimLoss, dryRun } from './changes';
 import { controlled } from './controller';
 import { crdChange } from './crds';
@@ -27,6 +27,7 @@ const CHECKS: readonly PreflightCheck[] = [
   controlled,
   ownership,
   foreignAddon,
+  secondAddon,
   secondOperator,
   standIns,
   immutableSelector,

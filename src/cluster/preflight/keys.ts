@@ -1,5 +1,6 @@
 import { isExternal } from '../../checks/lib/external';
 import { dig, displayName, identityOf, type Manifest } from '../../core/manifest';
+import { ADDON_STEPS } from '../../core/stages';
 import { groupBy, inParallel, some } from '../collections';
 import { is, NAMESPACE, ref, SECRET } from '../objects';
 import { isApplied } from '../ownership/owners';
@@ -54,10 +55,11 @@ export const secrets: PreflightCheck = {
     const coming = await provided(session, survey, items);
     // A Job may make the Secret that its add-on mounts, and nothing in a manifest shows that.
     const preparing = new Set(
-      items.flatMap(({ source, done }) => (isAddonJob(source) && !done ? source.component : [])),
+      items
+        .filter(({ source, done }) => isAddonJob(source) && !done && (source.addon?.step ?? '') <= ADDON_STEPS.main)
+        .map(({ component }) => component),
     );
     const uses = items
-      .filter(({ source }) => !preparing.has(source.component))
       .flatMap((item) =>
         secretUses(item.manifest, Boolean(item.component && !item.component.addon)).map((use) => ({
           ...use,
@@ -65,6 +67,7 @@ export const secrets: PreflightCheck = {
           secret: ref(SECRET, use.name, use.namespace ?? item.manifest.metadata.namespace),
         })),
       )
+      .filter(({ item, blocking }) => !(blocking && preparing.has(item.component)))
       .filter(({ secret }) => secret.metadata.namespace && !coming.has(identityOf(secret)));
     const groups = [...groupBy(uses, ({ secret }) => identityOf(secret)).values()];
     const findings = await inParallel(groups, cluster.concurrency, async (group): Promise<PreflightFinding[]> => {
