@@ -99,7 +99,7 @@ class Walk {
   private object(schema: Schema, input: Record<string, unknown>, parent: Schema | undefined): object {
     const { properties, additionalProperties, required } = schema;
     const isOpen = !properties || schema['x-kubernetes-preserve-unknown-fields'];
-    const other = additionalProperties ?? (isOpen ? ANYTHING : undefined);
+    const other = additionalProperties ?? (schema.nullable ? schema : isOpen ? ANYTHING : undefined);
     const result: Record<string, unknown> = {};
     let given = 0;
     let refused: string[] | undefined;
@@ -113,6 +113,8 @@ class Walk {
       this.enter(key, name);
       if (!field) {
         this.refuse(new Refusal('unknown key', unknownKeyRemedy(key, schema, parent)));
+      } else if (value === null && field.nullable) {
+        setOwn(result, name, null);
       } else if (value !== null) {
         given++;
         if (properties && Object.hasOwn(result, name)) {

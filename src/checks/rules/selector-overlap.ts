@@ -1,4 +1,5 @@
 import type { Subject } from '../../core/check';
+import type { PlanObject } from '../../core/plan';
 import { exemption } from '../exemptions';
 import { append, mention, namespaceOf, once, records, specOf, text } from '../lib/fields';
 import { PORT_NAMING, selections } from '../lib/selections';
@@ -24,12 +25,18 @@ function sendsToOne(subject: Subject, workloads: readonly Pods[]): boolean {
   return workloads.filter(({ spec }) => !spec || portNamesOf(spec).some((name) => names.includes(name))).length === 1;
 }
 
+/** Its authors may well mean it, and its user cannot change it. */
+function isWithinAddon(subject: Subject, workloads: readonly Pods[]): boolean {
+  const { component, addon } = subject as PlanObject;
+  return Boolean(component && addon) && workloads.every((pods) => pods.subject?.component === component);
+}
+
 export const selectorOverlap: BuiltInCheck = {
   id: ID,
   severity: 'error',
   severityNote:
     'A warning where the overlap depends on the namespace that an object with none is applied to, and where a ' +
-    'Service or PodMonitor names ports that only one of the workloads has.',
+    'Service or PodMonitor names ports that only one of the workloads has. Also a warning within one add-on.',
   summary: 'A Service, workload, disruption budget or monitor selects the pods of a second workload in one namespace.',
   reason:
     'Traffic, webhook calls and `kubectl logs` reach the wrong pod, and budgets and autoscalers count pods that are ' +
@@ -77,7 +84,7 @@ export const selectorOverlap: BuiltInCheck = {
       const isHarmless = certain && !services && sendsToOne(subject, workloads);
       report(subject, {
         field,
-        severity: certain && !isHarmless ? 'error' : 'warning',
+        severity: certain && !isHarmless && !isWithinAddon(subject, workloads) ? 'error' : 'warning',
         message:
           (own
             ? `${written} also selects the pods of ${list}`

@@ -36,6 +36,7 @@ export const governorOf = ({ manifest, component }: Item): PlanComponent | undef
 
 /** A clause. `crds.from` is refused unless it holds every CRD of the components that it reaches. */
 function keepInstalled(item: Item): string {
+  if (item.component?.addon) return `list this CRD under exclude in the add-on ${item.component.name}`;
   const component = governorOf(item);
   return component
     ? `set crds.from in the options of ${component.name} to a folder of all its CRDs, with this one as it is installed`
@@ -120,11 +121,11 @@ export const crdChange: PreflightCheck = {
     const findings: PreflightFinding[] = [];
     for (const item of crds) if (item.live) findings.push(...(await replacing(session, survey, item, item.live)));
     const held = crds.filter(({ action }) => action === 'leave');
-    if (held.length === 0) return findings;
-    const message = `${held.length} CRDs stay as release ${annotation(held[0]?.live, RELEASE_ANNOTATION)} wrote them, although this stack is ${session.plan.version}`;
-    return [
-      ...findings,
-      finding('warning', undefined, message, 'Nothing to do: workloads roll back, and CRDs only move forward.'),
-    ];
+    for (const [addon, group] of groupBy(held, ({ component }) => component?.addon && component)) {
+      const wanted = addon ? `the add-on is ${addon.version}` : `this stack is ${session.plan.version}`;
+      const message = `${group.length} CRDs stay as release ${annotation(group[0]?.live, RELEASE_ANNOTATION)} wrote them, although ${wanted}`;
+      findings.push(finding('warning', undefined, message, 'Nothing to do: workloads roll back, and CRDs only move forward.'));
+    }
+    return findings;
   },
 };

@@ -79,11 +79,12 @@ export const ownership: PreflightCheck = {
     );
     const findings: PreflightFinding[] = [];
     const groups = groupBy(existing, ({ item, live, owner }) =>
-      JSON.stringify([owner, is(live, CRD), Boolean(item.component)]),
+      JSON.stringify([owner, is(live, CRD), Boolean(item.component), Boolean(item.component?.addon)]),
     );
     for (const group of groups.values()) {
       const { item, live, owner } = group[0] as (typeof existing)[number];
-      if (owner.type === 'ours') continue;
+      // `foreignAddon` reports these, with other remedies.
+      if (owner.type === 'ours' || (item.component?.addon && owner.type !== 'stack')) continue;
       const names = some(
         group.map((each) => (is(live, CRD) ? each.live.metadata.name : displayName(each.live))),
         3,
