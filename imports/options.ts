@@ -40,16 +40,19 @@ export interface AddonExclusion {
 
 /** A Helm chart, or a set of manifests, as a component of the stack. */
 export interface AddonOptions {
-  /** Its name, which a chart is also given as the name of its release. */
+  /**
+   * Its name, which a chart is also given as the name of its release. `gateway-api`, `cert-manager`,
+   * `envoy-gateway` and `istio` are presets, which give defaults for the other options.
+   */
   readonly name: string;
   /** A Helm chart: a folder, an archive, an `oci://` reference, or a name in `repo`. `umbrella vendor` renders it. */
   readonly chart?: string;
-  /** The URL of the Helm repository that has the chart. */
+  /** The Helm repository, or the `oci://` path in a registry, that has the chart or a preset's charts. */
   readonly repo?: string;
   /** The chart's version. A chart in a repository or a registry needs one. */
   readonly version?: string;
-  /** Helm values for the chart. */
-  readonly values?: Readonly<Record<string, unknown>>;
+  /** Helm values for the chart. As in Helm, `null` removes one of the chart's defaults. */
+  readonly values?: Readonly<Record<string, unknown | null>>;
   /**
    * The Kubernetes version that the chart's templates see.
    * @default 1.28.0

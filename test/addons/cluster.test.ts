@@ -155,14 +155,21 @@ describeWith(CONTROL_PLANE, 'add-ons on a real API server', () => {
     'preflight names a second install of a controller, and a Secret that no Job could make in time',
     async () => {
       const metadata = { labels: { 'app.kubernetes.io/name': 'issuer' } };
-      const controller = (name: string, spec: object) => ({ ...deployment(name, spec), metadata: { name, ...metadata } });
+      const controller = (name: string, spec: object) => ({
+        ...deployment(name, spec),
+        metadata: { name, ...metadata },
+      });
       const theirs = controller('theirs', { image: 'other.example.com/issuer:0.9' });
       await rig.create({ ...theirs, metadata: { ...theirs.metadata, namespace: 'default' } });
       const binding = object('rbac.authorization.k8s.io/v1', 'ClusterRoleBinding', 'five', {
         roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'view' },
       });
       const volumes = [{ name: 'key', secret: { secretName: 'mine' } }];
-      const objects = [controller('ours', { image: 'example.com/issuer:1.0', volumes }), binding, hook(job('check'), 'post-install')];
+      const objects = [
+        controller('ours', { image: 'example.com/issuer:1.0', volumes }),
+        binding,
+        hook(job('check'), 'post-install'),
+      ];
       const { status, stdout, stderr } = await rig.umbrella('preflight', alone('five', [addon('x', objects)]));
       expect(status).toBe(1);
       expect(stdout + stderr).toMatch(/Deployment default\/theirs.*\[second-addon\][^]*needs Secret five\/mine/);

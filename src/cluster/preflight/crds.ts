@@ -124,7 +124,9 @@ export const crdChange: PreflightCheck = {
     for (const [addon, group] of groupBy(held, ({ component }) => component?.addon && component)) {
       const wanted = addon ? `the add-on is ${addon.version}` : `this stack is ${session.plan.version}`;
       const message = `${group.length} CRDs stay as release ${annotation(group[0]?.live, RELEASE_ANNOTATION)} wrote them, although ${wanted}`;
-      findings.push(finding('warning', undefined, message, 'Nothing to do: workloads roll back, and CRDs only move forward.'));
+      findings.push(
+        finding('warning', undefined, message, 'Nothing to do: workloads roll back, and CRDs only move forward.'),
+      );
     }
     return findings;
   },

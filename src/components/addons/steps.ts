@@ -132,5 +132,10 @@ export function inSteps(source: readonly LocatedManifest[], problems: Problems):
     ...hookSteps(early ?? [], ADDON_STEPS.preHooks, problems),
     ...rest.filter((object) => !isHook(object)).map((object) => stepped(object, stepOf(object))),
     ...hookSteps(late ?? [], ADDON_STEPS.postHooks, problems),
-  ]).sort((a, b) => compare(a.step, b.step) || rankInStep(a.manifest) - rankInStep(b.manifest));
+  ]).sort(
+    (a, b) =>
+      compare(a.step, b.step) ||
+      rankInStep(a.manifest) - rankInStep(b.manifest) ||
+      compare(identityOf(a.manifest), identityOf(b.manifest)),
+  );
 }

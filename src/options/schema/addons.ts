@@ -29,7 +29,10 @@ export const addonSchema = object(
       pattern: '^(https?|oci)://',
       'x-expected': 'an http://, https:// or oci:// URL',
     }),
-    values: map("Helm values for the chart. As in Helm, `null` removes one of the chart's defaults.", anyJson(undefined, { nullable: true })),
+    values: map(
+      "Helm values for the chart. As in Helm, `null` removes one of the chart's defaults.",
+      anyJson(undefined, { nullable: true }),
+    ),
     namespace: dnsLabel('The namespace of its objects that name none.', { 'x-default': "the stack's" }),
     createNamespace: boolean('Emit that namespace, marked to be kept, if it has objects there.', {
       'x-default': "the stack's `createNamespace`",
