@@ -14,18 +14,30 @@ import { outputOf } from './measure';
 const [DRIFTS, REST, LONGEST_INSTALL] = [10, 60_000, 3_600_000];
 const MAIN = join(__dirname, '../lib/src/cli/main.js');
 
-/** Reports every Deployment as rolled out. Thousands of pods would measure the control plane, and not the controller. */
-function reportRollouts({ api }: ControlPlane): () => void {
-  return api.watch('/apis/apps/v1/deployments', (type, { metadata, spec, status }) => {
-    if (type === 'DELETED' || status.observedGeneration === metadata.generation) return;
-    const counts = ['replicas', 'updatedReplicas', 'readyReplicas', 'availableReplicas'];
-    const next = {
-      observedGeneration: metadata.generation,
-      ...Object.fromEntries(counts.map((key) => [key, spec.replicas ?? 1])),
-    };
-    const path = `/apis/apps/v1/namespaces/${metadata.namespace}/deployments/${metadata.name}/status`;
-    void eventually('a status', async () => (await api.request('PATCH', path, { status: next })).status < 500);
-  });
+const NEIGHBOURS = [
+  'cert-manager',
+  'gateway-api',
+  ...(['wasmplugins', 'envoyfilters', 'peerauthentications'] as const).map((name) => `istio/${name}` as const),
+] as const;
+
+const ready = { conditions: [{ type: 'Ready', status: 'True', reason: 'Ready', message: '', lastTransitionTime: '2026-01-01T00:00:00Z' }] };
+const rolledOut = ({ replicas = 1 }) => ({ replicas, updatedReplicas: replicas, readyReplicas: replicas, availableReplicas: replicas });
+const HEALTHY = [
+  ['apps/v1', 'deployments', rolledOut],
+  ['operator.authorino.kuadrant.io/v1beta1', 'authorinos', () => ready],
+  ['limitador.kuadrant.io/v1alpha1', 'limitadors', () => ready],
+  ['kuadrant.io/v1beta1', 'kuadrants', () => ready],
+] as const;
+
+/** Reports each new object healthy, until the control plane stops. Real pods would measure it, and not the controller. */
+function reportHealth({ api }: ControlPlane): void {
+  for (const [version, plural, statusOf] of HEALTHY) {
+    api.watch(`/apis/${version}/${plural}`, (type, { metadata, spec = {} }) => {
+      const path = `/apis/${version}/namespaces/${metadata.namespace}/${plural}/${metadata.name}/status`;
+      const status = { ...statusOf(spec), observedGeneration: metadata.generation };
+      if (type === 'ADDED') void eventually(path, async () => (await api.request('PATCH', path, { status })).status < 500);
+    });
+  }
 }
 
 /** Seconds from deleting a tenant's Service until it is there again. */
@@ -39,15 +51,15 @@ async function undoTime({ request }: ControlPlane, tenant: string): Promise<numb
 
 async function measure(size: number): Promise<object> {
   const cp = await startControlPlane({ controllers: false, audit: true });
-  const stopReporting = reportRollouts(cp);
-  await cp.installNeighbours('cert-manager');
+  reportHealth(cp);
+  await cp.installNeighbours(...NEIGHBOURS);
   const stacks = await Installation.on(cp);
-  const child = spawn(process.execPath, [MAIN, 'controller', '--kubeconfig', stacks.kubeconfig], { stdio: 'ignore' });
+  const child = spawn(process.execPath, [MAIN, 'controller', '--kubeconfig', stacks.kubeconfig], { stdio: process.env.UMBRELLA_DEBUG ? 'inherit' : 'ignore' });
   const exited = once(child, 'exit');
   try {
     const names = Array.from({ length: size }, (_, index) => `tenant-${index}`);
     const started = Date.now();
-    await stacks.set({ kuadrantOperator: { enabled: false }, trustee: { tenants: names.map((name) => ({ name })) } });
+    await stacks.set({ trustee: { tenants: names.map((name) => ({ name })) } });
     await stacks.reaches('Reconciled', 'kuadrant', LONGEST_INSTALL);
     const install = (Date.now() - started) / 1000;
 
@@ -77,7 +89,6 @@ async function measure(size: number): Promise<object> {
   } finally {
     child.kill();
     await exited;
-    stopReporting();
     await cp.stop();
   }
 }

@@ -42,8 +42,9 @@ export async function uninstall(
 ): Promise<Removal> {
   const planned = await assess(session, purge);
   const controllers = await controllersOf(session, planned.inventory.name).catch((error: unknown) => {
-    if (refused(error, 403)) return [];
-    throw error;
+    if (!refused(error, 403)) throw error;
+    session.progress.done(`warning: if a controller runs this stack, it will put it back. ${error.message}`);
+    return [];
   });
   refuse('The controller would put the stack back, for', controllers, HAND_BACK);
   show(describeRemoval(planned));

@@ -1,6 +1,8 @@
 /** The controller on a real API server, under its own ServiceAccount. Each test goes on from the one before. */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { RENEW_EVERY } from '../../src/cluster/state/lock';
 import { simulateOperators } from '../cluster/support/operators';
 import { CERT_MANAGER_CRDS, GATEWAY_CRDS, KUADRANT_OPERATOR, NS, pathOf, POLICIES, Rig } from '../cluster/support/rig';
 import { UMBRELLA_ARGS } from '../support/cli';
@@ -9,11 +11,6 @@ import { describeWith } from '../support/needs';
 import { reconcileWithKills } from './kills';
 import { conditionOf, Installation, LEADER_LEASE, type Replica, STACKS } from './support';
 
-const tenants = (...names: string[]) => ({
-  namespace: 'brokers',
-  kuadrantOperator: { enabled: false },
-  trustee: { tenants: names.map((name) => ({ name })) },
-});
 const small = (...names: string[]) => ({
   namespace: 'small',
   kuadrantOperator: { enabled: false },
@@ -44,10 +41,8 @@ describeWith([...CONTROL_PLANE, 'promtool'], 'the controller', () => {
   const imageOf = async (name: string) => (await rig.get('Deployment', name)).spec.template.spec.containers[0].image;
   const holds = (stack: any) => stack.status.conditions.flatMap((it: any) => (it.status === 'True' ? it.type : []));
   const metrics = async () => (await replica.page('/metrics')).text();
-  const brokers = async () =>
-    (await rig.list('Deployment'))
-      .filter(({ metadata }) => metadata.name === 'trustee-deployment')
-      .map(({ metadata }) => metadata.namespace);
+  const configMaps = async () =>
+    (await rig.list('ConfigMap', 'small')).map(({ metadata }) => metadata.name).filter((name) => !/^kube-/.test(name));
   const onlyStatus = (writes: string[]) => writes.filter((write) => !/kuadrantstacks|events/.test(write));
 
   /** Deletes a Service of the stack, and waits for its successor. */
@@ -58,7 +53,7 @@ describeWith([...CONTROL_PLANE, 'promtool'], 'the controller', () => {
   }
 
   test('says what preflight lacks, and installs once that is there', async () => {
-    await stacks.set({ ...STACK, version: '1.5.1' });
+    await stacks.set({ ...STACK, version: '1.5.1', trustee: { tenants: [{ name: 'tenant' }] } });
     expect(conditionOf(await stacks.reaches('PreflightFailed'), 'Degraded').message).toContain('Gateway API');
     expect(await rig.get('Namespace', NS)).toBeUndefined();
 
@@ -72,8 +67,8 @@ describeWith([...CONTROL_PLANE, 'promtool'], 'the controller', () => {
       version: 'v1.5.1',
       phase: 'Healthy',
     });
-    const { stdout } = await rig.cp.kubectl(['get', 'kuadrantstacks']);
-    expect(stdout).toMatch(/kuadrant +1\.5\.1 +True +False +False +(\d+)\/\1 +Reconciled/);
+    const row = /kuadrant +1\.5\.1 +True +False +False +(\d+)\/\1 +Reconciled/;
+    await eventually('the row', async () => row.test((await rig.cp.kubectl(['get', 'kuadrantstacks'])).stdout));
     expect((await stacks.event('Reconciled')).involvedObject).toMatchObject({ uid: stack.metadata.uid });
     expect((await replica.page('/healthz')).status).toBe(200);
     await eventually('readiness', async () => (await replica.page('/readyz')).ok);
@@ -81,10 +76,11 @@ describeWith([...CONTROL_PLANE, 'promtool'], 'the controller', () => {
     await rig.cp.run('promtool', ['check', 'metrics'], { input: await metrics() });
   });
 
-  test('upgrades', async () => {
+  test('upgrades, and prunes a tenant that has left', async () => {
     await stacks.set(STACK);
     expect((await stacks.reaches('Reconciled')).status.version).toBe('1.5.2');
     expect(await imageOf(KUADRANT_OPERATOR)).toMatch(/:v1.5.2$/);
+    expect(await rig.list('Deployment', 'tenant')).toEqual([]);
   });
 
   test('puts back what is changed or deleted, a CRD and the inventory too', async () => {
@@ -152,7 +148,8 @@ describeWith([...CONTROL_PLANE, 'promtool'], 'the controller', () => {
     const since = Date.now();
     replica = stacks.start();
     await eventually('a pass', async () => (await metrics()).includes('_total{stack="kuadrant",result="Reconciled"}'));
-    await eventually('two renewals of the Lease with nothing between', () => {
+    await eventually('two renewals of the Lease with nothing between', async () => {
+      await sleep(2 * RENEW_EVERY);
       const requests = stacks.requests(since).slice(-4);
       return requests.every(({ objectRef }) => objectRef?.resource === 'leases');
     });
@@ -215,36 +212,30 @@ describeWith([...CONTROL_PLANE, 'promtool'], 'the controller', () => {
     expect(onlyStatus(stacks.writes(since))).toEqual([]);
   });
 
-  test('a removal waits for the approval that names it, and one approval serves once', async () => {
-    const ask = async (approve: string[]) => {
-      await stacks.set({ ...tenants('a', 'b', 'c'), controller: { approve } }, 'brokers');
-      await stacks.reaches('Reconciled', 'brokers');
-      await stacks.set({ ...tenants('a'), controller: { approve } }, 'brokers');
-      return (await stacks.reaches('AwaitingApproval', 'brokers')).status.pending[0];
-    };
-    const first = await ask(['change-0123456789ab']);
-    expect(first.message).toMatch(/key broker of 2 tenants: b, c[^]*add change-\w+ to spec.controller.approve/);
-    expect(await brokers()).toEqual(['a', 'b', 'c']);
-    await stacks.set({ ...tenants('a'), controller: { approve: [first.id] } }, 'brokers');
-    await stacks.reaches('Reconciled', 'brokers');
-    expect(await brokers()).toEqual(['a']);
-    expect((await ask([first.id])).id).not.toBe(first.id);
-  });
-
-  test('killed after each write, it finishes an approved change with no second question', async () => {
-    await rig.cp.request('DELETE', `${STACKS}/brokers`);
-    await stacks.set(small('kept', 'w', 'x', 'y', 'z'), 'small');
+  /** Installs five objects, and gives the question about going on with one of them and a new one. */
+  async function askToShrink(approve: string[]): Promise<{ id: string; message: string }> {
+    await stacks.set({ ...small('kept', 'w', 'x', 'y', 'z'), controller: { approve } }, 'small');
     await stacks.reaches('Reconciled', 'small');
-    await stacks.set(small('kept', 'next'), 'small');
-    const [{ id }] = (await stacks.reaches('AwaitingApproval', 'small')).status.pending;
+    await stacks.set({ ...small('kept', 'next'), controller: { approve } }, 'small');
+    return (await stacks.reaches('AwaitingApproval', 'small')).status.pending[0];
+  }
+
+  test('a removal waits for the approval that names it, which outlasts a kill after each write and serves once', async () => {
+    await rig.create({ kind: 'Namespace', metadata: { name: 'small' } });
+    const { id, message } = await askToShrink(['change-0123456789ab']);
+    expect(message).toMatch(/4 of your own 5 objects would go[^]*add change-\w+ to spec.controller.approve/);
+    expect(await configMaps()).toEqual(['kept', 'w', 'x', 'y', 'z']);
+
     await replica.stop();
     await stacks.set({ ...small('kept', 'next'), controller: { approve: [id] } }, 'small');
     const writes = await reconcileWithKills(rig, stacks, 'small');
     expect(writes).toEqual(expect.arrayContaining(['apply ConfigMap small/next', 'delete ConfigMap small/z']));
-    const left = (await rig.list('ConfigMap', 'small')).map(({ metadata }) => metadata.name);
-    expect(left.filter((name) => !name.startsWith('kube-'))).toEqual(['kept', 'next']);
+    expect(await configMaps()).toEqual(['kept', 'next']);
     await rig.must('diff', small('kept', 'next'));
-  });
+
+    replica = stacks.start();
+    expect((await askToShrink([id])).id).not.toBe(id);
+  }, 900_000);
 
   test('made no forbidden request', () => {
     expect(stacks.requests().length).toBeGreaterThan(1000);
@@ -252,8 +243,8 @@ describeWith([...CONTROL_PLANE, 'promtool'], 'the controller', () => {
   });
 
   test('stops leading while the API server is away, and watches again when it is back', async () => {
-    replica = stacks.start();
-    await eventually('a pass', async () => (await metrics()).includes('_total{stack="small",result="Reconciled"}'));
+    await stacks.set(small('kept', 'w', 'x', 'y', 'z'), 'small');
+    await stacks.reaches('Reconciled', 'small');
     await rig.cp.restartApiServer(async () => {
       await eventually('the term to end', async () => (await replica.page('/readyz')).status === 503);
       expect(await metrics()).toContain('umbrella_leader 0');
