@@ -20,8 +20,17 @@ const NEIGHBOURS = [
   ...(['wasmplugins', 'envoyfilters', 'peerauthentications'] as const).map((name) => `istio/${name}` as const),
 ] as const;
 
-const ready = { conditions: [{ type: 'Ready', status: 'True', reason: 'Ready', message: '', lastTransitionTime: '2026-01-01T00:00:00Z' }] };
-const rolledOut = ({ replicas = 1 }) => ({ replicas, updatedReplicas: replicas, readyReplicas: replicas, availableReplicas: replicas });
+const ready = {
+  conditions: [
+    { type: 'Ready', status: 'True', reason: 'Ready', message: '', lastTransitionTime: '2026-01-01T00:00:00Z' },
+  ],
+};
+const rolledOut = ({ replicas = 1 }) => ({
+  replicas,
+  updatedReplicas: replicas,
+  readyReplicas: replicas,
+  availableReplicas: replicas,
+});
 const HEALTHY = [
   ['apps/v1', 'deployments', rolledOut],
   ['operator.authorino.kuadrant.io/v1beta1', 'authorinos', () => ready],
@@ -35,7 +44,8 @@ function reportHealth({ api }: ControlPlane): void {
     api.watch(`/apis/${version}/${plural}`, (type, { metadata, spec = {} }) => {
       const path = `/apis/${version}/namespaces/${metadata.namespace}/${plural}/${metadata.name}/status`;
       const status = { ...statusOf(spec), observedGeneration: metadata.generation };
-      if (type === 'ADDED') void eventually(path, async () => (await api.request('PATCH', path, { status })).status < 500);
+      if (type === 'ADDED')
+        void eventually(path, async () => (await api.request('PATCH', path, { status })).status < 500);
     });
   }
 }
@@ -54,7 +64,9 @@ async function measure(size: number): Promise<object> {
   reportHealth(cp);
   await cp.installNeighbours(...NEIGHBOURS);
   const stacks = await Installation.on(cp);
-  const child = spawn(process.execPath, [MAIN, 'controller', '--kubeconfig', stacks.kubeconfig], { stdio: process.env.UMBRELLA_DEBUG ? 'inherit' : 'ignore' });
+  const child = spawn(process.execPath, [MAIN, 'controller', '--kubeconfig', stacks.kubeconfig], {
+    stdio: process.env.UMBRELLA_DEBUG ? 'inherit' : 'ignore',
+  });
   const exited = once(child, 'exit');
   try {
     const names = Array.from({ length: size }, (_, index) => `tenant-${index}`);

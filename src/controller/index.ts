@@ -4,6 +4,7 @@ import type { LeaderContext, Task } from './context';
 import { type Address, serve } from './endpoints';
 import { Election } from './election';
 import { Metrics } from './metrics';
+import { Syntheses } from './spec';
 import { reconcileStacks } from './stacks';
 import { TASKS } from './tasks';
 import { childOf, messageOf, worker } from './worker';
@@ -27,7 +28,7 @@ export interface ControllerOptions {
 export async function runController(options: ControllerOptions): Promise<void> {
   const { transport, concurrency, stateNamespace, timeout, log } = options;
   const running = childOf(options.signal);
-  const metrics = new Metrics();
+  const [metrics, syntheses] = [new Metrics(), new Syntheses()];
   const contextFor = (signal: AbortSignal): LeaderContext => {
     return { cluster: new Cluster(transport, concurrency, signal), signal, stateNamespace, log };
   };
@@ -52,7 +53,10 @@ export async function runController(options: ControllerOptions): Promise<void> {
     await serve(options.probeAddress, probes, running.signal, log);
     await serve(options.metricsAddress, { '/metrics': () => metrics.text() }, running.signal, log);
     await election.run(async (signal) => {
-      const tasks = [(context: LeaderContext) => reconcileStacks({ ...context, timeout, metrics }), ...TASKS];
+      const tasks = [
+        (context: LeaderContext) => reconcileStacks({ ...context, timeout, metrics, syntheses }),
+        ...TASKS,
+      ];
       metrics.leads = true;
       signal.addEventListener('abort', () => (metrics.leads = false));
       await Promise.all(tasks.map((task) => keepRunning(task, signal)));

@@ -10,7 +10,7 @@ import { Keeper, type KeeperListener } from './keeper';
 import type { Metrics } from './metrics';
 import { Pass } from './pass';
 import { Reporter } from './reporter';
-import { type Desired, desiredBy, isPaused } from './spec';
+import { type Desired, isPaused, type Syntheses } from './spec';
 import type { Outcome } from './status';
 import { childOf, messageOf, worker, type Worker } from './worker';
 
@@ -18,6 +18,7 @@ export interface StackContext extends LeaderContext {
   /** The longest that any one wait of a rollout may take, in milliseconds. */
   readonly timeout: number;
   readonly metrics: Metrics;
+  readonly syntheses: Syntheses;
   /** The name of the resource that holds an inventory. */
   holderOf(inventory: string): string | undefined;
 }
@@ -31,7 +32,6 @@ export class Reconciler {
   private readonly reporter: Reporter;
   private readonly work: Worker;
   private passing?: AbortController;
-  private desired?: Desired;
   private kept?: { readonly plan: Plan; readonly keeper: Keeper };
 
   constructor(
@@ -81,6 +81,7 @@ export class Reconciler {
   private async reconcile(): Promise<void> {
     const { resource, reporter } = this;
     const { name, generation = 0 } = resource.metadata;
+    if (reporter.outcome?.generation !== generation) reporter.question = undefined;
     const passing = (this.passing = childOf(this.life.signal));
     const started = Date.now();
     try {
@@ -103,7 +104,7 @@ export class Reconciler {
   private async handBack(): Promise<Omit<Outcome, 'generation'>> {
     const { reporter } = this;
     await this.kept?.keeper.stop();
-    this.kept = this.desired = reporter.question = undefined;
+    this.kept = undefined;
     reporter.showComponents([], []);
     reporter.facts = { ...reporter.facts, inventory: undefined, approved: undefined, warnings: undefined };
     return { reason: 'Paused', message: 'The controller leaves the stack alone, and the commands may change it.' };
@@ -111,31 +112,28 @@ export class Reconciler {
 
   private async pass(resource: Live, signal: AbortSignal): Promise<Omit<Outcome, 'generation'>> {
     const { reporter } = this;
-    const { generation = 0 } = resource.metadata;
-    if (this.desired?.generation !== generation) {
-      reporter.question = undefined;
-      try {
-        this.desired = desiredBy(resource);
-      } catch (error) {
-        return { reason: 'InvalidSpec', message: messageOf(error) };
-      }
+    let desired: Desired;
+    try {
+      desired = this.context.syntheses.of(resource);
+    } catch (error) {
+      return { reason: 'InvalidSpec', message: messageOf(error) };
     }
-    const session = this.sessionFor(this.desired, signal);
+    const session = this.sessionFor(desired, signal);
     const supervisor = {
       reporter,
       holderOf: this.context.holderOf,
-      keep: (state: Survey) => this.keep(session, state),
+      keep: (state: Survey) => this.keep(session, desired, state),
     };
-    return new Pass(session, this.desired, supervisor).run(signal);
+    return new Pass(session, desired, supervisor).run(signal);
   }
 
   /** The Keeper of the session's Plan. The one of an earlier Plan has gone on reporting until now. */
-  private async keep(session: Session, state: Survey): Promise<Keeper> {
+  private async keep(session: Session, { generation }: Desired, state: Survey): Promise<Keeper> {
     if (this.kept?.plan === session.plan) return this.kept.keeper;
     await this.kept?.keeper.stop();
     const keeper = await Keeper.start(session, state, this.listener(), this.life.signal);
     this.kept = { plan: session.plan, keeper };
-    if (this.desired?.generation !== this.resource.metadata.generation) await keeper.stopRepairing();
+    if (generation !== this.resource.metadata.generation) await keeper.stopRepairing();
     return keeper;
   }
 

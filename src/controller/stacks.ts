@@ -27,6 +27,7 @@ export async function reconcileStacks(shared: Omit<StackContext, 'holderOf'>): P
       if (loop?.uid === uid && present) return loop.update(resource);
       if (loop) {
         log(`${name}: the resource was deleted. Its stack stays as it is.`);
+        shared.syntheses.forget(loop.uid);
         end(name, loop);
       }
       if (present) loops.set(name, new Reconciler({ ...shared, holderOf }, resource));

@@ -10,7 +10,7 @@ import { watch } from '../../src/cluster/client/watch';
 import { CONFIG_MAP } from '../../src/cluster/objects';
 import type { ComponentStatus } from '../../src/cluster/status';
 import { backupInCluster } from '../../src/controller/backup';
-import { desiredBy } from '../../src/controller/spec';
+import { Syntheses } from '../../src/controller/spec';
 import { componentsOf, conditionsOf, type Outcome, shown } from '../../src/controller/status';
 import { reworded } from '../../src/controller/wording';
 import { worker } from '../../src/controller/worker';
@@ -81,7 +81,8 @@ test('no remedy of a rollout sends the user of a resource to a flag, or to a com
 });
 
 test('an empty spec is the default stack, and no reason to delete', () => {
-  const emptyInputs = (spec?: object) => desiredBy({ metadata: { name: 'a' }, spec } as never).plan.emptyInputs;
+  const emptyInputs = (spec?: object) =>
+    new Syntheses().of({ metadata: { name: 'a' }, spec } as never).plan.emptyInputs;
   expect([emptyInputs(), emptyInputs({ controller: { approve: ['x'] } })]).toEqual([['the spec'], ['the spec']]);
   expect(emptyInputs({ version: '1.5.2' })).toBeUndefined();
 });
