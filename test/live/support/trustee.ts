@@ -36,17 +36,20 @@ const IMAGES: [RegExp, Image['files']][] = [
 
 const TEE_KEY = generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ type: 'pkcs8', format: 'pem' });
 
+/** Where a tenant's keys come from: the stand-in for cert-manager, or the real one. */
+type Keys = Pick<Issuer, 'secrets' | 'get'> & { renew(name: string): unknown };
+
 /** One pod of a tenant that brokers `RESOURCE`, and upstream's client with the sample attester. */
 export class Instance {
-  readonly issuer: Issuer;
+  readonly issuer: Keys;
   pod!: Pod;
   readonly #objects: any[];
   readonly #dir = mkdtempSync(join(tmpdir(), 'umbrella-kbs-'));
   /** The root that its clients pinned on the first day. */
   pinned?: string;
 
-  /** @param sibling another replica, whose keys this one shares */
-  constructor(options: Parameters<typeof tenant>[0] = {}, sibling?: Instance) {
+  /** @param sibling what has its keys already, such as another replica */
+  constructor(options: Parameters<typeof tenant>[0] = {}, sibling?: { readonly issuer: Keys }) {
     const https = { ipAddresses: ['127.0.0.1'], ...options.https };
     this.#objects = tenant({ secrets: [{ name: 'model', keys: ['key'] }], ...options, https });
     this.issuer = sibling?.issuer ?? new Issuer(this.#objects);
