@@ -9,6 +9,7 @@ const pipeline = [
   'progress',
   'readers',
   'vendoring',
+  'images',
   'serializer',
   'values',
   'tree',

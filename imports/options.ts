@@ -2019,6 +2019,14 @@ export interface StackOptions {
    * @default `vendor`, beside the stack file, or in the working folder of an app
    */
   readonly vendorDir?: string;
+  /**
+   * The lock file that `umbrella images --lock` writes. One that is named here must exist, and stacks can share it.
+   * @default `NAME.images.lock`, if it exists: beside the stack file `NAME.yaml`, or for an app's stack `NAME` in
+   * the working folder
+   */
+  readonly imageLock?: string;
+  /** What a lock file holds, for where there are no files: a digest for each image. An empty map turns the lock off. */
+  readonly imageDigests?: Readonly<Record<string, string>>;
   /** kuadrant-operator and the Kuadrant resource. */
   readonly kuadrantOperator?: KuadrantOperatorOptions;
   /** Authorino, the authorization server. Every field of the Authorino resource is here under its own name. */

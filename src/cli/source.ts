@@ -4,6 +4,7 @@ import { App } from 'cdk8s';
 import { KuadrantStack } from '../components/stack';
 import { type Finding, OptionsError, UmbrellaError } from '../core/finding';
 import type { Plan } from '../core/plan';
+import { defaultLockFile } from '../images/lock';
 import { readExtendedStackFile } from '../stack-file/extends';
 import { mapPaths } from '../stack-file';
 import { buildPlans } from '../synth/plan';
@@ -49,7 +50,7 @@ export async function loadSource(source: string | undefined, io: Io, options: So
     const cause = `no SOURCE was given, and there is no ${STACK_FILES[0]} or ${APP_FILE} here`;
     if (options.required) throw new UmbrellaError(`${cause}\n  Name a stack file or an app, or run \`umbrella init\`.`);
     io.stderr.write(`note: ${cause}, so this is the default stack\n`);
-    const { apps, plans } = fromOptions({});
+    const { apps, plans } = fromOptions({ imageDigests: {} });
     return { apps, plans: plans.map((plan) => withEmptyInputs(plan, ['SOURCE'])) };
   }
   const path = resolve(io.cwd, name);
@@ -115,7 +116,9 @@ function fromFile(path: string, name: string, id = STACK_ID): Source {
   // Constructs read files relative to the working folder, and show them as they were given.
   const folder = path.startsWith('/dev/') ? '.' : dirname(path);
   const unreadable: Finding[] = [];
-  const resolved = mapPaths({ vendorDir: DEFAULT_VENDOR_DIR, ...options }, (given, field, mustExist) => {
+  const ownLock = options.imageLock === undefined && options.imageDigests === undefined;
+  const defaults = { vendorDir: DEFAULT_VENDOR_DIR, ...(ownLock && { imageLock: defaultLockFile(parse(path).name) }) };
+  const resolved = mapPaths({ ...defaults, ...options }, (given, field, mustExist) => {
     const usable = isAbsolute(given) ? given : relative('.', resolve(folder, given)) || '.';
     if (mustExist && !existsSync(usable)) {
       const [message, remedy] = [`there is no file or folder ${given}`, 'Give a path relative to the stack file.'];
@@ -133,6 +136,7 @@ function fromFile(path: string, name: string, id = STACK_ID): Source {
       plans: plans.map((plan) => ({
         ...withEmptyInputs(plan, emptyFiles),
         options,
+        ...(ownLock && { imageLock: { ...plan.imageLock, named: false } }),
         warnings: plan.warnings.map(locate),
       })),
     };

@@ -23,6 +23,15 @@ export interface Plan {
   readonly warnings: readonly Finding[];
   /** Files and folders that the stack is read from and that hold nothing. They are never a reason to delete. */
   readonly emptyInputs?: readonly string[];
+  /** Where its images' digests come from. Absent without a `KuadrantStack`. */
+  readonly imageLock?: {
+    /** Absent when the option `imageDigests` is set. */
+    readonly file?: string;
+    /** By image. Absent when there is no such file. */
+    readonly digests?: StringMap;
+    /** Whether an option asks for it. It must then exist, and other stacks may share it. */
+    readonly named: boolean;
+  };
   /** The user's own checks, from `addCheck`. */
   readonly checks?: readonly Check[];
 }
@@ -83,6 +92,8 @@ export interface ExternalReference extends GroupKind {
 export interface ComponentTraits {
   /** Every image that it or its operator can run, with pod images first. */
   readonly images?: readonly string[];
+  /** Those of `images` that `containerRegistry` has moved, each as `target`, with where it is published. */
+  readonly mirroredImages?: readonly { readonly source: string; readonly target: string }[];
   /** Workloads that its operator creates at run time. */
   readonly operands?: readonly Operand[];
   /** How to tell that the custom resources it serves are healthy. */

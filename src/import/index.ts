@@ -26,7 +26,8 @@ export interface Imported {
 
 function planOf(options: StackOptions, objects: readonly Manifest[]): Plan {
   const app = new App();
-  const stack = new KuadrantStack(app, 'kuadrant', options);
+  // A lock in the working folder is another stack's.
+  const stack = new KuadrantStack(app, 'kuadrant', { imageDigests: {}, ...options });
   for (const [index, manifest] of objects.entries()) new Resource(stack, `object-${index}`, manifest as ResourceProps);
   return buildPlans(app)[0] as Plan;
 }

@@ -42,6 +42,7 @@ export function stackOfSpec(spec: unknown, name: string): App {
     return { check: 'options', severity: 'error', location: { path: name }, field, message: NO_FILES, remedy };
   });
   if (refused.length > 0) throw new OptionsError(refused);
-  new KuadrantStack(app, name, { ...options, controller: options.controller ?? {} });
+  // With no digests at all, the stack would look for a lock in the working folder.
+  new KuadrantStack(app, name, { imageDigests: {}, ...options, controller: options.controller ?? {} });
   return app;
 }

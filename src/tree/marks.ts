@@ -27,7 +27,7 @@ export interface Marks {
   readonly stockOnly?: boolean;
   /** On an app: what must happen to its tree before any object is serialized. */
   readonly prepare?: () => void;
-  readonly stack?: Pick<Plan, 'namespace' | 'version' | 'options' | 'emptyInputs'>;
+  readonly stack?: Pick<Plan, 'namespace' | 'version' | 'options' | 'emptyInputs' | 'imageLock'>;
   /** On a stack: its components, switched on or not, with install-time options left open. */
   readonly templates?: () => readonly ComponentTemplate[];
   readonly component?: PlanComponent;
@@ -60,6 +60,13 @@ export function mark(construct: IConstruct, marks: Marks): void {
 /** Sets a mark that depends on what the app does later, and so is worked out each time that it is read. */
 export function markLazily<Key extends keyof Marks>(construct: IConstruct, key: Key, get: () => Marks[Key]): void {
   Object.defineProperty(ownMarks(construct), key, { get });
+}
+
+/** Adds a step to the `prepare` mark of a construct's app. */
+export function beforeSerializing(construct: IConstruct, step: () => void): void {
+  const { root } = construct.node;
+  const earlier = marksOf(root)?.prepare;
+  mark(root, { prepare: () => (earlier?.(), step()) });
 }
 
 /** Puts an object, or all objects below a construct, in a phase other than that of their kind. */

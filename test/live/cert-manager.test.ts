@@ -51,7 +51,8 @@ describeLive(PROGRAMS, TOOLS, "tenants' certificates from the real cert-manager"
 
   test('each is issued with the key, the lifetime and the root that the guide says', async () => {
     const keys = await keysOf('alpha');
-    const certificateOf = (name: string, key: 'tls.crt' | 'ca.crt' = 'tls.crt') => new X509Certificate(keys.get(name)[key]);
+    const certificateOf = (name: string, key: 'tls.crt' | 'ca.crt' = 'tls.crt') =>
+      new X509Certificate(keys.get(name)[key]);
     const { stdout } = await cluster.kubectl(['get', 'certificates', '--namespace=alpha', '--output=json']);
     const seen = JSON.parse(stdout).items.map(({ metadata: { name }, status }: any) => {
       const { publicKey, validFrom, validTo, ca } = certificateOf(name);
@@ -64,12 +65,18 @@ describeLive(PROGRAMS, TOOLS, "tenants' certificates from the real cert-manager"
       ['trustee-token-root', 'prime256v1', true, 3650, 2433],
       ['trustee-token-signer', 'prime256v1', false, 90, 60],
     ]);
-    const signedBy = (leaf: string) => ROOTS.filter((root) => certificateOf(leaf).verify(certificateOf(root).publicKey));
+    const signedBy = (leaf: string) =>
+      ROOTS.filter((root) => certificateOf(leaf).verify(certificateOf(root).publicKey));
     expect(LEAVES.map(signedBy)).toEqual([[ROOTS[0]], [ROOTS[1]]]);
 
     // The guide has tenants read their root from the requests, which hold no key.
     const path = String.raw`{range .items[?(@.metadata.annotations.cert-manager\.io/certificate-name=="trustee-https")]}{.status.ca}{end}`;
-    const shown = await cluster.kubectl(['get', 'certificaterequests', '--namespace=alpha', `--output=jsonpath=${path}`]);
+    const shown = await cluster.kubectl([
+      'get',
+      'certificaterequests',
+      '--namespace=alpha',
+      `--output=jsonpath=${path}`,
+    ]);
     expect(atob(shown.stdout)).toBe(keys.get('trustee-https-root')['tls.crt']);
   });
 
@@ -84,18 +91,21 @@ describeLive(PROGRAMS, TOOLS, "tenants' certificates from the real cert-manager"
     expect(await beta.get(RESOURCE, await alpha.token())).toBe('TokenVerifierError');
   });
 
-  test.each(TENANTS)('after a renewal in $name, the roots have their keys, and old tokens and pins hold', async (options) => {
-    const kbs = await broker(options);
-    const token = await kbs.token();
-    const privateKeys = () => [...ROOTS, ...LEAVES].map((name) => kbs.issuer.get(name)['tls.key']);
-    const before = privateKeys();
-    for (const name of [...ROOTS, ...LEAVES]) await kbs.issuer.renew(name);
-    expect(privateKeys().map((key, index) => key === before[index])).toEqual([true, true, false, false]);
+  test.each(TENANTS)(
+    'after a renewal in $name, the roots have their keys, and old tokens and pins hold',
+    async (options) => {
+      const kbs = await broker(options);
+      const token = await kbs.token();
+      const privateKeys = () => [...ROOTS, ...LEAVES].map((name) => kbs.issuer.get(name)['tls.key']);
+      const before = privateKeys();
+      for (const name of [...ROOTS, ...LEAVES]) await kbs.issuer.renew(name);
+      expect(privateKeys().map((key, index) => key === before[index])).toEqual([true, true, false, false]);
 
-    kbs.pod.update(kbs.world());
-    expect(await kbs.restartFailing()).toEqual('deploymentType' in options ? ['kbs', 'as'] : ['kbs']);
-    expect([await kbs.get(RESOURCE, token), await kbs.get()]).toEqual([VALUE, VALUE]);
-  });
+      kbs.pod.update(kbs.world());
+      expect(await kbs.restartFailing()).toEqual('deploymentType' in options ? ['kbs', 'as'] : ['kbs']);
+      expect([await kbs.get(RESOURCE, token), await kbs.get()]).toEqual([VALUE, VALUE]);
+    },
+  );
 
   test("the guide's steps replace a leaked root, and the tokens from before are refused", async () => {
     const kbs = await broker(TENANTS[0]);
@@ -111,15 +121,25 @@ describeLive(PROGRAMS, TOOLS, "tenants' certificates from the real cert-manager"
   });
 
   test('under trustee-operator, the signer is its own root', async () => {
-    const objects = manifestsOf(only({ operator: { enabled: true, multiTenant: true }, tenants: [{ name: 'gamma', mode: 'operator' }] }));
-    await applyAll(cluster, objects.filter(({ kind }) => ['Namespace', 'Issuer', 'Certificate'].includes(kind)));
+    const objects = manifestsOf(
+      only({ operator: { enabled: true, multiTenant: true }, tenants: [{ name: 'gamma', mode: 'operator' }] }),
+    );
+    await applyAll(
+      cluster,
+      objects.filter(({ kind }) => ['Namespace', 'Issuer', 'Certificate'].includes(kind)),
+    );
     const signer = new X509Certificate((await keysOf('gamma')).get('trustee-token-signer')['tls.crt']);
     expect(signer.verify(signer.publicKey)).toBe(true);
   });
 
   test('its scrape has both metrics of the alert, which fires only for a certificate that is not issued', async () => {
     const monitor = { spec: { endpoints: [{ path: '/metrics' }] } };
-    const target = { monitor, port: await certManager.port(METRICS_PORT), namespace: 'cert-manager', deployment: 'cert-manager' };
+    const target = {
+      monitor,
+      port: await certManager.port(METRICS_PORT),
+      namespace: 'cert-manager',
+      deployment: 'cert-manager',
+    };
     const prometheus = await startPrometheus(target);
     for (const time of ['expiration', 'renewal']) {
       const series = `certmanager_certificate_${time}_timestamp_seconds{exported_namespace="alpha"} > time()`;
@@ -128,7 +148,10 @@ describeLive(PROGRAMS, TOOLS, "tenants' certificates from the real cert-manager"
     expect(await prometheus.alert('TrusteeCertificateExpiring')).toEqual([]);
 
     const objects = tenant({ name: 'delta', https: { issuerRef: { name: 'absent' } } });
-    await applyAll(cluster, objects.filter(({ kind, metadata }) => kind === 'Namespace' || metadata.name === 'trustee-https'));
+    await applyAll(
+      cluster,
+      objects.filter(({ kind, metadata }) => kind === 'Namespace' || metadata.name === 'trustee-https'),
+    );
     expect(await prometheus.fires('TrusteeCertificateExpiring')).toEqual({ namespace: 'delta', name: 'trustee-https' });
   });
 });

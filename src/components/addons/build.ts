@@ -12,9 +12,9 @@ import { mark, markLazily } from '../../tree/marks';
 import { Resource, type ResourceProps } from '../../tree/resource';
 import { type Cluster, clusterOf, hostOf, isAttached, stackOptionsIn } from '../base/cluster';
 import { namespaceManifest } from '../base/namespace';
-import { imagesIn, mirrored, withAdditions } from '../custom/manifests';
+import { withAdditions } from '../custom/manifests';
 import { isBuiltInName } from '../custom/names';
-import { applyOnSerializing, inheritedSettings } from '../custom/serializing';
+import { applyOnSerializing, imageTraits, inheritedSettings } from '../custom/serializing';
 import { startedImagesIn, withEmbeddedImages } from './images';
 import { labelsOf, prepared } from './manifests';
 import type { AddonProps } from './options';
@@ -131,14 +131,13 @@ export function build(addon: Construct, props: AddonProps, field: string): Built
   // Patches come after this, and may change an image.
   let description: PlanComponent | undefined;
   const describe = (): PlanComponent => {
-    const pods = objects.flatMap((object) => (isCrd(object) ? [] : imagesIn(object.toJson())));
     return {
       id: addon.node.path,
       name,
       version: source.version ?? 'unknown',
       namespace,
       options: {},
-      images: [...new Set([...pods, ...images.map((image) => mirrored(settings.known, image) as string)])],
+      ...imageTraits(objects, settings, images),
       crds: manifests.filter(isCrd).map(({ metadata }) => metadata.name),
       health,
       addon: { position, ...(source.chart && { chart: source.chart }) },

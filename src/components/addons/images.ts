@@ -4,7 +4,7 @@ import { podSpecPath } from '../../core/kinds';
 import { dig, isPlain, type Manifest } from '../../core/manifest';
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';
-import { mirrored } from '../custom/manifests';
+import { mirrored } from '../base/images';
 
 /** A reference with a path and a tag or digest. Anything shorter could be any word. */
 const REFERENCE = String.raw`[\w.:-]+(?:/[\w.-]+)+(?::\w[\w.-]*(?:@sha256:\w+)?|@sha256:\w+)`;

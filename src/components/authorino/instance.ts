@@ -7,6 +7,7 @@ import { Phase } from '../../core/phase';
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';
 import { type Context, imageOf, resourceNamespaceOf, tagOf } from '../base/context';
+import { chosenImage } from '../base/images';
 import { monitorPart } from '../base/monitor';
 import { networkPolicy } from '../base/network';
 import { Objects } from '../base/objects';
@@ -126,7 +127,7 @@ export function instanceOf({ options, stack }: Context<AuthorinoOptions>, name: 
     objects,
     image: v.named(
       'authorino.image',
-      v.orElse(options.value('image'), releasedImage(stack, 'authorino') ?? imageOf(stack, 'authorino', tag)),
+      chosenImage(stack, options, 'image', releasedImage(stack, 'authorino') ?? imageOf(stack, 'authorino', tag)),
     ),
     imagePullPolicy: v.orElse(options.value('imagePullPolicy'), stack.value('imagePullPolicy')),
     selector: { 'control-plane': 'controller-manager', 'authorino-resource': name },

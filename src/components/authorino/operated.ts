@@ -13,6 +13,7 @@ import {
   type OperatorSettings,
   tagOf,
 } from '../base/context';
+import { pinned } from '../base/images';
 import { crdParts } from '../base/crds';
 import { Objects } from '../base/objects';
 import { MANAGER, MANAGER_RESOURCES, operatorIdentity, operatorParts, relatedImage } from '../base/operator';
@@ -32,10 +33,10 @@ function logFlags(own: Settings<OperatorOptions>): v.Opt<string>[] {
   return [flag('log-level', own.value('logLevel')), flag('log-mode', own.value('logMode'))];
 }
 
-export function operatorSettings({ options }: Context<AuthorinoOptions>): OperatorSettings {
+export function operatorSettings({ options, stack }: Context<AuthorinoOptions>): OperatorSettings {
   return {
     args: logFlags(options.section('operator')),
-    env: [variable('RELATED_IMAGE_AUTHORINO', options.value('image'))],
+    env: [variable('RELATED_IMAGE_AUTHORINO', pinned(stack, options.value('image')))],
   };
 }
 

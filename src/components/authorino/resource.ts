@@ -4,6 +4,7 @@ import { dig } from '../../core/manifest';
 import type { ForeignFields } from '../../core/plan';
 import * as v from '../../values';
 import type { Context } from '../base/context';
+import { pinned } from '../base/images';
 import { crdsOf } from '../base/traits';
 import { volumesWithCaBundle } from './ca-bundle';
 import type { Scope } from './container';
@@ -36,7 +37,7 @@ export function specOf(
     certSecretRef: v.when(v.isSet(secret), { name: secret }),
   });
   return {
-    image: v.when(namesImage, instance.image, options.value('image')),
+    image: v.when(namesImage, instance.image, pinned(stack, options.value('image'))),
     imagePullPolicy: instance.imagePullPolicy,
     replicas: v.orElse(options.value('replicas'), v.when(stack.value('highAvailability'), 2)),
     clusterWide: v.orElse(options.value('clusterWide'), v.when(kuadrant, true)),

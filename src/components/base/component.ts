@@ -17,6 +17,7 @@ import { renderComponent } from '../release/render';
 import { type ComponentService, ComponentServiceAccount, type Endpoint, type Pods, podsIn } from './attributes';
 import { type Cluster, clusterOf, isAttached } from './cluster';
 import type { Context, Definition } from './context';
+import { imageSourcesOf } from './image-sources';
 import { addPeer, selectorConfigOf } from './peers';
 import { onlyObject, Placement } from './placement';
 import { ResolvedOptions, standalone } from './resolved-options';
@@ -207,13 +208,15 @@ export abstract class Component extends Construct implements INetworkPolicyPeer,
     const errors = findings.filter(({ severity }) => severity === 'error');
     if (errors.some(({ field }) => field !== resolved.provisional)) throw new OptionsError(errors);
 
+    const description = rendering.describe();
+    const sources = imageSourcesOf(definition, context, resolved.stack, description.images);
     this.#placement.update(rendering.parts);
     this.#resolved = resolved;
     this.#unclaimed = unclaimed;
     this.#provisionalErrors = errors;
     mark(this, {
       warnings: [...resolved.warnings, ...findings.filter(({ severity }) => severity !== 'error')],
-      component: { id: location.path, name: definition.name, options: resolved.options, ...rendering.describe() },
+      component: { id: location.path, name: definition.name, options: resolved.options, ...description, ...sources },
     });
   }
 

@@ -21,6 +21,7 @@ import type { Settings } from '../../values/settings';
 import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
 import { releaseIn } from '../release';
 import { releasedTag } from '../release/images';
+import { pinned } from './images';
 import type { ResolvedOptions } from './resolved-options';
 
 /** What a component is rendered from. */
@@ -131,7 +132,8 @@ export function tagOf<Program extends string>(stack: Stack, all: ImageTags<Progr
 
 /** An image by its last path segment, from upstream's registry unless the stack names another. */
 export function imageOf(stack: Stack, name: string, tag: Opt<string>, upstream = 'quay.io/kuadrant'): Val<string> {
-  return text`${orElse(stack.value('containerRegistry'), upstream)}/${name}:${tag}`;
+  const from = (registry: Val<string>): Val<string> => text`${registry}/${name}:${tag}`;
+  return pinned(stack, from(orElse(stack.value('containerRegistry'), upstream)), from(upstream));
 }
 
 /** For the ServiceAccount of pods that an operator makes with none. OpenShift writes that list itself. */

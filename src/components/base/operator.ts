@@ -1,8 +1,9 @@
 import type { StackOptions, WorkloadOptions } from '../../../imports/options';
 import type { Part } from '../../tree/definition';
 import { type Identity, type Labels, selectorLabels } from '../../values/labels';
-import { type Condition, named, type Opt, orElse, type Val } from '../../values';
+import { type Condition, named, type Opt, type Val } from '../../values';
 import type { Settings } from '../../values/settings';
+import { chosenImage } from './images';
 import { type Monitor, monitorPart } from './monitor';
 import { type Flows, networkPolicy } from './network';
 import type { Objects } from './objects';
@@ -62,7 +63,7 @@ export function operatorParts(
   const { name, phase, ports, electsLeader = true } = operator;
   const spread: Condition = electsLeader && stack.value('highAvailability');
   const replicas = replicasOf(options, spread);
-  const image = named(`${objects.identity.name}.image`, orElse(options.value('image'), operator.image));
+  const image = named(`${objects.identity.name}.image`, chosenImage(stack, options, 'image', operator.image));
   const container = {
     image,
     ports: Object.entries(ports).map(([name, containerPort]) => ({ name, containerPort })),

@@ -11,7 +11,7 @@ import type { StackOptions } from '../../../imports/options';
 import { UmbrellaError } from '../../core/finding';
 import { dig, type Manifest } from '../../core/manifest';
 import type { ComponentTemplate } from '../../tree/definition';
-import { mark } from '../../tree/marks';
+import { beforeSerializing } from '../../tree/marks';
 import { eq, not, orElse } from '../../values';
 import { Settings } from '../../values/settings';
 import { hasLabels, type Pods } from './attributes';
@@ -35,7 +35,7 @@ export function addPeer(component: IConstruct, pods: Pods): void {
     const all = (peers = new Map());
     peersByApp.set(root, all);
     const prepare = (): void => dropIsolatingPolicies(root, all);
-    mark(root, { prepare });
+    beforeSerializing(root, prepare);
     // Validation is the only step of a stock App that comes before serializing.
     root.node.addValidation({ validate: () => (prepare(), []) });
   }

@@ -88,6 +88,7 @@ export function standalone(
     ...given,
     namespace,
     installCRDs: inherited.installCRDs,
+    imageDigests: inherited.imageDigests,
     kuadrantOperator: besideKuadrant ? { observability: inherited.kuadrantOperator?.observability } : undefined,
     ...(given.version === undefined && { release: inherited.release, vendorDir: inherited.vendorDir }),
     crds: { ...inherited.crds, ...given.crds },

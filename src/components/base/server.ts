@@ -7,6 +7,7 @@ import * as v from '../../values';
 import type { Settings } from '../../values/settings';
 import { releaseIn } from '../release';
 import type { Context } from './context';
+import { hasLock } from './images';
 import type { Objects } from './objects';
 import { controllerServesKuadrant } from './stand-in';
 import { deployment, fixedId, SCHEDULING, type Workload } from './workload';
@@ -132,7 +133,7 @@ export function ownOperator(
 ): OwnOperator {
   const operator = options.section('operator');
   const enabled = v.orElse(operator.value('enabled'), true);
-  const namesImage = v.and(v.not(enabled), v.isSet(stack.value('containerRegistry')));
+  const namesImage = v.and(v.not(enabled), hasLock(stack) || v.isSet(stack.value('containerRegistry')));
   if (v.isNever(enabled)) return { parts: [], images: [], namesImage };
   if (!claim(name)) {
     options.refuse(

@@ -13,10 +13,10 @@ import { StableChart } from '../../tree/stable-chart';
 import { standardLabels } from '../../values/labels';
 import { stackOptionsIn } from '../base/cluster';
 import { validated } from '../base/resolved-options';
-import { type Additions, imagesIn, mirrored, withAdditions } from './manifests';
+import { type Additions, withAdditions } from './manifests';
 import { isBuiltInName } from './names';
 import { type CustomComponentProps, customSchema } from './options';
-import { applyOnSerializing, inheritedSettings, type InheritedSettings } from './serializing';
+import { applyOnSerializing, imageTraits, inheritedSettings, type InheritedSettings } from './serializing';
 
 export type { CustomComponentProps, CustomComponentSettings } from './options';
 
@@ -61,14 +61,13 @@ export class CustomComponent extends StableChart {
     const own = objects.filter((object) => marksOf(object)?.owner?.construct === this);
     const manifests = own.map((object) => object.toJson() as Manifest);
     const { name, version, health, requires } = this.#props;
-    const declared = this.#additions.images.map((image) => mirrored(this.#settings.known, image) as string);
     return (this.#description = {
       id: this.node.path,
       name,
       version,
       namespace: this.namespace,
       options: {},
-      images: [...new Set([...manifests.flatMap(imagesIn), ...declared])],
+      ...imageTraits(own, this.#settings, this.#additions.images),
       crds: manifests.filter(({ kind }) => kind === 'CustomResourceDefinition').map(({ metadata }) => metadata.name),
       health,
       requires,

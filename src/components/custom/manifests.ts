@@ -9,6 +9,7 @@ import * as v from '../../values';
 import type { Labels } from '../../values/labels';
 import type { Settings } from '../../values/settings';
 import { pullSecretsOf } from '../base/context';
+import { mirrored } from '../base/images';
 import { schedulingOf } from '../base/workload';
 
 type Fields = Readonly<Record<string, unknown>>;
@@ -28,12 +29,6 @@ const isMap = (value: unknown): value is Fields => isPlain(value);
 const mapsIn = (value: unknown): Fields[] => (Array.isArray(value) ? value.filter(isMap) : []);
 const isRelatedImage = ({ name, value }: Fields): boolean =>
   typeof name === 'string' && name.startsWith('RELATED_IMAGE_') && value !== undefined && value !== '';
-
-/** The image, with the stack's registry in place of all but its last path segment. */
-export function mirrored(stack: Stack, image: v.Val<string>): v.Val<string> {
-  const registry = stack.value('containerRegistry');
-  return v.when(v.isSet(registry), v.text`${registry}/${v.lastSegment(image)}`, image);
-}
 
 /** The images that a workload runs, and then those that it is told to start. */
 export function imagesIn(manifest: Manifest): string[] {

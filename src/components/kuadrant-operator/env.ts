@@ -1,8 +1,9 @@
 import type { KuadrantOperatorOptions } from '../../../imports/options';
 import { GATEWAY_PROVIDERS, OPENSHIFT_GATEWAY_CONTROLLER } from '../../apis/gateway-controllers';
 import type { Safeguard } from '../../core/plan';
-import { and, concat, includes, isSet, join, not, type Opt, orElse, unlessEmpty, type Val, when } from '../../values';
+import { and, concat, includes, isSet, join, not, type Opt, unlessEmpty, type Val, when } from '../../values';
 import { type Context, imageOf, inLine, type OperatorSettings, tagOf } from '../base/context';
+import { chosenImage, pinned } from '../base/images';
 import { relatedImage } from '../base/operator';
 import { OWN_NAMESPACE, variable } from '../base/workload';
 import { OPERATOR_LINES } from './lines';
@@ -94,7 +95,9 @@ function variablesOf({ options, stack }: Context<KuadrantOperatorOptions>): Opt<
 
 export function operatorSettings(context: Context<KuadrantOperatorOptions>): OperatorSettings {
   const overrides = context.options.section('relatedImages');
-  const images = RELATED.map(([key, suffix]) => variable(`RELATED_IMAGE_${suffix}`, overrides.value(key)));
+  const images = RELATED.map(([key, suffix]) =>
+    variable(`RELATED_IMAGE_${suffix}`, pinned(context.stack, overrides.value(key))),
+  );
   return { env: [...images, ...variablesOf(context)] };
 }
 
@@ -106,7 +109,7 @@ export function environment(context: Context<KuadrantOperatorOptions>): {
   const { options, stack } = context;
   const overrides = options.section('relatedImages');
   const images = RELATED.map(([key, , name]) =>
-    orElse(overrides.value(key), imageOf(stack, name, tagOf(stack, TAGS, key))),
+    chosenImage(stack, overrides, key, imageOf(stack, name, tagOf(stack, TAGS, key))),
   );
   const env = [
     { name: 'EXTENSIONS_DIR', value: '/extensions' },

@@ -6,6 +6,7 @@ import type { Labels } from '../../values/labels';
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';
 import { type Context, imageOf, resourceNamespaceOf, tagOf } from '../base/context';
+import { checkImage, pinned } from '../base/images';
 import { monitorPart } from '../base/monitor';
 import { networkPolicy } from '../base/network';
 import { Objects } from '../base/objects';
@@ -82,7 +83,13 @@ export function instanceOf({ options, stack }: Context<LimitadorOptions>, name: 
   refuseBoth(options, 'resources', resources, 'resourceRequirements', options.value('resourceRequirements'));
   // As an image, since the operator would take the deprecated field's tag from upstream's registry.
   const oldTag = options.value('version');
-  const givenImage = v.orElse(options.value('image'), v.when(v.isSet(oldTag), imageOf(stack, 'limitador', oldTag)));
+  const givenImage = v.orElse(
+    pinned(stack, options.value('image')),
+    v.when(v.isSet(oldTag), imageOf(stack, 'limitador', oldTag)),
+  );
+  const usual = releasedImage(stack, 'limitador') ?? imageOf(stack, 'limitador', tag);
+  const image = v.orElse(givenImage, usual);
+  checkImage(stack, options, 'image', image, usual);
   return {
     name,
     workload: `limitador-${name}`,
@@ -92,10 +99,7 @@ export function instanceOf({ options, stack }: Context<LimitadorOptions>, name: 
       options,
       stack,
     ),
-    image: v.named(
-      'limitador.image',
-      v.orElse(givenImage, releasedImage(stack, 'limitador') ?? imageOf(stack, 'limitador', tag)),
-    ),
+    image: v.named('limitador.image', image),
     givenImage,
     selector: { app: 'limitador', 'limitador-resource': name },
     ports,

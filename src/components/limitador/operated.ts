@@ -6,6 +6,7 @@ import { Phase } from '../../core/phase';
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';
 import { type Context, imageOf, namespaceOf, type OperatorSettings, tagOf } from '../base/context';
+import { pinned } from '../base/images';
 import { crdParts } from '../base/crds';
 import { Objects } from '../base/objects';
 import { MANAGER, MANAGER_RESOURCES, operatorIdentity, operatorParts, relatedImage } from '../base/operator';
@@ -37,9 +38,12 @@ function logVariables(own: Settings<OperatorOptions>): v.Opt<object>[] {
   return [variable('LOG_LEVEL', own.value('logLevel')), variable('LOG_MODE', own.value('logMode'))];
 }
 
-export function operatorSettings({ options }: Context<LimitadorOptions>): OperatorSettings {
+export function operatorSettings({ options, stack }: Context<LimitadorOptions>): OperatorSettings {
   return {
-    env: [variable('RELATED_IMAGE_LIMITADOR', options.value('image')), ...logVariables(options.section('operator'))],
+    env: [
+      variable('RELATED_IMAGE_LIMITADOR', pinned(stack, options.value('image'))),
+      ...logVariables(options.section('operator')),
+    ],
   };
 }
 

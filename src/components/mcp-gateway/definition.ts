@@ -6,6 +6,7 @@ import type { Operand } from '../../core/plan';
 import { and, eq, get, not, orElse, text } from '../../values';
 import { mcpGatewaySchema } from './options';
 import { type Context, type SectionDefinition, imageOf, namespaceOf } from '../base/context';
+import { chosenImage } from '../base/images';
 import { crdParts } from '../base/crds';
 import { networkPolicy } from '../base/network';
 import { Objects } from '../base/objects';
@@ -96,7 +97,7 @@ export const mcpGateway: SectionDefinition<McpGatewayOptions> = {
       options,
       stack,
     );
-    const broker = orElse(options.value('brokerImage'), imageOf(stack, 'mcp-gateway', tag, REGISTRY));
+    const broker = chosenImage(stack, options, 'brokerImage', imageOf(stack, 'mcp-gateway', tag, REGISTRY));
     const logLevel = get(LOG_LEVELS, orElse(options.value('logLevel'), 'info' as const));
 
     const operator = operatorParts(objects, options, stack, {

@@ -9,6 +9,7 @@ import type { Part, Rendering } from '../../tree/definition';
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';
 import { accountPullSecretsOf, type Context, kuadrantEnabled } from '../base/context';
+import { pinned } from '../base/images';
 import { hasValue } from '../base/server';
 import { variable } from '../base/workload';
 import { flagsOf } from '../dns-operator/settings';
@@ -33,7 +34,7 @@ export function childImageSettings(
   );
   return (controlPlane?.children ?? []).flatMap((child) => {
     const options = operatorOptionsOf(child, stack.section(child.section) as Options);
-    const image = (name: string, key: string) => variable(name, options.value(key) as v.Opt<string>);
+    const image = (name: string, key: string) => variable(name, pinned(stack, options.value(key) as v.Opt<string>));
     const broker = child === MCP_GATEWAY ? [image(`${child.imageVariable}_BROKER`, 'brokerImage')] : [];
     return [image(child.imageVariable, 'image'), ...broker];
   });

@@ -5,6 +5,7 @@ import type { Draft } from '../../tree/definition';
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';
 import type { OperatorSettings } from '../base/context';
+import { pinned } from '../base/images';
 import { RESTRICTED_CONTAINER, RESTRICTED_POD, resourcesOf } from '../base/workload';
 import { localized, ownLabels } from './localize';
 import { type Fields, labelsAt, managerOf, mapsAt, type UpstreamRelease, type ReleasedOperator } from './model';
@@ -42,13 +43,18 @@ function withoutFlags(args: unknown, written: unknown, flags: OperatorSettings['
   );
 }
 
-function managerWith(manager: Fields, written: Fields, podProfile: unknown, { options, settings }: Overlay): Fields {
+function managerWith(
+  manager: Fields,
+  written: Fields,
+  podProfile: unknown,
+  { stack, options, settings }: Overlay,
+): Fields {
   const { seccompProfile, ...security } = at(manager, 'securityContext');
   const repeatsPod = dig(seccompProfile, 'type') === 'RuntimeDefault' && podProfile === undefined;
   const env = v.override(manager.env as object[] | undefined, settings.env);
   return {
     ...manager,
-    image: v.orElse(options.value('image'), manager.image),
+    image: v.orElse(pinned(stack, options.value('image')), manager.image),
     command: withoutFlags(manager.command, written.command, settings.args),
     args: v.unlessEmpty(v.concat(withoutFlags(manager.args, written.args, settings.args), settings.args)),
     env: v.unlessEmpty(v.override(env, options.value('env'))),

@@ -1,8 +1,8 @@
 /** How one operator's objects in a release differ from the built-in ones, as short phrases. */
 import { isDeepStrictEqual } from 'node:util';
 import { dig, isRecord, type Manifest } from '../../core/manifest';
+import { withoutScheme } from '../../images/reference';
 import { json } from '../../values';
-import { withoutScheme } from './images';
 import { managerOf, mapsAt } from './model';
 import { isCrd } from './programs';
 

@@ -1,21 +1,14 @@
 import type { StackOptions } from '../../../imports/options';
-import { isSet, lastSegment, text, type Val, when } from '../../values';
+import { OCI_SCHEME } from '../../images/reference';
+import type { Val } from '../../values';
 import type { Settings } from '../../values/settings';
+import { mirrored } from '../base/images';
 import { releaseIn } from '.';
 import { managerOf, type UpstreamRelease, tagOfImage, variableOf } from './model';
 
-const SCHEME = 'oci://';
-
-/** A whole value that is an image with a registry, and a tag or a digest. */
-export const IMAGE =
-  /^(oci:\/\/)?([a-z0-9-]+(\.[a-z0-9-]+)+(:\d+)?|[a-z0-9-]+:\d+)\/[\w./-]+(:\w[\w.-]*|(:\w[\w.-]*)?@sha256:[0-9a-f]{64})$/;
-
-export const withoutScheme = (image: string): string => image.replace(SCHEME, '');
-
 /** An image of the release, in the stack's registry if it names one. */
 export function inRegistry(stack: Settings<StackOptions>, image: string): Val<string> {
-  const registry = stack.value('containerRegistry');
-  return when(isSet(registry), text`${image.startsWith(SCHEME) ? SCHEME : ''}${registry}/${lastSegment(image)}`, image);
+  return mirrored(stack, image, image.startsWith(OCI_SCHEME) ? OCI_SCHEME : '');
 }
 
 /** `authorinoOperator` gives that Deployment's image, and `authorino` the one in `RELATED_IMAGE_AUTHORINO`. */

@@ -1,10 +1,11 @@
 /** Moves a release's data to the stack's namespace and registry. The results may hold deferred values. */
 import type { StackOptions } from '../../../imports/options';
 import { isRecord, type StringMap } from '../../core/manifest';
+import { IMAGE } from '../../images/reference';
 import { text } from '../../values';
 import type { Settings } from '../../values/settings';
 import { namespaceOf } from '../base/context';
-import { IMAGE, inRegistry } from './images';
+import { inRegistry } from './images';
 import type { Fields, UpstreamRelease } from './model';
 
 const NAMESPACE_KEYS = ['namespace', 'kubernetes.io/metadata.name'];

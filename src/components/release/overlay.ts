@@ -1,6 +1,7 @@
 /** Replaces what a built-in component knows of upstream by what the stack's `release` says. */
 import type { CrdOptions, WorkloadOptions } from '../../../imports/options';
 import { dig, isPlain, type Manifest } from '../../core/manifest';
+import { IMAGE, withoutScheme } from '../../images/reference';
 import type { ComponentDescription, Part, Rendering } from '../../tree/definition';
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';
@@ -8,7 +9,6 @@ import type { Context, Definition } from '../base/context';
 import { asChild, childImageSettings } from './children';
 import { afterControlPlane, controlPlaneTraits, refuseAbsentChildren } from './control-plane';
 import { operatorDeployment } from './deployment';
-import { IMAGE, withoutScheme } from './images';
 import { managerOf, mapsAt, type UpstreamRelease, type ReleasedOperator } from './model';
 import { crdPart, objectPart } from './objects';
 import { refuseUnread } from './options';

@@ -34,6 +34,7 @@ import { trusteeTenantSchema } from '../trustee/options';
 import { optionsOf, type Section } from '../base/section';
 import { SECTIONS } from '../registry';
 import { idleOptions, isOn } from './idle-options';
+import { applyImageLock, imageLockOf } from './image-lock';
 import { checkedRelease, warningsOf } from './release';
 import { templateOf, tenantTemplate } from './templates';
 import { applyPatches } from './patches';
@@ -60,7 +61,9 @@ export class KuadrantStack extends Chart {
   readonly #tenants = new Map<string, TrusteeTenant>();
 
   constructor(scope: Construct, id: string, props: WithConstructs<KuadrantStackProps> = {}) {
-    const [options, warnings] = validated<StackOptions>(scope, id, stackSchema, props);
+    const [given, warnings] = validated<StackOptions>(scope, id, stackSchema, props);
+    const imageLock = imageLockOf(id, given);
+    const options = imageLock.digests ? { ...given, imageDigests: imageLock.digests } : given;
     const release = checkedRelease(scope, id, options);
     super(scope, id, { namespace: options.namespace ?? DEFAULT_NAMESPACE });
     const charts = (this.#charts = new PhaseCharts(this));
@@ -84,6 +87,7 @@ export class KuadrantStack extends Chart {
         version: release?.version ?? options.version ?? DEFAULT_VERSION,
         options: options as Plan['options'],
         emptyInputs: this.#emptyInputs,
+        imageLock,
       },
       templates: () =>
         pinNetworkPolicies(this, options, [
@@ -115,6 +119,7 @@ export class KuadrantStack extends Chart {
         ...this.#tenants.values(),
       ]);
     charts.dropEmpty();
+    applyImageLock(this, imageLock, charts);
     refuseInStockApp(this, [...this.#members.values()]);
     warnInStockApp(this, () => [...this.#members.values(), ...this.#tenants.values()]);
     this.node.addValidation({

@@ -6,6 +6,7 @@ import { controllerSchema } from '../../options/schema/controller';
 import { extraObjectsSchema } from '../../options/schema/extra-objects';
 import { gitopsSchema, olmSchema } from '../../options/schema/gitops';
 import { helmSchema } from '../../options/schema/helm';
+import { imageDigests, imageLock } from '../../options/schema/images';
 import { patchesSchema } from '../../options/schema/patches';
 import { shared } from '../../options/schema/shared';
 import { trusteeSchema } from '../trustee/options';
@@ -35,6 +36,8 @@ export const stackSchema = object(
     release: releaseSchema,
     addons: addonsSchema,
     vendorDir,
+    imageLock,
+    imageDigests,
     ...sectionsIn(),
     trustee: trusteeSchema(sectionsIn('trustee')),
     patches: patchesSchema,

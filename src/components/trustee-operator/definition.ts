@@ -7,6 +7,7 @@ import * as v from '../../values';
 import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
 import { TRUSTEE_OPERATOR_NAMESPACE, trusteeOperatorSchema } from './options';
 import { type SectionDefinition, imageOf } from '../base/context';
+import { chosenImage, pinned } from '../base/images';
 import { crdParts } from '../base/crds';
 import { Objects } from '../base/objects';
 import { MANAGER, operatorIdentity, operatorParts } from '../base/operator';
@@ -54,11 +55,11 @@ export const trusteeOperator: SectionDefinition<TrusteeOperatorOptions> = {
     const ownImage = imageOf(stack, NAME, TAG, 'quay.io/confidential-containers');
     // Upstream's own defaults are a build from before the release, and two floating tags.
     const images = {
-      OPERATOR_IMAGE_NAME: v.orElse(options.value('image'), ownImage),
-      KBS_IMAGE_NAME: v.orElse(options.value('kbsImage'), trusteeImage(stack, 'allInOne')),
-      KBS_IMAGE_NAME_MICROSERVICES: v.orElse(options.value('kbsMicroservicesImage'), trusteeImage(stack, 'kbs')),
-      AS_IMAGE_NAME: v.orElse(options.value('asImage'), trusteeImage(stack, 'as')),
-      RVPS_IMAGE_NAME: v.orElse(options.value('rvpsImage'), trusteeImage(stack, 'rvps')),
+      OPERATOR_IMAGE_NAME: v.orElse(pinned(stack, options.value('image')), ownImage),
+      KBS_IMAGE_NAME: chosenImage(stack, options, 'kbsImage', trusteeImage(stack, 'allInOne')),
+      KBS_IMAGE_NAME_MICROSERVICES: chosenImage(stack, options, 'kbsMicroservicesImage', trusteeImage(stack, 'kbs')),
+      AS_IMAGE_NAME: chosenImage(stack, options, 'asImage', trusteeImage(stack, 'as')),
+      RVPS_IMAGE_NAME: chosenImage(stack, options, 'rvpsImage', trusteeImage(stack, 'rvps')),
     };
     const operator = operatorParts(objects, options, stack, {
       name: DEPLOYMENT,

@@ -1,4 +1,6 @@
 import * as v from '../../values';
+import type { Settings } from '../../values/settings';
+import { chosenImage } from '../base/images';
 import { RESTRICTED_CONTAINER, variable } from '../base/workload';
 import { trusteeImage } from './images';
 import { AS_ADDRESS, CONFIG_DIR, KBS_PORT, KEYS_DIR, RVPS_ADDRESS } from './names';
@@ -37,18 +39,29 @@ function environment(tenant: Tenant): (own: v.Opt<object>[]) => v.Opt<object[]> 
 }
 
 /** The images that the pod runs, the key broker's first. */
-export function imagesOf({ options, stack, microservices, trustAuthority }: Tenant): Record<Role, v.Opt<string>> {
+export function imagesOf({
+  options,
+  stack,
+  direct,
+  microservices,
+  trustAuthority,
+}: Tenant): Record<Role, v.Opt<string>> {
   const own = (role: Parameters<typeof trusteeImage>[1]): v.Val<string> =>
     v.named(`trustee.images.${role}`, trusteeImage(stack, role));
+  const chosen = (section: Settings<{ readonly image?: string }>, usual: v.Val<string>): v.Val<string> =>
+    options.whileOn(direct, () => chosenImage(stack, section, 'image', usual));
   const side = (section: 'attestationService' | 'rvps', role: 'as' | 'rvps'): v.Opt<string> =>
     microservices === false
       ? undefined
-      : v.when(microservices, v.orElse(options.section(section).value('image'), own(role)));
+      : v.when(
+          microservices,
+          options.whileOn(microservices, () => chosen(options.section(section), own(role))),
+        );
   const special = (when: v.Val<boolean>, role: 'trustAuthority' | 'kbs', otherwise: v.Val<string>): v.Val<string> =>
     when === false ? otherwise : v.when(when, own(role), otherwise);
   const kbs = special(trustAuthority, 'trustAuthority', special(microservices, 'kbs', own('allInOne')));
   return {
-    kbs: v.orElse(options.value('image'), kbs),
+    kbs: chosen(options, kbs),
     as: side('attestationService', 'as'),
     rvps: side('rvps', 'rvps'),
   };

@@ -96,9 +96,9 @@ export function standaloneTenant(tenant: IConstruct, props: object): ResolvedOpt
   const written = inherited?.trustee?.defaults;
   const read = (): ResolvedOptions => {
     checkCount(tenant);
-    const { namespace, resourceNamespace, trustee } = cluster.host?.options ?? {};
+    const { namespace, resourceNamespace, imageDigests, trustee } = cluster.host?.options ?? {};
     const operator = addedOperator(cluster);
-    const around = { namespace, resourceNamespace, trustee: { operator: trustee?.operator } };
+    const around = { namespace, resourceNamespace, imageDigests, trustee: { operator: trustee?.operator } };
     const stack = interned(cluster, { ...around, ...sharedOf(inherited), ...sharedOf(own) });
     const resolved = new TenantOptions(
       stack,

@@ -36,7 +36,14 @@ function withPhase({ manifest, phase, tenant, location }: PlanObject): Manifest 
 
 /** The options, with what was read from files or computed by an app written out. */
 function specOf(plan: Plan): Record<string, unknown> {
-  const { include: _include, extraObjects: _extra, vendorDir: _vendorDir, custom: _custom, ...options } = plan.options;
+  const {
+    include: _include,
+    extraObjects: _extra,
+    vendorDir: _vendorDir,
+    custom: _custom,
+    imageLock: _lock,
+    ...options
+  } = plan.options;
   const own = plan.objects.filter(isUsers);
   const problems: Finding[] = [
     ...fileOptionsIn(options).map((field) => {
@@ -55,7 +62,12 @@ function specOf(plan: Plan): Record<string, unknown> {
       })),
   ];
   if (problems.length > 0) throw new OptionsError(problems);
-  return { ...options, ...(own.length > 0 && { extraObjects: own.map(withPhase) }) };
+  const imageDigests = plan.imageLock?.digests;
+  return {
+    ...options,
+    ...(imageDigests && { imageDigests }),
+    ...(own.length > 0 && { extraObjects: own.map(withPhase) }),
+  };
 }
 
 /** What an app's code did to the components is not in the options, and must not be lost unseen. */

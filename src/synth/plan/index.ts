@@ -35,7 +35,7 @@ function planOf(regions: readonly Region[], dependents: readonly IConstruct[]): 
   followTenants(entries, components);
   const ordered = dependents.length > 0 ? honourDependencies(entries, dependents) : sorted(entries);
   const objects = components.some(({ addon }) => addon) ? addonsFirst(ordered, components) : ordered.map(planObject);
-  const { namespace, version, options, emptyInputs } = (stack && marksOf(stack)?.stack) ?? {
+  const { namespace, version, options, emptyInputs, imageLock } = (stack && marksOf(stack)?.stack) ?? {
     namespace: components.find(({ tenant }) => !tenant)?.namespace ?? DEFAULT_NAMESPACE,
     version: DEFAULT_VERSION,
     options: {},
@@ -46,6 +46,7 @@ function planOf(regions: readonly Region[], dependents: readonly IConstruct[]): 
     version,
     options,
     ...(emptyInputs?.length && { emptyInputs }),
+    ...(imageLock && { imageLock }),
     objects,
     components,
     warnings: [...regions.flatMap(({ warnings }) => warnings), ...hookWarnings(objects)],

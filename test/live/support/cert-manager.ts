@@ -44,7 +44,13 @@ export async function startCertManager(cluster: ControlPlane): Promise<Pod> {
   await cluster.installNeighbours('cert-manager');
   await cluster.kubectl(['create', 'namespace', NAME]);
   await cluster.kubectl(['create', 'serviceaccount', NAME, '--namespace', NAME]);
-  await cluster.kubectl(['create', 'clusterrolebinding', NAME, '--clusterrole=cluster-admin', `--serviceaccount=${NAME}:${NAME}`]);
+  await cluster.kubectl([
+    'create',
+    'clusterrolebinding',
+    NAME,
+    '--clusterrole=cluster-admin',
+    `--serviceaccount=${NAME}:${NAME}`,
+  ]);
 
   const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=webhook -keyout - -addext';
   const pair = openssl([...request.split(' '), 'subjectAltName=IP:127.0.0.1'], {});
@@ -52,7 +58,10 @@ export async function startCertManager(cluster: ControlPlane): Promise<Pod> {
   const volumes = [{ name: 'tls', secret: { secretName: NAME } }];
   const pod = await startPod({
     cluster,
-    deployment: { metadata, spec: { template: { spec: { serviceAccountName: NAME, containers: CONTAINERS, volumes } } } },
+    deployment: {
+      metadata,
+      spec: { template: { spec: { serviceAccountName: NAME, containers: CONTAINERS, volumes } } },
+    },
     objects: [{ kind: 'Secret', metadata, stringData: { 'tls.key': key, 'tls.crt': certificate } }],
     images: Object.fromEntries(
       CONTAINERS.map(({ name, command }) => [name, { files: { [command[0]!]: `${NAME}-${name}` } }]),
@@ -67,7 +76,11 @@ export async function startCertManager(cluster: ControlPlane): Promise<Pod> {
     ]);
     const empty = { apiVersion: 'cert-manager.io/v1', kind: 'Issuer', metadata, spec: {} };
     await eventually('the webhook', async () => {
-      const { body } = await cluster.request('POST', `/apis/cert-manager.io/v1/namespaces/${NAME}/issuers?dryRun=All`, empty);
+      const { body } = await cluster.request(
+        'POST',
+        `/apis/cert-manager.io/v1/namespaces/${NAME}/issuers?dryRun=All`,
+        empty,
+      );
       return /webhook.* denied the request/.test(body.message);
     });
     return pod;
@@ -98,7 +111,9 @@ export class IssuedSecrets {
   async read(): Promise<this> {
     const certificates: any[] = await eventually('every Certificate to be issued', async () => {
       const { items } = (await this.cluster.request('GET', this.path())).body;
-      const states = items.map(({ status }: any) => status?.conditions?.map((it: any) => `${it.type}=${it.status}`).join());
+      const states = items.map(({ status }: any) =>
+        status?.conditions?.map((it: any) => `${it.type}=${it.status}`).join(),
+      );
       if (states.every((state: string) => state === 'Ready=True')) return items;
       throw new Error(JSON.stringify(items.map(({ status }: any) => status)));
     });
