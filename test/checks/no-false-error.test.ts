@@ -47,6 +47,7 @@ describe('a selector that reaches two workloads', () => {
   ])('in %s', (_, selecting, second, severity) => {
     const findings = findingsOf('selector-overlap', selecting, serving('a', 'web'), serving('b', second));
     expect(findings).toMatchObject([{ severity }]);
+    expect(findings[0]?.message.includes('Only Deployment a/a has the ports')).toBe(severity === 'warning');
   });
 });
 

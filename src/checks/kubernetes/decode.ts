@@ -41,7 +41,7 @@ class Decoder {
       const [type, given] = [struct.fields.get(key), value[key]];
       if (given === undefined) continue;
       if (!type)
-        this.faults.push({ field: [...path, key], ...unknownField(struct, value, key, this.source, this.exact) });
+        this.faults.push({ field: [...path, key], ...unknownField(struct, key, this.source, this.exact, value) });
       else if (given !== null && !this.#hasOwnCheck(struct, key, given)) this.#child(key, given, type);
     }
     RULES.get(struct.name)?.(this.#judge.at(value, struct), value);

@@ -39,14 +39,13 @@ function isSlip(key: string, known: string): boolean {
 /**
  * What to say of a key that a struct lacks.
  * @param exact whether the struct has the very fields of the user's cluster
+ * @param holder the map that has the key. A field that it has too is not suggested.
  */
 export function unknownField(
   struct: Struct,
-  holder: object,
   key: string,
   source: string,
-  exact: boolean,
-): Omit<Problem, 'field'> {
+  exact: boolean, holder: object = {}): Omit<Problem, 'field'> {
   const since = struct.later?.get(key);
   if (since) {
     return { message: `is not in ${source}`, remedy: `Remove it, or use Kubernetes ${since} or later.` };

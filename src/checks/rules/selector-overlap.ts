@@ -15,14 +15,15 @@ function describe({ subject, workload, operand }: Pods): string {
   return operand ? `${workload}, made from ${mention(subject)}` : mention(subject, workload);
 }
 
-/** Whether a Service or PodMonitor asks for all its ports by name, and only one of the workloads has any of them. */
-function sendsToOne(subject: Subject, workloads: readonly Pods[]): boolean {
+/** The one workload that has any of the ports of a Service or PodMonitor, if that asks for them all by name. */
+function onlyReceiver(subject: Subject, workloads: readonly Pods[]): Pods | undefined {
   const [list, key] = PORT_NAMING.get(subject.manifest.kind) ?? [];
   // The name of a headless Service resolves to every pod, whatever its ports.
-  if (!list || !key || specOf(subject).clusterIP === 'None') return false;
+  if (!list || !key || specOf(subject).clusterIP === 'None') return undefined;
   const names: unknown[] = records(specOf(subject)[list]).map((entry) => text(entry[key]));
-  if (!names.every(Boolean)) return false;
-  return workloads.filter(({ spec }) => !spec || portNamesOf(spec).some((name) => names.includes(name))).length === 1;
+  if (!names.every(Boolean)) return undefined;
+  const receivers = workloads.filter(({ spec }) => !spec || portNamesOf(spec).some((name) => names.includes(name)));
+  return receivers.length === 1 ? receivers[0] : undefined;
 }
 
 /** Its authors may well mean it, and its user cannot change it. */
@@ -81,16 +82,16 @@ export const selectorOverlap: BuiltInCheck = {
       const more = workloads.length - (own ? 1 : 0) - MOST_NAMED;
       const list = named.slice(0, MOST_NAMED).map(describe).join(' and ') + (more > 0 ? ` and ${more} more` : '');
       const written = formatSelector(selector) || 'the empty selector';
-      const isHarmless = certain && !services && sendsToOne(subject, workloads);
+      const receiver = certain && !services && onlyReceiver(subject, workloads);
       report(subject, {
         field,
-        severity: certain && !isHarmless && !isWithinAddon(subject, workloads) ? 'error' : 'warning',
+        severity: certain && !receiver && !isWithinAddon(subject, workloads) ? 'error' : 'warning',
         message:
           (own
             ? `${written} also selects the pods of ${list}`
             : `${written} reaches ${workloads.length} workloads: ${list}`) +
           (certain ? '' : ', if they are applied to one namespace') +
-          (isHarmless ? '. Only one has the ports that it names' : ''),
+          (receiver ? `. Only ${receiver.workload} has the ports that it names` : ''),
       });
     }
   },
