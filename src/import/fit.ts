@@ -129,31 +129,43 @@ export function fitShared(start: StackOptions, targets: readonly Target[]): Stac
   return search.options;
 }
 
+/** `env` could express any variable, so it comes after the options that are meant for one. */
+const isEnv = ({ path }: Option): boolean => path.at(-1) === 'env';
+
+/** A component's options, or those under one key. None once there is nothing left to find, since probing is slow. */
+function optionsOf(search: Search, target: Target, key?: string): Option[] {
+  if (search.isDone(target)) return [];
+  const { path, definition } = target.section;
+  const found = key
+    ? optionsAt(target, search.options, [...path, key], definition.schema.properties?.[key] ?? {})
+    : optionsAt(target, search.options, path, definition.schema);
+  return found.sort((a, b) => Number(isEnv(a)) - Number(isEnv(b)));
+}
+
+function fitOperator(search: Search, target: Target): void {
+  const options = optionsOf(search, target);
+  // The last round mends what the one before it had to spoil.
+  for (const strictly of [true, false, true]) for (const option of options) search.improve(option, [target], strictly);
+}
+
+/** It may start with another instance's options. Those could refuse a hint, and are the likeliest to differ. */
+function fitWhole(search: Search, target: Target): void {
+  const given = Object.keys(dig(search.options, ...target.section.path) as object);
+  const improve = (options: readonly Option[]): void =>
+    options.forEach((each) => search.improve(each, [target], false));
+  search.prune(target);
+  search.takeHints(target);
+  for (const key of given.filter((each) => !/^(name|mode|env)$/.test(each))) improve(optionsOf(search, target, key));
+  improve(optionsOf(search, target).filter((each) => !isEnv(each)));
+  // Some options have a place only once another is set.
+  improve(optionsOf(search, target));
+  search.takeHints(target);
+  search.prune(target);
+}
+
 /** The options with whatever of its own brings one component nearer to what is installed. */
 export function fitOwn(start: StackOptions, target: Target): StackOptions {
   const search = new Search(start, [target]);
-  const { path: base, definition } = target.section;
-  const ownOptions = (): Option[] =>
-    search.isDone(target) ? [] : optionsAt(target, search.options, base, definition.schema);
-  // `env` could express any variable, so it comes after the options that are meant for one.
-  const isEnv = ({ path }: Option): boolean => path.at(-1) === 'env';
-  if (target.parts) {
-    const options = ownOptions().sort((a, b) => Number(isEnv(a)) - Number(isEnv(b)));
-    // The last round mends what the one before it had to spoil.
-    for (const strictly of [true, false, true])
-      for (const option of options) search.improve(option, [target], strictly);
-    return search.options;
-  }
-  // What it starts with may be another instance's, and would refuse a hint.
-  search.prune(target);
-  search.takeHints(target);
-  search.prune(target);
-  if (search.isDone(target)) return search.options;
-  for (const option of ownOptions()) if (!isEnv(option)) search.improve(option, [target], false);
-  // Some options have a place only once another is set.
-  const options = ownOptions().sort((a, b) => Number(isEnv(a)) - Number(isEnv(b)));
-  for (const option of options) search.improve(option, [target], false);
-  search.takeHints(target);
-  search.prune(target);
+  (target.parts ? fitOperator : fitWhole)(search, target);
   return search.options;
 }

@@ -45,7 +45,9 @@ export function unknownField(
   struct: Struct,
   key: string,
   source: string,
-  exact: boolean, holder: object = {}): Omit<Problem, 'field'> {
+  exact: boolean,
+  holder: object = {},
+): Omit<Problem, 'field'> {
   const since = struct.later?.get(key);
   if (since) {
     return { message: `is not in ${source}`, remedy: `Remove it, or use Kubernetes ${since} or later.` };

@@ -87,12 +87,9 @@ export function fitTenants(
   const tenants: TrusteeTenantOptions[] = [];
   const remainders = found.map(({ start, objects }) => {
     const target = targetOf(objects);
-    // Tenants are mostly alike, and a search that starts from the last one is then over at once.
-    const starts = [start, { ...tenants.at(-1), ...start }].map((each) => onTrial(shared, each));
-    const [bare = 0, alike = 0] = starts
-      .map(target.compare)
-      .map(({ refused, differences }) => (refused ? Infinity : differences.size));
-    const options = fitOwn(starts[alike < bare ? 1 : 0] as StackOptions, target);
+    // Tenants are mostly alike, and a search that starts from the last one is then soon over.
+    const alike = onTrial(shared, { ...tenants.findLast(({ mode }) => mode === start.mode), ...start });
+    const options = fitOwn(target.compare(alike).refused ? onTrial(shared, start) : alike, target);
     tenants.push({ name: start.name, ...(dig(options, ...ON_TRIAL) as object) });
     return wholeRemainder(SECTION, options, input);
   });
