@@ -2,6 +2,7 @@ import type { Check, Problem, Subject } from '../core/check';
 import { fieldName, type Finding, UmbrellaError } from '../core/finding';
 import { displayName } from '../core/manifest';
 import { advance } from '../progress';
+import { summedByAddon } from './addons';
 import { exemption } from './exemptions';
 import { Inventory, type Surroundings } from './inventory';
 import { append } from './lib/fields';
@@ -104,5 +105,5 @@ export function runChecks(objects: readonly Subject[], surroundings: Surrounding
   };
   for (const subject of objects) if (problems.has(subject)) flush(subject);
   for (const subject of [...problems.keys()]) flush(subject);
-  return run;
+  return input.plan ? { ...run, findings: summedByAddon(run.findings, input.plan) } : run;
 }
