@@ -47,6 +47,9 @@ export function isWebhookConfiguration(object: Typed): boolean {
   return /^admissionregistration\.k8s\.io\/\w+WebhookConfiguration$/.test(keyOf(object));
 }
 
+/** The API of the Prometheus operator's monitors and rules. */
+export const PROMETHEUS_API = 'monitoring.coreos.com/v1';
+
 /** Where most workloads have their pod template. */
 export const POD_TEMPLATE = ['spec', 'template'];
 

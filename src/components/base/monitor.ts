@@ -52,7 +52,7 @@ export function monitorPart(id: string, objects: Objects, options: Options, stac
   };
   const endpoints = monitor.endpoints.map((endpoint) => ({ path: '/metrics', ...endpoint, ...timing }));
   return objects.part(id, phase, {
-    apiVersion: 'monitoring.coreos.com/v1',
+    apiVersion: PROMETHEUS_API,
     kind,
     name,
     labels: v.merge(shared.value('labels'), own.value('labels')),

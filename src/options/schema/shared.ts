@@ -1,3 +1,4 @@
+import type { MonitorOptions, SharedOptions } from '../../../imports/options';
 import { labelSelector } from '../../apis/kubernetes';
 import { boolean, choice, describe, list, object, type Schema, string } from '../../apis/schema';
 import { DEFAULT_VERSION, lineOf, OWN_RELEASES, VERSIONS } from '../../core/releases';
@@ -78,3 +79,8 @@ export const shared = {
 };
 
 export const sharedSchema = object('Settings that all components share.', shared, { title: 'SharedOptions' });
+
+/** The settings that every monitor shares, or undefined when there are to be no monitors. */
+export function monitorSettings({ monitoring }: SharedOptions): MonitorOptions | undefined {
+  return monitoring?.enabled ? monitoring : undefined;
+}

@@ -1,7 +1,9 @@
 /** What installs the controller. Nothing of the stack lives in its namespace, so deleting these takes nothing along. */
 import { CONTROLLER } from '../../apis/stack-resource';
+import { PROMETHEUS_API } from '../../core/kinds';
 import type { Manifest, StringMap } from '../../core/manifest';
 import type { Plan } from '../../core/plan';
+import { monitorSettings } from '../../options/schema/shared';
 import { ownLabels } from '../gitops/marks';
 import { stackCrd } from './crd';
 import { controllerRules } from './permissions';
@@ -57,14 +59,15 @@ function deployment({ options }: Plan, labels: StringMap): Manifest {
   };
 }
 
-function podMonitor({ options: { monitoring = {} } }: Plan, labels: StringMap): Manifest[] {
-  if (!monitoring.enabled) return [];
+function podMonitor({ options }: Plan, labels: StringMap): Manifest[] {
+  const settings = monitorSettings(options);
+  if (!settings) return [];
   const spec = {
     selector: { matchLabels: SELECTOR },
-    podMetricsEndpoints: [{ port: 'metrics', interval: monitoring.interval }],
+    podMetricsEndpoints: [{ port: 'metrics', interval: settings.interval }],
   };
-  const metadata = { name, namespace, labels: { ...labels, ...monitoring.labels } };
-  return [{ apiVersion: 'monitoring.coreos.com/v1', kind: 'PodMonitor', metadata, spec }];
+  const metadata = { name, namespace, labels: { ...labels, ...settings.labels } };
+  return [{ apiVersion: PROMETHEUS_API, kind: 'PodMonitor', metadata, spec }];
 }
 
 /** The controller for a stack, in apply order, without the stack's resource. */
