@@ -1,3 +1,4 @@
+import { PROMETHEUS_API } from '../../core/kinds';
 import type { StackOptions, WorkloadOptions } from '../../../imports/options';
 import type { Phase } from '../../core/phase';
 import type { Part } from '../../tree/definition';

@@ -1,4 +1,5 @@
 /** The alerts and the dashboards. Each component makes its own monitor, with `base/monitor.ts`. */
+import { PROMETHEUS_API } from '../../core/kinds';
 import type { MonitoringOptions } from '../../../imports/options';
 import { Phase } from '../../core/phase';
 import { DEFAULT_VERSION } from '../../core/releases';
@@ -45,7 +46,7 @@ function rulePart(context: Context<MonitoringOptions>, objects: Objects): Part {
     }),
   );
   return objects.part('alerts', Phase.CONFIG, {
-    apiVersion: 'monitoring.coreos.com/v1',
+    apiVersion: PROMETHEUS_API,
     kind: 'PrometheusRule',
     name: 'kuadrant-alerts',
     labels: options.value('labels'),
