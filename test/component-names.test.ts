@@ -6,10 +6,9 @@ import { ROOT } from './support/needs';
 
 /**
  * Code about one upstream API has to name it, since it also reads objects that no component of the stack serves: a
- * check, the model of what policies do, and the table of the kinds that make Secrets. The code that runs these does not.
+ * check, and the model of what policies do. The code that runs these does not.
  */
-const KNOWS_APIS =
-  /^src\/(checks\/(rules\/|lib\/|effective\/|cel\/(places|typing\/dialects)\.ts)|cluster\/secret-makers\.ts)/;
+const KNOWS_APIS = /^src\/checks\/(rules\/|lib\/|effective\/|cel\/(places|typing\/dialects)\.ts)/;
 
 /** Each section of the stack file, also as `dns-operator` is spelt, and the API groups that the components serve. */
 const NAMES = new RegExp(

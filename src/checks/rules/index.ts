@@ -35,6 +35,7 @@ import { resourceBeforeNamespace } from './resource-before-namespace';
 import { ruleNotEvaluated } from './rule-not-evaluated';
 import { schemaViolation } from './schema-violation';
 import { secretInWrongNamespace } from './secret-in-wrong-namespace';
+import { secretMadeLater } from './secret-made-later';
 import { selectorMatchesNone } from './selector-matches-none';
 import { selectorOverlap } from './selector-overlap';
 import { skippedGateway } from './skipped-gateway';
@@ -61,7 +62,14 @@ export const TOPICS: Readonly<Record<string, readonly BuiltInCheck[]>> = {
     invalidStack,
   ],
   Selectors: [invalidSelector, selectorOverlap, selectorMatchesNone, authorinoScopeOverlap],
-  'Order and retention': [duplicateObject, resourceBeforeCrd, resourceBeforeNamespace, crdNotKept, crdTooBig],
+  'Order and retention': [
+    duplicateObject,
+    resourceBeforeCrd,
+    resourceBeforeNamespace,
+    secretMadeLater,
+    crdNotKept,
+    crdTooBig,
+  ],
   References: [
     missingTarget,
     missingListener,

@@ -1,9 +1,10 @@
 import type { Report, Subject } from '../../core/check';
 import type { Inventory } from '../inventory';
 import { isExternal } from '../lib/external';
-import { fields, labelsOf, mention, namespaceOf, specOf, text, walk } from '../lib/fields';
+import { fields, labelsOf, mention, namespaceOf, walk } from '../lib/fields';
 import { AUTH_CONFIG, AUTH_POLICY, SECRET } from '../lib/kinds';
 import { LabelIndex } from '../lib/label-index';
+import { makerOf } from '../lib/secret-makers';
 import { kuadrantNamespace, secretUses } from '../lib/secret-uses';
 import { labelSelector } from '../../core/selector';
 import type { BuiltInCheck } from '../built-in-check';
@@ -14,11 +15,6 @@ const whose = ({ manifest }: Subject): string =>
 function checkNamed(input: Inventory, report: Report): void {
   const uses = secretUses(input);
   const used = new Set(uses.map(({ namespace, name }) => input.find(SECRET, namespace, name)));
-  const issued = new Set(
-    input
-      .ofKind({ group: 'cert-manager.io', kind: 'Certificate' })
-      .map((certificate) => `${namespaceOf(certificate)}/${text(specOf(certificate).secretName)}`),
-  );
   // One that is used where it lies is no stray: tenants often give their own Secrets the same name.
   const strays = new Map(
     input
@@ -28,7 +24,7 @@ function checkNamed(input: Inventory, report: Report): void {
   );
   for (const { from, field, name, namespace } of uses) {
     const stray = strays.get(name);
-    if (!stray || input.find(SECRET, namespace, name) || issued.has(`${namespace}/${name}`)) continue;
+    if (!stray || input.find(SECRET, namespace, name) || makerOf(input, namespace, name)) continue;
     if (isExternal(input, from, { kind: 'Secret', name, namespace })) continue;
     report(from, {
       field,

@@ -1,24 +1,24 @@
 import { isExternal } from '../../checks/lib/external';
 import { dig, displayName, identityOf, type Manifest } from '../../core/manifest';
+import { gatewayOf, secretsMadeBy, servingCertificate } from '../../core/secret-makers';
 import { ADDON_STEPS } from '../../core/stages';
 import { groupBy, inParallel, some } from '../collections';
 import { is, NAMESPACE, ref, SECRET } from '../objects';
 import { isApplied } from '../ownership/owners';
 import { secretUses, tlsFault } from '../secrets';
-import { type Lookup, secretsMadeBy, servingCertificate } from '../secret-makers';
 import type { Session } from '../session';
 import { isAddonJob } from '../rollout/jobs';
 import type { Item, Survey } from '../rollout/survey';
 import { finding, type PreflightFinding, type PreflightCheck } from './check';
 
 /** The Secrets that objects of the stack are, or have a controller write. */
-function provided({ cluster }: Session, { items }: Survey, makers: readonly Item[]): Promise<Set<string>> {
-  const lookup: Lookup = async (object) =>
-    items.find(({ key }) => key === identityOf(object))?.manifest ?? cluster.get(object);
-  return secretsMadeBy(
-    makers.map(({ manifest }) => manifest),
-    lookup,
+async function provided({ cluster }: Session, { items }: Survey, makers: readonly Item[]): Promise<Set<string>> {
+  const find = async (object: Manifest | undefined): Promise<Manifest | undefined> =>
+    object && (items.find(({ key }) => key === identityOf(object))?.manifest ?? cluster.get(object));
+  const made = await Promise.all(
+    makers.map(async ({ manifest }) => secretsMadeBy(manifest, await find(gatewayOf(manifest)))),
   );
+  return new Set(made.flat().map(identityOf));
 }
 
 /** Whether the user has said that a Secret is made elsewhere. */

@@ -1,6 +1,7 @@
 import { Inventory } from '../../checks/inventory';
 import { type Fields, fields, records, specOf, text } from '../../checks/lib/fields';
 import { apps, core, GATEWAY } from '../../checks/lib/kinds';
+import { makerOf } from '../../checks/lib/secret-makers';
 import { secretUses } from '../../checks/lib/secret-uses';
 import { CONTAINER_LISTS, operandPods, writtenPods } from '../../checks/lib/workloads';
 import type { Subject } from '../../core/check';
@@ -51,12 +52,9 @@ function challengeGateways(issuer: Subject): readonly Fields[] {
 
 /** Calls back with each object, and each other one in the input that it cannot become healthy without. */
 export function forEachDependency(input: Inventory, visit: (waiter: PlanObject, needed: PlanObject) => void): void {
-  const issued = new Map(
-    input.ofKind(CERTIFICATE).map((it) => [`${it.manifest.metadata.namespace}/${text(specOf(it).secretName)}`, it]),
-  );
   const wait = (waiter: PlanObject, [kind, name]: Dependency, namespace = waiter.manifest.metadata.namespace) => {
     if (!name) return;
-    const needed = input.find(kind, namespace, name) ?? (kind.kind === 'Secret' && issued.get(`${namespace}/${name}`));
+    const needed = input.find(kind, namespace, name) ?? (kind.kind === 'Secret' && makerOf(input, namespace, name));
     if (needed) visit(waiter, needed as PlanObject);
   };
   for (const { subject, spec } of writtenPods(input)) {
@@ -64,7 +62,7 @@ export function forEachDependency(input: Inventory, visit: (waiter: PlanObject, 
     if (subject.manifest.kind !== 'CronJob')
       for (const need of dependenciesOfPod(spec)) wait(subject as PlanObject, need);
   }
-  for (const certificate of issued.values()) {
+  for (const certificate of input.ofKind(CERTIFICATE)) {
     const { kind, name } = fields(specOf(certificate).issuerRef);
     const issuerKind = { group: CERTIFICATE.group, kind: text(kind) ?? 'Issuer' };
     wait(certificate as PlanObject, [issuerKind, text(name)]);

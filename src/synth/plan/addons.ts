@@ -1,18 +1,18 @@
 /** Puts the add-ons ahead of all else in a Plan, each with those of the user's objects that it cannot start without. */
 import { Inventory } from '../../checks/inventory';
 import { append, namespaceOf, records, text } from '../../checks/lib/fields';
-import { CRD, core, NAMESPACE } from '../../checks/lib/kinds';
+import { CRD, NAMESPACE } from '../../checks/lib/kinds';
+import { makerOf, settingsOf } from '../../checks/lib/secret-makers';
 import { writtenPods } from '../../checks/lib/workloads';
 import { type Finding, OptionsError } from '../../core/finding';
 import { phaseOfKind } from '../../core/kinds';
 import { definedKind, displayName, isKind } from '../../core/manifest';
 import { Phase } from '../../core/phase';
+import { NEEDED_BY_ANNOTATION } from '../../core/phase-annotation';
 import type { AddonPlace, PlanComponent, PlanObject } from '../../core/plan';
+import { isSecretMaker } from '../../core/secret-makers';
 import { ADDON_STEPS, rankInStep } from '../../core/stages';
 import { forEachDependency } from '../gitops/deadlocks';
-
-/** Has an object of the user's applied ahead of the add-on that its value names. */
-export const NEEDED_BY_ANNOTATION = 'cdk8s-umbrella/needed-by';
 
 const PRIORITY_CLASS = { group: 'scheduling.k8s.io', kind: 'PriorityClass' };
 
@@ -39,10 +39,13 @@ function needsIn(input: Inventory, definitions: ReadonlyMap<PlanObject, PlanObje
   for (const { subject, spec, namespace } of writtenPods(input)) {
     add(subject, input.find(PRIORITY_CLASS, undefined, text(spec.priorityClassName) ?? ''));
     for (const { name } of records(spec.imagePullSecrets)) {
-      add(subject, input.find(core('Secret'), namespace, text(name) ?? ''));
+      add(subject, makerOf(input, namespace, text(name) ?? ''));
     }
   }
   forEachDependency(input, add);
+  for (const maker of input.objects.filter(({ manifest }) => isSecretMaker(manifest))) {
+    for (const setting of settingsOf(input, maker)) add(maker, setting);
+  }
   return needs;
 }
 

@@ -9,13 +9,19 @@ import { Phase } from '../../core/phase';
 import { annotatedPhase } from '../../core/phase-annotation';
 import type { Plan, PlanComponent, PlanObject } from '../../core/plan';
 import { DEFAULT_VERSION } from '../../core/releases';
+import { isSecretMaker } from '../../core/secret-makers';
 import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
 import { honourDependencies } from './dependencies';
 import { hookWarnings } from './helm-warnings';
 import { type Entry, sorted } from './order';
 import { type Found, type Region, walk } from './walk';
 
-type Placed = Entry & Pick<Found, 'external'> & { readonly component?: PlanComponent; readonly part?: string };
+interface Placed extends Entry, Pick<Found, 'external'> {
+  readonly component?: PlanComponent;
+  readonly part?: string;
+  /** Whether it has its phase only from its kind. */
+  readonly byKind: boolean;
+}
 
 /**
  * One Plan for each `KuadrantStack` of an app, or one for an app with none. Objects outside every stack belong to
@@ -33,6 +39,7 @@ function planOf(regions: readonly Region[], dependents: readonly IConstruct[]): 
   const entries = withoutFallbacks(regions.flatMap(({ objects }) => objects.map(entryOf)));
   dropStrayNamespaces(entries);
   followTenants(entries, components);
+  orderSecretMakers(entries, components, stack && marksOf(stack)?.stack?.options);
   const ordered = dependents.length > 0 ? honourDependencies(entries, dependents) : sorted(entries);
   const objects = components.some(({ addon }) => addon) ? addonsFirst(ordered, components) : ordered.map(planObject);
   const { namespace, version, options, emptyInputs, imageLock } = (stack && marksOf(stack)?.stack) ?? {
@@ -59,11 +66,14 @@ function entryOf({ construct, manifest, phase, external }: Found): Placed {
   const component = owner && marksOf(owner.construct)?.component;
   // In a stack, a component's objects are not below it, so they do not inherit what is declared on it.
   const declared = owner && marksOf(owner.construct)?.external;
+  const annotated = component ? undefined : annotatedPhase(manifest, () => locationOf(construct));
   return {
     construct,
     manifest,
-    phase:
-      (component ? undefined : annotatedPhase(manifest, () => locationOf(construct))) ?? phase ?? phaseOfKind(manifest),
+    phase: annotated ?? phase ?? phaseOfKind(manifest),
+    // An included manifest is in the chart of its kind's phase.
+    byKind:
+      !component && annotated === undefined && (phase === undefined || marksOf(construct)?.location !== undefined),
     tenant: component?.tenant,
     ours: component !== undefined,
     component,
@@ -110,6 +120,20 @@ function addonsFirst(entries: readonly Placed[], components: readonly PlanCompon
       .flatMap((target) => (marksOf(target)?.stack ? [] : target.node.findAll()))
       .flatMap((below) => own.get(below) ?? []);
   });
+}
+
+function orderSecretMakers(
+  entries: readonly Placed[],
+  components: readonly PlanComponent[],
+  options?: Plan['options'],
+): void {
+  // With a chart for each phase, the templates place `extraObjects` by their kinds.
+  const isInValues = ({ construct }: Placed): boolean =>
+    options?.helm?.layout === 'phases' && /\/extraObjects\[\d+\]$/.test(locationOf(construct).path ?? '');
+  const isMovable = (entry: Placed): boolean =>
+    entry.byKind && !entry.tenant && phaseOfKind(entry.manifest) === Phase.POLICIES && !isInValues(entry);
+  if (!entries.some((entry) => isMovable(entry) && isSecretMaker(entry.manifest))) return;
+  (require('./secret-makers') as typeof import('./secret-makers')).bringSecretMakers(entries, components, isMovable);
 }
 
 /** cdk8s stamps a chart's namespace on cluster-scoped objects too, which would give one object two identities. */

@@ -147,6 +147,14 @@ export const EXAMPLES: Readonly<Record<string, Example>> = {
     says: 'comes before CustomResourceDefinition widgets.example.com',
   },
   'resource-before-namespace': { ...swapped(settings, namespace), says: 'comes before Namespace shop' },
+  'secret-made-later': {
+    failing: stream(
+      pod('volumes: [{ name: key, secret: { secretName: key } }]'),
+      object('onepassword.com/v1', 'OnePasswordItem', 'key, annotations: { cdk8s-umbrella/phase: policies }'),
+    ),
+    mend: ['policies', 'config'],
+    says: 'which makes it, comes in policies',
+  },
   'crd-not-kept': {
     failing: crd(),
     mend: ['widgets.example.com', 'widgets.example.com, annotations: { helm.sh/resource-policy: keep }'],

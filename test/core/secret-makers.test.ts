@@ -1,5 +1,4 @@
-import { secretsMadeBy } from '../../src/cluster/secret-makers';
-import { identityOf } from '../../src/core/manifest';
+import { gatewayOf, secretsMadeBy } from '../../src/core/secret-makers';
 
 const object = (apiVersion: string, kind: string, spec: object, annotations?: Record<string, string>) => ({
   apiVersion,
@@ -36,9 +35,9 @@ test.each<[string, ReturnType<typeof object>, string[]]>([
     object('secrets.hashicorp.com/v1beta1', 'VaultStaticSecret', { destination: { name: 'x' } }),
     ['x'],
   ],
-])('the Secrets that come of %s', async (_name, maker, names) => {
-  const made = await secretsMadeBy([maker], async ({ metadata }) => (metadata.name === 'own' ? gateway() : undefined));
-  expect([...made]).toEqual(
-    names.map((name) => identityOf({ apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace: 'shop' } })),
+])('the Secrets that come of %s', (_name, maker, names) => {
+  const made = secretsMadeBy(maker, gatewayOf(maker)?.metadata.name === 'own' ? gateway() : undefined);
+  expect(made).toEqual(
+    names.map((name) => ({ apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace: 'shop' } })),
   );
 });
