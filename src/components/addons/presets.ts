@@ -79,8 +79,12 @@ export const PRESETS = {
     charts: ['base', 'istiod'],
     version: '1.29.6',
     namespace: 'istio-system',
-    // istiod changes the default, Ignore, to this once it runs, and every later apply would change it back.
-    values: { base: { validationFailurePolicy: 'Fail' } },
+    values: {
+      // istiod changes the default, Ignore, to this once it runs, and every later apply would change it back.
+      base: { validationFailurePolicy: 'Fail' },
+      // All that istiod lacks for Pod Security `restricted`.
+      seccompProfile: { type: 'RuntimeDefault' },
+    },
     earlier: '1.27.1',
     proxy: {
       image: (version, { global }) => {
