@@ -18,10 +18,16 @@ const OWN_FILES = {
 
 /** A user's Git repository: a stack file, objects of their own, and the output that is made from them. */
 export class Repository {
-  readonly dir = scratch(OWN_FILES);
-  readonly out = join(this.dir, OUT);
+  readonly dir: string;
+  readonly out: string;
 
-  constructor(private readonly format: string) {}
+  constructor(
+    private readonly format: string,
+    files: Record<string, string> = OWN_FILES,
+  ) {
+    this.dir = scratch(files);
+    this.out = join(this.dir, OUT);
+  }
 
   async git(...args: string[]): Promise<string> {
     const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
@@ -32,6 +38,11 @@ export class Repository {
   /** Synthesizes a stack file with these options and commits the result. Gives the commit's hash. */
   async commit(options: object): Promise<string> {
     writeTree(this.dir, { 'umbrella.json': JSON.stringify({ include: Object.keys(OWN_FILES), ...options }) });
+    return this.commitOutput();
+  }
+
+  /** The same for the stack that is there. */
+  async commitOutput(): Promise<string> {
     const { status, stderr } = await umbrella(['synth', '--format', this.format, '--out', OUT], { cwd: this.dir });
     if (status !== 0) throw new Error(stderr);
     await this.git('init', '--initial-branch=main');

@@ -11,6 +11,7 @@ function conditions({ metadata }: any, ...types: string[]) {
 
 /** The status that Istio and cert-manager would report, by collection. */
 const STATUS: [string, string, (object: any) => object][] = [
+  [GATEWAY_API, 'gatewayclasses', (gatewayClass) => ({ conditions: conditions(gatewayClass, 'Accepted') })],
   [
     GATEWAY_API,
     'gateways',
@@ -41,16 +42,8 @@ const STATUS: [string, string, (object: any) => object][] = [
   [CERT_MANAGER, 'clusterissuers', (issuer) => ({ conditions: conditions(issuer, 'Ready') })],
 ];
 
-/** Installs the CRDs of Gateway API, Istio and cert-manager, and stands in for their controllers until stopped. */
-export async function startNeighbours(cluster: ControlPlane): Promise<() => void> {
-  await cluster.installNeighbours(
-    'gateway-api',
-    'cert-manager',
-    'istio/envoyfilters',
-    'istio/wasmplugins',
-    'istio/peerauthentications',
-    'prometheus-operator',
-  );
+/** Stands in for the controllers of Gateway API and cert-manager, and gives what stops it. */
+export function reportStatus(cluster: ControlPlane): () => void {
   const stops = STATUS.map(([api, plural, statusOf]) =>
     cluster.api.watch(`${api}/${plural}`, (type, object) => {
       const { namespace, name } = object.metadata;
@@ -61,6 +54,20 @@ export async function startNeighbours(cluster: ControlPlane): Promise<() => void
       setTimeout(report, plural === 'certificates' ? 8000 : 0).unref();
     }),
   );
+  return () => stops.forEach((stop) => stop());
+}
+
+/** Installs the CRDs of Gateway API, Istio and cert-manager, and stands in for their controllers until stopped. */
+export async function startNeighbours(cluster: ControlPlane): Promise<() => void> {
+  await cluster.installNeighbours(
+    'gateway-api',
+    'cert-manager',
+    'istio/envoyfilters',
+    'istio/wasmplugins',
+    'istio/peerauthentications',
+    'prometheus-operator',
+  );
+  const stop = reportStatus(cluster);
   await cluster.request('POST', `${GATEWAY_API}/gatewayclasses`, {
     apiVersion: 'gateway.networking.k8s.io/v1',
     kind: 'GatewayClass',
@@ -73,5 +80,5 @@ export async function startNeighbours(cluster: ControlPlane): Promise<() => void
     metadata: { name: 'letsencrypt' },
     spec: { selfSigned: {} },
   });
-  return () => stops.forEach((stop) => stop());
+  return stop;
 }
