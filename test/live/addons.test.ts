@@ -39,9 +39,11 @@ describeLive(CHARTS, [...CONTROL_PLANE, 'helm'], 'the real charts of cert-manage
   test('one apply takes an empty cluster to Kuadrant, and a second writes nothing', async () => {
     const cwd = scratch({ 'umbrella.json': JSON.stringify(stack) });
     const run = async (...args: string[]) => {
-      const outcome = await umbrella([...args, '--kubeconfig', cluster.kubeconfig, '--no-wait'], { cwd });
-      expect(outcome).toMatchObject({ status: 0 });
-      return outcome;
+      // An API server gives a write 34 seconds, and on a busy machine several CRDs of a megabyte at once take longer.
+      const flags = ['--kubeconfig', cluster.kubeconfig, '--no-wait', '--concurrency=1'];
+      const outcome = await umbrella([...args, ...flags], { cwd });
+      if (outcome.status === 0) return outcome;
+      throw new Error(`${args[0]} exited with ${outcome.status}:\n${outcome.stdout}${outcome.stderr.slice(-3000)}`);
     };
     expect(await umbrella(['vendor'], { cwd })).toMatchObject({ status: 0 });
     const { stderr } = await run('apply');
@@ -74,5 +76,5 @@ describeLive(CHARTS, [...CONTROL_PLANE, 'helm'], 'the real charts of cert-manage
     expect((await run('apply')).stdout).toMatch(/0 created, 0 updated, \d+ unchanged, 0 pruned/);
     expect(writes()).toBe(before);
     await run('diff');
-  }, 600_000);
+  }, 900_000);
 });
