@@ -356,6 +356,18 @@ describe('checks', () => {
     expect(severities([service, a], [b])).toEqual(['error']);
   });
 
+  test('an issuer before the operator that the user includes is warned of, and each way out ends that', () => {
+    const operator = [crd('Issuer', 'cert-manager.io'), deployment('issuer'), webhook('issuer', 'cert-manager.io')];
+    const issuer = object('cert-manager.io/v1', 'Issuer', 'ca');
+    const warningsOf = (options: object) => planOf({ ...ALONE, ...options }).warnings;
+    expect(warningsOf({ extraObjects: [...operator, issuer] })).toMatchObject([
+      { object: 'Issuer kuadrant-system/ca' },
+    ]);
+    expect(warningsOf({ extraObjects: [issuer], addons: [addon('x', operator)] })).toEqual([]);
+    const later = annotated(issuer, { 'cdk8s-umbrella/phase': 'policies' });
+    expect(warningsOf({ extraObjects: [...operator, later] })).toEqual([]);
+  });
+
   test("a hook among the user's own objects points at add-ons, which order it", () => {
     const objects = [hook(job('wait'), 'post-install'), webhook('operator', 'example.com')];
     expect(planOf({ ...ALONE, extraObjects: objects }).warnings).toMatchObject([

@@ -1,5 +1,6 @@
 /** Puts an add-on's objects in the steps that do what Helm would do with them. */
 import { isDeepStrictEqual } from 'node:util';
+import { compare } from '../../core/compare';
 import { some } from '../../core/count';
 import type { Location } from '../../core/finding';
 import { HOOK_ANNOTATION, hookEventsOf, isHelmTest } from '../../core/helm-hooks';
@@ -21,7 +22,6 @@ export interface Stepped {
 /** The numbers between one kind of step and the next. */
 const MOST_HOOK_STEPS = 20;
 
-const compare = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 const has = ({ manifest }: LocatedManifest, event: string): boolean => hookEventsOf(manifest).includes(event);
 const isHook = ({ manifest }: LocatedManifest): boolean => hookEventsOf(manifest).length > 0;
 const isBasis = (manifest: Manifest): boolean => isCrd(manifest) || isKind(manifest, { group: '', kind: 'Namespace' });

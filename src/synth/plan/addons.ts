@@ -4,6 +4,7 @@ import { append, namespaceOf, records, text } from '../../checks/lib/fields';
 import { CRD, NAMESPACE } from '../../checks/lib/kinds';
 import { makerOf, settingsOf } from '../../checks/lib/secret-makers';
 import { writtenPods } from '../../checks/lib/workloads';
+import { compare } from '../../core/compare';
 import { type Finding, OptionsError } from '../../core/finding';
 import { phaseOfKind } from '../../core/kinds';
 import { definedKind, displayName, isKind } from '../../core/manifest';
@@ -15,8 +16,6 @@ import { ADDON_STEPS, rankInStep } from '../../core/stages';
 import { forEachDependency } from '../gitops/deadlocks';
 
 const PRIORITY_CLASS = { group: 'scheduling.k8s.io', kind: 'PriorityClass' };
-
-const compare = (a = '', b = ''): number => (a < b ? -1 : a > b ? 1 : 0);
 
 function fault({ location, manifest }: PlanObject, message: string, remedy: string): Finding {
   return { check: 'options', severity: 'error', location, object: displayName(manifest), message, remedy };

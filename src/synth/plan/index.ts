@@ -12,7 +12,7 @@ import { DEFAULT_VERSION } from '../../core/releases';
 import { isSecretMaker } from '../../core/secret-makers';
 import { DEFAULT_NAMESPACE } from '../../options/schema/shared';
 import { honourDependencies } from './dependencies';
-import { hookWarnings } from './helm-warnings';
+import { addonHints } from './addon-hints';
 import { type Entry, sorted } from './order';
 import { type Found, type Region, walk } from './walk';
 
@@ -56,7 +56,7 @@ function planOf(regions: readonly Region[], dependents: readonly IConstruct[]): 
     ...(imageLock && { imageLock }),
     objects,
     components,
-    warnings: [...regions.flatMap(({ warnings }) => warnings), ...hookWarnings(objects)],
+    warnings: [...regions.flatMap(({ warnings }) => warnings), ...addonHints(objects)],
     checks: regions.flatMap(({ checks }) => checks),
   };
 }

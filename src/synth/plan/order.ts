@@ -1,4 +1,5 @@
 import type { IConstruct } from 'constructs';
+import { compare } from '../../core/compare';
 import { rankOfKind } from '../../core/kinds';
 import type { Manifest } from '../../core/manifest';
 import type { Phase } from '../../core/phase';
@@ -12,9 +13,6 @@ export interface Entry {
   /** Whether a component made it. */
   readonly ours: boolean;
 }
-
-// Not localeCompare, whose result depends on the machine.
-const compare = (a = '', b = ''): number => (a < b ? -1 : a > b ? 1 : 0);
 
 /** Each phase's objects together, and in the last each tenant's, after all others. Keeps the order otherwise. */
 export function grouped<T extends Entry>(entries: readonly T[]): T[] {

@@ -9,7 +9,7 @@ import type { ExternalReference, PlanComponent } from '../../core/plan';
 import { advance } from '../../progress';
 import { keepByDefault } from '../../tree/keep';
 import { Resource } from '../../tree/resource';
-import { helmConstructWarning } from './helm-warnings';
+import { helmConstructWarning } from './addon-hints';
 
 /** An object as the walk finds it, with what it inherits from the constructs above it. */
 export interface Found {
