@@ -1,7 +1,8 @@
-import { App, Testing } from 'cdk8s';
+import { Testing } from 'cdk8s';
 import { parse } from 'yaml';
 import { Authorino, checkPlan, KuadrantStack, type KuadrantStackProps } from '../../src';
 import { listFile } from '../../src/cluster/stand-in/file';
+import { stackResource } from '../../src/synth/controller/resource';
 import { FORMATS } from '../../src/synth/formats';
 import { verifyStandIns } from '../../src/synth/stand-ins';
 import { scratch, umbrella } from '../support/cli';
@@ -117,9 +118,15 @@ describe('nothing but the controller installs it', () => {
   });
 
   test('not a stock App', () => {
-    const app: App = Testing.app();
+    const app = Testing.app();
     new KuadrantStack(app, 'kuadrant', lean());
     expect(() => app.synthYaml()).toThrow(REFUSAL);
+  });
+
+  test('the format that the refusal names is accepted', () => {
+    const plan = planOf(lean());
+    expect(() => verifyStandIns(plan, FORMATS.controller.resident)).not.toThrow();
+    expect(stackResource(plan).spec).toMatchObject({ authorino: { mode: 'direct' }, limitador: { mode: 'direct' } });
   });
 });
 
