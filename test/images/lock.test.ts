@@ -5,6 +5,8 @@ import * as kplus from 'cdk8s-plus-28';
 import { Authorino, checkPlan, CustomComponent, KuadrantStack, Resource, TrusteeTenant } from '../../src';
 import { imageFindings } from '../../src/images';
 import { lockText } from '../../src/images/lock';
+import { stackResource } from '../../src/synth/controller/resource';
+import { planOfSpec } from '../../src/synth/controller/spec';
 import { FORMATS } from '../../src/synth/formats';
 import { releaseOf, upstreamRelease } from '../components/release/support';
 import { readTree, scratch, spawnUmbrella, umbrella } from '../support/cli';
@@ -123,6 +125,13 @@ describe('the lock file', () => {
       expect(unpinnedIn(text)).toEqual(format === 'olm' ? ['quay.io/operator-framework/opm:latest'] : []);
     },
   );
+
+  test("goes into the controller's resource, which comes to the same images with no file", () => {
+    const imageLock = join(folder(), 'prod/eu.images.lock');
+    const { spec } = stackResource(planOf({ ...STACK, imageLock }));
+    const text = JSON.stringify(planOfSpec(spec, 'kuadrant').objects);
+    expect([imagesInText(text).length > 5, unpinnedIn(text)]).toEqual([true, []]);
+  });
 
   test("is read from an app's working folder, by its stack's id", () => {
     const app = `import { App } from 'cdk8s';
