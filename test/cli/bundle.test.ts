@@ -5,7 +5,9 @@ import { buildSync } from 'esbuild';
 import { bundleFile, cacheFile } from '../../src/cli/bundle';
 import { FORMATS } from '../../src/synth/formats';
 import { readTree, scratch, umbrella } from '../support/cli';
-import { ROOT } from '../support/needs';
+import { CONTROL_PLANE, eventually, START_TIMEOUT, startControlPlane } from '../support/control-plane';
+import { describeWith, ROOT } from '../support/needs';
+import { Daemons } from '../support/processes';
 
 const STACK = JSON.stringify({
   gitops: { repoUrl: 'https://git.example.com/platform.git', path: 'prod' },
@@ -99,4 +101,58 @@ test('it runs with a code cache that V8 refuses, and with none', async () => {
   expect(await expectAsFromSource('{}')).toBe(0);
   rmSync(cacheFile(cli));
   expect(await expectAsFromSource('{}')).toBe(0);
+});
+
+describeWith(CONTROL_PLANE, "the controller's image", () => {
+  test(
+    "the Dockerfile's command runs a stack with only the files that it copies, and deleting install/ leaves the stack",
+    async () => {
+      const settings = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'settings', namespace: 'default' } };
+      const stack = {
+        controller: { image: 'registry.example.com/team/umbrella:1' },
+        kuadrantOperator: { enabled: false },
+        extraObjects: [settings],
+      };
+      const cwd = scratch({ 'umbrella.yaml': JSON.stringify(stack) });
+      expect(built(cwd, 'synth', '--format', 'controller')).toMatchObject({ status: 0 });
+      const [dist, root] = [join(cwd, 'dist'), scratch()];
+      const dockerfile = readFileSync(join(dist, 'Dockerfile'), 'utf8');
+      expect(dockerfile).not.toMatch(/^(RUN|ADD) /m);
+      for (const [, from, to] of dockerfile.matchAll(/^COPY (\S+) (\S+)$/gm))
+        cpSync(join(dist, from!), join(root, to!), { recursive: true });
+      const [program, ...args] = [...dockerfile.matchAll(/^(?:ENTRYPOINT|CMD) (.*)$/gm)]
+        .flatMap(([, words]) => JSON.parse(words!) as string[])
+        .map((word) => (word.startsWith('/') ? join(root, word) : word));
+
+      const [cluster, pod] = [await startControlPlane({ controllers: false }), new Daemons(scratch())];
+      const install = join(dist, 'install');
+      const reaches = (pattern: RegExp) =>
+        eventually(String(pattern), async () => {
+          const { body } = await cluster.request('GET', '/apis/cdk8s-umbrella.io/v1alpha1/kuadrantstacks/kuadrant');
+          if (!pattern.test(JSON.stringify(body.status))) throw new Error(pod.log(program!));
+          return true;
+        });
+      try {
+        await cluster.installCrds([readFileSync(join(install, '00-crd.yaml'), 'utf8')]);
+        await cluster.kubectl(['apply', '--server-side', '-f', install]);
+        const kubeconfig = await cluster.kubeconfigFor('umbrella-system', 'umbrella-controller');
+        pod.start(program!, [...args, '--kubeconfig', kubeconfig], { NODE_PATH: '' });
+        await reaches(/Reconciled/);
+
+        // Only the models of Kubernetes' kinds, which the build puts into the file, can tell this.
+        const patch = JSON.stringify({ spec: { extraObjects: [{ ...settings, dat: {} }] } });
+        await cluster.kubectl(['patch', 'kuadrantstack', 'kuadrant', '--type=merge', '--patch', patch]);
+        await reaches(/ConfigMap default.settings: dat: /);
+
+        await cluster.kubectl(['delete', '--wait=false', '--ignore-not-found', '-f', install]);
+        const { metadata } = (await cluster.request('GET', '/api/v1/namespaces/default/configmaps/settings')).body;
+        expect(metadata).toMatchObject({ name: 'settings' });
+        expect(metadata).not.toHaveProperty('ownerReferences');
+      } finally {
+        await pod.stop();
+        await cluster.stop();
+      }
+    },
+    START_TIMEOUT,
+  );
 });
