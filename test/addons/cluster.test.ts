@@ -95,6 +95,15 @@ describeWith(CONTROL_PLANE, 'add-ons on a real API server', () => {
         'created Deployment two/server',
         'created ConfigMap two/mine',
       ]);
+      // No program ran, so the Secret is still missing, as it would be had someone deleted it.
+      const again = await rig.must('apply', stack('example.com/keys:1'));
+      expect(writesOf(again)).toEqual([]);
+      expect(again.stderr).toContain('If Job two/keys makes it, delete that Job and this workload');
+      await rig.cp.kubectl(['delete', 'job/keys', 'deployment/server', '--namespace=two']);
+      expect(writesOf(await rig.must('apply', stack('example.com/keys:1')))).toEqual([
+        'created Job two/keys',
+        'created Deployment two/server',
+      ]);
       expect(writesOf(await rig.must('uninstall', stack('example.com/keys:1'), '--yes'))).toEqual([
         'deleted ConfigMap two/mine',
         'deleted Deployment two/server',

@@ -54,11 +54,8 @@ export const secrets: PreflightCheck = {
     const [{ cluster }, { items, namespaces }] = [session, survey];
     const coming = await provided(session, survey, items);
     // A Job may make the Secret that its add-on mounts, and nothing in a manifest shows that.
-    const preparing = new Set(
-      items
-        .filter(({ source, done }) => isAddonJob(source) && !done && (source.addon?.step ?? '') <= ADDON_STEPS.main)
-        .map(({ component }) => component),
-    );
+    const jobs = items.filter(({ source }) => isAddonJob(source) && (source.addon?.step ?? '') <= ADDON_STEPS.main);
+    const preparing = new Set(jobs.filter(({ done }) => !done).map(({ component }) => component));
     const uses = items
       .flatMap((item) =>
         secretUses(item.manifest, Boolean(item.component && !item.component.addon)).map((use) => ({
@@ -89,6 +86,11 @@ export const secrets: PreflightCheck = {
       if (!live && isDeclared(session, item, secret)) {
         const message = `needs ${displayName(secret)}, which is declared to be made elsewhere and is not there yet`;
         return [finding('warning', item, message, 'Make sure that it comes. The rollout waits for it.')];
+      }
+      const job = blocking && !live && jobs.find(({ component }) => component === item.component);
+      if (job) {
+        const remedy = `Create it. If ${displayName(job.manifest)} makes it, delete that Job and this workload, and apply runs both again.`;
+        return [finding('warning', item, `needs ${displayName(secret)}, which does not exist`, remedy)];
       }
       if (!live) {
         const remedy = namespaces.has(namespace)
