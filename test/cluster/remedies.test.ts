@@ -122,4 +122,21 @@ describeWith([...CONTROL_PLANE, 'upstream'], 'following a remedy of preflight', 
       'migrate',
     );
   });
+
+  slowly('for an operator that Flux runs elsewhere, and for a claim that would go', async () => {
+    const authorino = alone('authorino', 'operator', { crds: { enabled: false } });
+    const { metadata, spec } = find(manifestsOf(authorino), 'Deployment', 'authorino-operator');
+    const labels = { 'kustomize.toolkit.fluxcd.io/name': 'platform' };
+    await rig.create({ kind: 'Deployment', metadata: { name: metadata.name, namespace: 'default', labels }, spec });
+    await follow(authorino, { "switch this stack's off": { 'authorino.operator.enabled': false } });
+
+    await rig.create({
+      kind: 'PersistentVolumeClaim',
+      metadata: { name: 'limitador-limitador', namespace: NS },
+      spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
+    });
+    await follow(alone('limitador', 'operator', { crds: { enabled: false } }), {
+      'State the disk storage': { 'limitador.storage': { disk: {} } },
+    });
+  });
 });
