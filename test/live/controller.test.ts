@@ -19,7 +19,9 @@ describeWith([...CONTROL_PLANE, 'helm', 'upstream'], 'the controller', () => {
   let stacks: Installation;
   let stops: (() => unknown)[];
   beforeEach(async () => {
-    rig = await Rig.start({ audit: true });
+    // OpenShift turns this plugin on, and a takeover edits owner references.
+    const apiServerArgs = ['--enable-admission-plugins=OwnerReferencesPermissionEnforcement'];
+    rig = await Rig.start({ audit: true, apiServerArgs });
     stops = [simulateOperators(rig)];
     await rig.cp.installCrds(GATEWAY_CRDS);
     stacks = await Installation.on(rig.cp);
@@ -44,6 +46,7 @@ describeWith([...CONTROL_PLANE, 'helm', 'upstream'], 'the controller', () => {
     const { message } = conditionOf(await stacks.reaches('PreflightFailed'), 'Degraded');
     expect(message).toContain(owner);
     expect(message).toContain('set spec.controller.takeOver to true');
+    expect(stacks.writes(0).filter((write) => !/kuadrantstacks|events/.test(write))).toEqual([]);
 
     await stacks.set({ controller: { takeOver: true } });
     const { takeOver } = (await stacks.reaches('Reconciled')).status;
