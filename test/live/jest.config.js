@@ -1,3 +1,11 @@
 const base = require('../../jest.config');
 
-module.exports = { ...base, rootDir: '../..', roots: ['<rootDir>/test/live'], testPathIgnorePatterns: [] };
+process.env.UMBRELLA_EVERY_KILL = '1';
+
+module.exports = {
+  ...base,
+  rootDir: '../..',
+  // `npm test` runs the last of these too, with fewer kills.
+  testMatch: ['**/test/live/**/*.test.ts', '**/test/cluster/{migrate-helm,migrate-olm,stand-in,uninstall}.test.ts'],
+  testPathIgnorePatterns: [],
+};

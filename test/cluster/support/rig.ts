@@ -82,19 +82,52 @@ export const POLICIES = [
   policy('RateLimitPolicy', 'fair', { limits: { all: { rates: [{ limit: 5, window: '10s' }] } } }),
 ];
 
-/** Decides what happens to a request. `send` passes it on. */
-export type Intercept = (request: Request, send: () => Promise<Response>) => Promise<Response>;
+/** Decides what happens to a request. `send` passes it on, with any changes. */
+export type Intercept = (request: Request, send: Send) => Promise<Response>;
+type Send = (changes?: Partial<Request>) => Promise<Response>;
 
 class Intercepted extends Transport {
   intercept?: Intercept;
   protected override send(request: Request): Promise<Response> {
-    return this.intercept ? this.intercept(request, () => super.send(request)) : super.send(request);
+    const send: Send = (changes) => super.send({ ...request, ...changes });
+    return this.intercept ? this.intercept(request, send) : send();
   }
 }
 
 /** Whether a request changes anything. */
 export const isWrite = ({ method, path }: Request) => method !== 'GET' && !/dryRun|selfsubject/.test(path);
 export const isLock = ({ path }: Request) => path.includes('/namespaces/default/leases');
+
+/**
+ * Answers as the API server would, and spares it the decoding and encoding of a megabyte of CRDs in each of many runs.
+ * A CRD that was read since the last write to it is fetched again only when the server's cache has a later version.
+ */
+function cheapCrdReads(): Intercept {
+  const accept = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1';
+  const versionOf = ({ body }: Response): number => Number((body as any)?.metadata?.resourceVersion ?? 0);
+  const known = new Map<string, Response>();
+  return async (request, send) => {
+    const [path = ''] = request.path.split('?');
+    if (!path.includes('/customresourcedefinitions/')) return send();
+    if (isWrite(request)) known.delete(path);
+    if (request.method !== 'GET') return send();
+    const last = known.get(path);
+    if (last) {
+      const now = await send({ path: `${path}?resourceVersion=${versionOf(last)}`, accept });
+      if (request.accept) return now;
+      if (versionOf(now) === versionOf(last)) return last;
+    }
+    const response = await send();
+    if (response.status === 200 && !request.accept) known.set(path, response);
+    return response;
+  };
+}
+
+/** Most writes are to CRDs and RBAC, one much like the next, and each kill costs a whole new run. */
+function isRoutine({ action }: Request, earlier: readonly string[]): boolean {
+  const [sort] = /^\w+ (CustomResourceDefinition|(Cluster)?Role(Binding)?|ServiceAccount) /.exec(action) ?? [];
+  return !process.env.UMBRELLA_EVERY_KILL && earlier.filter((each) => sort && each.startsWith(sort)).length >= 2;
+}
 
 /** A control plane with shorthands for these suites. */
 export class Rig {
@@ -200,6 +233,7 @@ export class Rig {
   /**
    * Kills a run as soon as one write has landed, before it hears the answer, and starts another, until one has nothing
    * left to write. So every state on the way is one that a fresh run starts from. Resolves to the writes.
+   * Unless `UMBRELLA_EVERY_KILL` is set, a run lives through the routine ones.
    */
   async killAfterEachWrite(
     plan: Plan,
@@ -210,11 +244,13 @@ export class Rig {
     const killed = new UmbrellaError('killed');
     // Preflight would have the API server accept the same manifests a hundred times, which is most of the cost.
     const accepted = new Map<string, Response>();
+    const cheaply = cheapCrdReads();
     for (;;) {
       let [dead, locked] = [false, false];
       let writing: Promise<unknown> = Promise.resolve();
-      const intercept: Intercept = async (request, send) => {
+      const intercept: Intercept = async (request, pass) => {
         if (dead) throw killed;
+        const send = () => cheaply(request, pass);
         locked ||= isLock(request);
         if (!locked && request.path.includes('dryRun')) {
           const key = JSON.stringify(request.body);
@@ -227,9 +263,10 @@ export class Rig {
           if (dead) throw killed;
           const response = await send();
           if (response.status >= 300) return response;
-          dead = true;
+          dead = !isRoutine(request, writes);
           writes.push(request.action);
-          throw killed;
+          if (dead) throw killed;
+          return response;
         });
         writing = turn.catch(() => undefined);
         return turn;
