@@ -155,6 +155,9 @@ describeLive([...NEEDED, 'envoy', 'plugin.wasm'], TOOLS, 'direct servers under K
   test(
     'and while they give way again, when no policy reports that it is not enforced',
     async () => {
+      // Kuadrant itself reports every RateLimitPolicy as not enforced for a moment after it has changed a limit.
+      await world.settled();
+      await world.until(POLICIES, 'Enforced', 6);
       const lapses: string[] = [];
       const stops = ['authpolicies', 'ratelimitpolicies'].map((plural) =>
         world.cluster.api.watch(`/apis/kuadrant.io/v1/${plural}`, (_type, { status }) => {
