@@ -16,6 +16,7 @@ const small = (...names: string[]) => ({
   kuadrantOperator: { enabled: false },
   extraObjects: names.map((name) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, namespace: 'small' } })),
 });
+const SHRUNK = { ...small(), extraObjects: [{ ...small('kept').extraObjects[0], data: { changed: 'yes' } }] };
 const metadata = { name: 'fair', namespace: 'default', annotations: { 'cdk8s-umbrella/external': 'Gateway/edge' } };
 const LIMITS = { ...POLICIES[1], metadata };
 const STACK = { version: '1.5.2', extraObjects: [LIMITS] };
@@ -212,11 +213,11 @@ describeWith([...CONTROL_PLANE, 'promtool'], 'the controller', () => {
     expect(onlyStatus(stacks.writes(since))).toEqual([]);
   });
 
-  /** Installs five objects, and gives the question about going on with one of them and a new one. */
+  /** Installs five objects, and gives the question about going on with one of them, changed. */
   async function askToShrink(approve: string[]): Promise<{ id: string; message: string }> {
     await stacks.set({ ...small('kept', 'w', 'x', 'y', 'z'), controller: { approve } }, 'small');
     await stacks.reaches('Reconciled', 'small');
-    await stacks.set({ ...small('kept', 'next'), controller: { approve } }, 'small');
+    await stacks.set({ ...SHRUNK, controller: { approve } }, 'small');
     return (await stacks.reaches('AwaitingApproval', 'small')).status.pending[0];
   }
 
@@ -227,11 +228,11 @@ describeWith([...CONTROL_PLANE, 'promtool'], 'the controller', () => {
     expect(await configMaps()).toEqual(['kept', 'w', 'x', 'y', 'z']);
 
     await replica.stop();
-    await stacks.set({ ...small('kept', 'next'), controller: { approve: [id] } }, 'small');
+    await stacks.set({ ...SHRUNK, controller: { approve: [id] } }, 'small');
     const writes = await reconcileWithKills(rig, stacks, 'small');
-    expect(writes).toEqual(expect.arrayContaining(['apply ConfigMap small/next', 'delete ConfigMap small/z']));
-    expect(await configMaps()).toEqual(['kept', 'next']);
-    await rig.must('diff', small('kept', 'next'));
+    expect(writes).toEqual(expect.arrayContaining(['apply ConfigMap small/kept', 'delete ConfigMap small/z']));
+    expect(await configMaps()).toEqual(['kept']);
+    await rig.must('diff', SHRUNK);
 
     replica = stacks.start();
     expect((await askToShrink([id])).id).not.toBe(id);
