@@ -153,7 +153,7 @@ describeLive([...NEEDED, 'envoy', 'plugin.wasm'], TOOLS, 'direct servers under K
   );
 
   test(
-    'and while they give way again, when no policy reports that it is not enforced',
+    'and while they give way again, when no policy has to wait for a server',
     async () => {
       // Kuadrant itself reports every RateLimitPolicy as not enforced for a moment after it has changed a limit.
       await world.settled();
@@ -166,7 +166,8 @@ describeLive([...NEEDED, 'envoy', 'plugin.wasm'], TOOLS, 'direct servers under K
         }),
       );
       await moveUnderTraffic('the move to direct mode', DIRECT).finally(() => stops.forEach((stop) => stop()));
-      expect(lapses).toEqual([]);
+      // A policy may wait a moment for its AuthConfig, whose status is written by the Authorino that is starting.
+      expect(lapses.filter((message) => !/sync: \[(AuthConfig \(\w+\) ?)+\]$/.test(message))).toEqual([]);
       await expectNoChildOperator(world);
       await changeLimit(world, 'counted', 5);
     },
