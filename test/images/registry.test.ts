@@ -1,16 +1,26 @@
 /** `umbrella images --lock` and skopeo, on real registries. Every image that is asked for is on loopback. */
-import { chmodSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parse } from 'yaml';
 import { scratch, umbrella, writeTree } from '../support/cli';
 import { describeWith, findProgram } from '../support/needs';
 import { run } from '../support/processes';
 import { PASSWORD, REGISTRY, type Registry, startRegistry, USER } from '../support/registry';
 import { deployment, imagesInText, stream } from './support';
 
+/** Starts a program only if its last argument is on loopback, so that a fault in the product asks no public registry. */
+const loopbackOnly = (program: string): string => `#!/bin/sh
+for last; do :; done
+case "\${last#docker://}" in 127.0.0.1:*) exec '${program}' "$@" ;; esac
+echo "Error: $last is not on loopback" >&2
+exit 1
+`;
+
 /** A home of its own, and only these programs on PATH. */
 function environment(programs: readonly string[], files: Record<string, string> = {}) {
   const home = scratch({ 'bin/.keep': '', ...files });
-  for (const program of programs) symlinkSync(findProgram(program)!, join(home, 'bin', program));
+  for (const program of programs)
+    writeFileSync(join(home, 'bin', program), loopbackOnly(findProgram(program)!), { mode: 0o700 });
   for (const file of Object.keys(files)) chmodSync(join(home, file), 0o700);
   const unset = { DOCKER_CONFIG: undefined, REGISTRY_AUTH_FILE: undefined, XDG_CONFIG_HOME: undefined };
   return { ...unset, HOME: home, XDG_RUNTIME_DIR: join(home, 'run'), PATH: join(home, 'bin') };
@@ -24,6 +34,12 @@ function stackOf([image, operand]: string[], options: object = {}): string {
   const env = operand ? [{ name: 'RELATED_IMAGE_OPERAND', value: operand }] : undefined;
   return scratch({ 'umbrella.yaml': JSON.stringify(stack), 'a.yaml': stream(deployment('a', image!, env)) });
 }
+
+test('the tests hand a program only what is on loopback', async () => {
+  const echo = join(environment(['echo']).PATH, 'echo');
+  const said = async (image: string) => (await run(echo, ['digest', image], { allowFailure: true })).stdout;
+  expect([await said('127.0.0.1:1/a:1'), await said('a.example/a:1')]).toEqual(['digest 127.0.0.1:1/a:1\n', '']);
+});
 
 describeWith([...REGISTRY, 'skopeo', 'crane'], 'with real registries', () => {
   let [open, closed] = [] as unknown as [Registry, Registry];
@@ -126,6 +142,9 @@ describeWith([...REGISTRY, 'skopeo', 'crane'], 'with real registries', () => {
       await open.push(names[0]!, 'rebuilt');
 
       const list = (await umbrella(['images', '--output', output], { cwd })).stdout;
+      // What skopeo is to read from must be the test's own registry.
+      const sources = output === 'skopeo' ? Object.keys(parse(list)) : list.match(/^[^/\n]+/gm);
+      expect(new Set(sources)).toEqual(new Set([open.address]));
       writeTree(cwd, { FILE: list });
       const commands =
         output === 'skopeo'
@@ -142,7 +161,8 @@ describeWith([...REGISTRY, 'skopeo', 'crane'], 'with real registries', () => {
       const plainHttp = ['--insecure-policy', '--src-tls-verify=false', '--dest-tls-verify=false'];
       // For `sync`, the file says whether a source has TLS.
       if (output === 'skopeo') writeTree(cwd, { FILE: `${list}  tls-verify: false\n` });
-      for (const command of commands) await run('skopeo', [...command, ...plainHttp], { cwd, env: env as never });
+      for (const command of commands)
+        await run('skopeo', [command[0]!, ...plainHttp, ...command.slice(1)], { cwd, env: env as never });
 
       const pulled = imagesInText((await umbrella(['synth', '--out', '-'], { cwd })).stdout);
       expect(pulled).toEqual([`${mirror}/operand:v2@${digests[1]}`, `${mirror}/operator:1.10@${digests[0]}`]);
