@@ -46,6 +46,32 @@ test("OpenShift's mirror sets divide the images by how they are pulled", async (
   ]);
 });
 
+test('an image that a program has built in is listed and mirrored by its tag, with a warning', async () => {
+  const [own, builtIn] = ['a.example/x/a:1.10', 'a.example/x/built-in:1'];
+  const options = { addons: [{ name: 'a', manifests: 'a.yaml', images: [builtIn] }] };
+  const lock = { ...LOCK, [builtIn]: OWN };
+  expect(await images([own], options, [], lock)).toEqual({
+    status: 0,
+    stdout: `${own}@${A}\n${builtIn}\n`,
+    stderr: expect.stringMatching(/^warning: .*built-in:1 is locked but not pinned.*\n.*\n$/),
+  });
+  const { stdout } = await images([own], options, ['--output', 'openshift', '--mirror', MIRROR], lock);
+  expect(parseAllDocuments(stdout)[1]?.toJS().spec).toEqual({
+    imageTagMirrors: [{ source: 'a.example/x/built-in', mirrors: [`${MIRROR}/built-in`] }],
+  });
+});
+
+test("the controller's image is listed, and beside a lock it is a warning until it has a digest", async () => {
+  const list = (image: string) => images(NAMES, { controller: { image } }, [], LOCK);
+  const image = 'c.example/umbrella:1';
+  expect(await list(image)).toEqual({
+    status: 0,
+    stdout: expect.stringContaining(`${image}\n`),
+    stderr: expect.stringContaining('add its digest to controller.image'),
+  });
+  expect(await list(`${image}@${OWN}`)).toMatchObject({ stdout: expect.stringContaining(image), stderr: '' });
+});
+
 test('a short name is spelled out', async () => {
   const { stdout } = await images(['redis:7', 'team/app'], {}, ['--output', 'oc-mirror']);
   expect(parse(stdout).mirror.additionalImages).toEqual([

@@ -1,8 +1,9 @@
 import { Option } from 'commander';
 import { CheckError, UmbrellaError } from '../../core/finding';
-import { asPulled, imageFindings, imagesOf } from '../../images';
+import { imageFindings } from '../../images';
 import { shared } from '../../options/schema/shared';
 import { type CommandDefinition, SOURCE_HELP } from '../command';
+import { listedImages, pulledAs } from '../images/listed';
 import { lockImages } from '../images/lock';
 import { MIRROR_OUTPUTS, type MirrorOutputName, mirrorText } from '../images/mirror';
 import { printAll, printFindings } from '../io';
@@ -69,11 +70,15 @@ export const command: CommandDefinition<Options> = {
 
     const errors = plans.flatMap(imageFindings);
     if (errors.length > 0) throw new CheckError(errors);
-    const images = plans.flatMap(imagesOf);
+    const images = plans.flatMap(listedImages);
+    printFindings(
+      io,
+      images.flatMap(({ unpinned }) => unpinned ?? []),
+    );
     const registries = plans.flatMap((plan) => plan.options.containerRegistry ?? []);
     const text =
       output === 'text'
-        ? [...new Set(images.map(asPulled))].sort().reduce((list, image) => `${list}${image}\n`, '')
+        ? [...new Set(images.map(pulledAs))].sort().reduce((list, image) => `${list}${image}\n`, '')
         : mirrorText(images, { output, mirror, registries, warn: (finding) => printFindings(io, [finding]) });
     await printAll(io, [text]);
     return 0;

@@ -3,6 +3,7 @@ import { CheckError, type Finding, UmbrellaError } from '../../core/finding';
 import { asPulled, collisionsIn, type StackImage } from '../../images';
 import { fullReference, inMirror, isPullable, parseReference } from '../../images/reference';
 import { toYaml } from '../../synth/yaml/emit';
+import { type Listed, pulledAs } from './listed';
 
 /** One way to print the images that are to be copied. */
 interface MirrorOutput {
@@ -41,14 +42,14 @@ function skopeoFile(images: readonly StackImage[]): string {
 }
 
 /** A node asks the first kind about an image that has a digest, and the second about one that has only a tag. */
-function mirrorSets(images: readonly StackImage[]): string {
+function mirrorSets(images: readonly Listed[]): string {
   const sets = [
     ['ImageDigestMirrorSet', 'imageDigestMirrors', true],
     ['ImageTagMirrorSet', 'imageTagMirrors', false],
   ] as const;
   const repositoryOf = (image: string): string => parseReference(image).repository;
   const documents = sets.flatMap(([kind, field, byDigest]) => {
-    const own = images.filter((image) => asPulled(image).includes('@') === byDigest);
+    const own = images.filter((image) => pulledAs(image).includes('@') === byDigest);
     const entries = sorted(own.map(({ source }) => repositoryOf(source))).map((source) => ({
       source,
       mirrors: sorted(
