@@ -35,6 +35,14 @@ const kindOf = ({ apiVersion, kind }: Typed): string => `${groupOf(apiVersion)}/
 /** Whether objects of a kind are there only to become a Secret. */
 export const isSecretMaker = (object: Typed): boolean => NAMED_AT.has(kindOf(object));
 
+/** Whether a maker is told to write into a Secret that something else has created. Vault's operator does so by default. */
+export function onlyFillsIn(maker: Manifest): boolean {
+  if (!isSecretMaker(maker)) return false;
+  if (groupOf(maker.apiVersion) === 'secrets.hashicorp.com')
+    return dig(maker, 'spec', 'destination', 'create') !== true;
+  return /^(Merge|None)$/.test(textAt(maker, 'spec', 'target', 'creationPolicy') ?? '');
+}
+
 function textAt(value: unknown, ...path: readonly string[]): string | undefined {
   const found = dig(value, ...path);
   return typeof found === 'string' ? found : undefined;

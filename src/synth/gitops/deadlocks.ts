@@ -1,4 +1,5 @@
 import { Inventory } from '../../checks/inventory';
+import { isExternal } from '../../checks/lib/external';
 import { type Fields, fields, records, specOf, text } from '../../checks/lib/fields';
 import { apps, core, GATEWAY } from '../../checks/lib/kinds';
 import { makerOf } from '../../checks/lib/secret-makers';
@@ -6,10 +7,11 @@ import { secretUses } from '../../checks/lib/secret-uses';
 import { CONTAINER_LISTS, operandPods, writtenPods } from '../../checks/lib/workloads';
 import type { Subject } from '../../core/check';
 import { formatFinding, UmbrellaError } from '../../core/finding';
-import { dig, displayName, type GroupKind } from '../../core/manifest';
+import { dig, displayName, type GroupKind, type Manifest } from '../../core/manifest';
 import { Phase, phaseName } from '../../core/phase';
 import { PHASE_ANNOTATION } from '../../core/phase-annotation';
 import type { Plan, PlanObject } from '../../core/plan';
+import { onlyFillsIn, secretsMadeBy } from '../../core/secret-makers';
 import { referencesByVerb } from './references';
 
 type Dependency = readonly [kind: GroupKind, name: string | undefined];
@@ -87,11 +89,17 @@ const objectsOutsideTenants = (plan: Plan): Inventory =>
     { plan },
   );
 
+/** Whether a maker's Secret exists without it: it only fills that in, or the user declares it to be made elsewhere. */
+function isThereAlready(plan: Plan, waiter: PlanObject, { manifest }: PlanObject): boolean {
+  const isDeclared = ({ metadata }: Manifest) => isExternal({ plan }, waiter, { ...metadata, kind: 'Secret' });
+  return onlyFillsIn(manifest) || secretsMadeBy(manifest).some(isDeclared);
+}
+
 /** Refuses a Plan in which a phase can only become healthy after a later one, which would never start. */
 export function refuseDeadlocks(plan: Plan): void {
   const problems = new Set<string>();
   forEachDependency(objectsOutsideTenants(plan), (waiter, needed) => {
-    if (needed.phase <= waiter.phase) return;
+    if (needed.phase <= waiter.phase || isThereAlready(plan, waiter, needed)) return;
     // A component keeps its phases.
     const [moved, stays] = waiter.component ? [needed, waiter] : [waiter, needed];
     problems.add(

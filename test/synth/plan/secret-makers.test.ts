@@ -12,7 +12,7 @@ const object = (apiVersion: string, kind: string, name: string, spec: object = {
   spec,
 });
 const vaultSecret = (annotations?: object) =>
-  object(VAULT, 'VaultStaticSecret', 'from-vault', { destination: { name: 'redis' } }, annotations);
+  object(VAULT, 'VaultStaticSecret', 'from-vault', { destination: { name: 'redis', create: true } }, annotations);
 const AUTH = object(VAULT, 'VaultAuth', 'auth');
 const REDIS = { limitador: { storage: { redis: { configSecretRef: { name: 'redis' } } } } };
 const mounting = (secret: object) =>
@@ -85,6 +85,25 @@ describe('a known maker', () => {
     const late = await synth(vaultSecret({ 'cdk8s-umbrella/phase': 'policies' }));
     expect(late).toMatchObject({ status: 1, stderr: expect.stringContaining('would wait for ever') });
   });
+
+  test.each<[string, string, object, object]>([
+    [VAULT, 'VaultStaticSecret', { destination: { name: 'redis' } }, {}],
+    [VAULT, 'VaultStaticSecret', vaultSecret().spec, { external: [{ kind: 'Secret', name: 'redis' }] }],
+    ['external-secrets.io/v1', 'ExternalSecret', { target: { creationPolicy: 'Merge' } }, {}],
+  ])(
+    'of %s may come later, with a warning, if its Secret exists without it (%#)',
+    async (apiVersion, kind, spec, checks) => {
+      const gitops = { repoUrl: 'https://git.example.com/platform.git', path: 'prod' };
+      const cwd = scratch({
+        'umbrella.yaml': JSON.stringify({ ...REDIS, gitops, checks, crds: { enabled: false }, include: ['a.json'] }),
+        'a.json': JSON.stringify(object(apiVersion, kind, 'redis', spec, { 'cdk8s-umbrella/phase': 'policies' })),
+      });
+      expect(await umbrella(['synth', '--format', 'flux'], { cwd })).toMatchObject({
+        status: 0,
+        stderr: expect.stringContaining('secret-made-later'),
+      });
+    },
+  );
 });
 
 describe('a resource of an unknown operator', () => {
