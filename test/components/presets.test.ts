@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { AddonOptions } from '../../imports/options';
 import { PRESETS } from '../../src/components/addons/presets';
 import { withPreset } from '../../src/components/addons/preset-options';
+import { addon, crd, deployment } from '../addons/support';
 import { stubCrd } from '../cluster/support/rig';
 import { readTree, scratch, spawnUmbrella, umbrella } from '../support/cli';
 import { documents, workload } from '../support/gitops';
@@ -43,6 +44,13 @@ describe('a preset gives only defaults', () => {
   test.each(['constructor', 'certmanager'])('%s is none, and the error names those that are', (name) => {
     expect(errorsOf({ addons: [{ name }] })[0]?.remedy).toContain(Object.keys(PRESETS).join(', '));
   });
+});
+
+test("Gateway API's CRDs must come before the preset that leaves them out of its chart", () => {
+  const api = addon('crds', [crd('HTTPRoute', 'gateway.networking.k8s.io')]);
+  const provider = addon('envoy-gateway', [deployment('envoy-gateway')]);
+  expect(errorsOf({ addons: [provider, api] })).toMatchObject([{ remedy: 'Move it ahead of envoy-gateway.' }]);
+  expect(errorsOf({ addons: [api, provider] })).toEqual([]);
 });
 
 test('each preset is named by the remedy for an API that it brings', () => {

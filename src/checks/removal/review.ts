@@ -91,7 +91,7 @@ function addons({ removed, after }: StackChange): Doubt | undefined {
     reason: 'addon',
     message: `Without the add-on ${some(lost, 8)}, all that relies on it in the whole cluster stops working, such as gateways or the renewal of certificates.`,
     remedy:
-      'A list of addons replaces that of the file which it extends. A renamed add-on is removed and installed anew.',
+      'A list of addons replaces that of the file which it extends. A renamed add-on counts as a new one, so give it its old name back.',
   };
 }
 

@@ -18,7 +18,7 @@ import { applyOnSerializing, imageTraits, inheritedSettings } from '../custom/se
 import { startedImagesIn, withEmbeddedImages } from './images';
 import { labelsOf, prepared } from './manifests';
 import type { AddonProps } from './options';
-import { warnOfPreset, withPreset } from './preset-options';
+import { refuseLateCrds, warnOfPreset, withPreset } from './preset-options';
 import { Problems } from './problems';
 import { type Brought, inNamespace, withoutExcluded, withoutShared } from './selection';
 import { readSource } from './source';
@@ -103,6 +103,11 @@ export function build(addon: Construct, props: AddonProps, field: string): Built
     const message = 'has no object left, without tests, exclusions and what earlier add-ons have';
     throw problems.error(undefined, message, 'Remove the add-on, or check what it names.');
   }
+  refuseLateCrds(
+    manifests,
+    earlier.map((other) => other.name),
+    problems,
+  );
 
   const labels = labelsOf(name, source.version, manifests);
   const images = [...new Set([...(options.images ?? []), ...manifests.flatMap(startedImagesIn)])];

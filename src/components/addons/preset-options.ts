@@ -1,6 +1,6 @@
 /** Applies a preset. It only gives defaults: whatever the add-on sets itself stands. */
 import type { AddonOptions, StackOptions } from '../../../imports/options';
-import { definedKind, isCrd, isKind, isRecord } from '../../core/manifest';
+import { definedKind, isCrd, isKind, isRecord, type Manifest } from '../../core/manifest';
 import { EXEMPT_PREFIX } from '../../core/check';
 import { atLeast } from '../../core/releases';
 import type { LocatedManifest } from '../../readers/manifests';
@@ -53,6 +53,14 @@ export function withPresetObjects(options: AddonOptions, rendered: readonly Loca
   const manifest = proxy?.object?.(proxyImageOf(options));
   const crd = manifest && kept.find((it) => isCrd(it.manifest) && isKind(manifest, definedKind(it.manifest)));
   return crd ? [...kept, { ...crd, manifest }] : kept;
+}
+
+/** Refuses an add-on that brings CRDs which an earlier preset has left out of its own chart, and needs to start. */
+export function refuseLateCrds(manifests: readonly Manifest[], earlier: readonly string[], problems: Problems): void {
+  const groups = manifests.filter(isCrd).map((crd) => definedKind(crd).group);
+  const waiting = earlier.find((name) => presetNamed(name)?.without?.some((group) => groups.includes(group)));
+  if (waiting === undefined) return;
+  throw problems.error(undefined, `comes after ${waiting}, which needs its CRDs`, `Move it ahead of ${waiting}.`);
 }
 
 /** @param given the add-on's options, without the preset's. */
