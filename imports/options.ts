@@ -555,10 +555,8 @@ export interface ControllerOptions {
    * @default 'default'
    */
   readonly stateNamespace?: string;
-  /** The ids of the changes that you agree to, from `status.pending`. Each id names one change. */
+  /** The ids of the changes that you agree to, from the status. Each id names one change. */
   readonly approve?: readonly string[];
-  /** The CRDs, by name, that may be replaced although stored objects lose data by it. */
-  readonly acceptLoss?: readonly string[];
   /**
    * Take over an install made by OLM v0 or by upstream's Helm chart, as `umbrella migrate` does.
    * @default false

@@ -21,7 +21,7 @@ export interface KeeperListener {
   looked(components: readonly ComponentStatus[], questions: readonly Question[]): void;
   repaired(objects: readonly string[]): Promise<void>;
   /** Something has drifted that only a whole pass, with its preflight, may put right. */
-  needsPass(): void;
+  needsPass(drifted: number): void;
   /** Some component has come into this state. */
   turned(state: ComponentStatus['state']): void;
   failed(error: unknown): void;
@@ -148,10 +148,19 @@ export class Keeper {
   }
 
   private async lookAtDue(): Promise<void> {
-    if (Date.now() - this.fight.last > 2 * SLOWEST_REPAIR) this.fight.rounds = 0;
-    const earliest = this.fight.last + Math.min(GATHER * 2 ** this.fight.rounds, SLOWEST_REPAIR);
-    await pause(Math.max(earliest - Date.now(), GATHER), this.life.signal);
+    await pause(Math.max(this.untilNextRepair(), GATHER), this.life.signal);
     await this.inTurn(() => this.look());
+  }
+
+  private untilNextRepair(): number {
+    if (Date.now() - this.fight.last > 2 * SLOWEST_REPAIR) this.fight.rounds = 0;
+    return Math.max(this.fight.last + Math.min(GATHER * 2 ** this.fight.rounds, SLOWEST_REPAIR) - Date.now(), 0);
+  }
+
+  /** A pass ends with a look, so without a pause here a contested object would start one pass after another. */
+  private askForPass(drifted: number): void {
+    const ask = () => this.repairs && !this.life.signal.aborted && this.listener.needsPass(drifted);
+    setTimeout(ask, this.untilNextRepair()).unref();
   }
 
   private async look(): Promise<void> {
@@ -173,9 +182,10 @@ export class Keeper {
   private async repair({ items, inventory, namespaces }: Survey): Promise<boolean> {
     if (this.repairs && this.recorded && inventory.entries.length === 0) {
       this.recorded = false;
-      this.listener.needsPass();
+      this.listener.needsPass(0);
     }
     const repaired: string[] = [];
+    let left = 0;
     for (const item of items) {
       const { key, manifest, live } = item;
       if (!this.repairs || !changes(item) || !this.rolledOut.has(key)) continue;
@@ -188,11 +198,12 @@ export class Keeper {
         repaired.push(displayName(manifest));
       } else {
         this.rolledOut.delete(key);
-        this.listener.needsPass();
+        left++;
       }
     }
+    if (repaired.length + left > 0) this.fight = { rounds: this.fight.rounds + 1, last: Date.now() };
+    if (left > 0) this.askForPass(left);
     if (repaired.length === 0) return false;
-    this.fight = { rounds: this.fight.rounds + 1, last: Date.now() };
     await this.listener.repaired(repaired);
     return true;
   }

@@ -151,7 +151,10 @@ export class Reconciler {
         metrics.repaired(name, objects.length);
         await reporter.event('Warning', 'DriftUndone', `Put back ${some(objects, 10)}.`);
       },
-      needsPass: () => this.startOver(),
+      needsPass: (drifted) => {
+        metrics.repaired(name, drifted);
+        this.startOver();
+      },
       turned: (state) => {
         // A pass restarts an operator that has missed a CRD, and one that failed need not sit out its pause.
         const recovered = state === 'Healthy' && !this.passing && reporter.outcome?.reason === 'RolloutFailed';
@@ -181,7 +184,7 @@ export class Reconciler {
       stateNamespace,
       inventory: this.inventory,
       resource: this.resource.metadata.name,
-      acceptedLosses: settings.acceptLoss,
+      acceptedLosses: settings.approve,
       // The pass's guard asks the rollout's questions. What is left is whether to migrate, which `takeOver` answers.
       confirm: async () => undefined,
     };

@@ -3,7 +3,7 @@ const REMEDIES: readonly (readonly [command: RegExp, resource: string])[] = [
   [/Take it over with umbrella migrate\./g, 'To take it over, set spec.controller.takeOver to true.'],
   [/umbrella migrate recreates/g, 'With spec.controller.takeOver set to true, the controller recreates'],
   [/ and migrate\. Then upgrade with umbrella apply\./g, ' for the takeover, and upgrade afterwards.'],
-  [/run this again with --accept-loss (\S+)\./g, 'add $1 to spec.controller.acceptLoss.'],
+  [/run this again with --accept-loss (\S+)\./g, 'add $1 to spec.controller.approve.'],
   [/See it with umbrella diff\. /g, ''],
   [/(remove it with|run) umbrella apply --remove-additions/g, 'approve its removal, which status.pending lists'],
   [/ Run umbrella diff to see how, and umbrella apply to undo it\.| Run umbrella apply\./g, ''],

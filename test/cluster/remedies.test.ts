@@ -1,5 +1,6 @@
 /** The remedies of preflight that name an option, each followed against one API server. Nothing is rolled out. */
 import { preflight } from '../../src/cluster/preflight';
+import type { Session } from '../../src/cluster/session';
 import type { Finding } from '../../src/core/finding';
 import { releaseOf, upstreamRelease } from '../components/release/support';
 import { alone, NO_KUADRANT, REDIS } from '../components/support';
@@ -86,6 +87,19 @@ describeWith([...CONTROL_PLANE, 'upstream'], 'following a remedy of preflight', 
     await rig.create({ kind: 'Limitador', metadata: { name: 'new', namespace: 'default' }, spec: { future: 'x' } });
     const from = { 'limitador.crds.from': releaseOf(crds).manifests };
     await follow({}, { 'crds.from in the options of limitador': from }, 'migrate');
+
+    // Under the controller an approval stays in the spec, so it covers one loss and not the CRD.
+    const lossesWith = async (...acceptedLosses: string[]) => {
+      const look = (session: Session) => preflight(session, 'migrate');
+      const { findings } = await rig.session(planOf(), undefined, look, { resource: 'kuadrant', acceptedLosses });
+      return findings.flatMap(({ remedy }) => /--accept-loss (\S+)\./.exec(remedy ?? '')?.[1] ?? []);
+    };
+    const ids = await lossesWith(crds[0].metadata.name);
+    expect(ids).toEqual([expect.stringMatching(/^loss-\w+$/)]);
+    expect(await lossesWith(...ids)).toEqual([]);
+    await rig.create({ kind: 'Limitador', metadata: { name: 'newer', namespace: 'default' }, spec: { future: 'y' } });
+    expect(await lossesWith(...ids)).toHaveLength(1);
+    await rig.delete('Limitador', 'newer', 'default');
     await rig.delete('Limitador', 'new', 'default');
 
     await rig.create({ kind: 'Kuadrant', metadata: { name: 'old', namespace: 'default' } });

@@ -1,4 +1,5 @@
 /** What the stack's CRDs would do to the objects that the cluster holds. */
+import { createHash } from 'node:crypto';
 import {
   fateOf,
   lostStoredVersions,
@@ -43,11 +44,18 @@ function keepInstalled(item: Item): string {
     : 'put this CRD in the stack as it is installed';
 }
 
-/** An error, unless the user has named the CRD. */
-function lossFinding({ acceptedLosses = [] }: Session, item: Item, message: string): PreflightFinding {
+/** What is written in a resource stays there, so it must name this loss, and no later one of the same CRD. */
+function lossId({ live }: Item, message: string): string {
+  const facts = JSON.stringify([live?.metadata.uid, live?.metadata.generation, message]);
+  return `loss-${createHash('sha256').update(facts).digest('hex').slice(0, 12)}`;
+}
+
+/** An error, unless the user has accepted it. */
+function lossFinding({ acceptedLosses = [], resource }: Session, item: Item, message: string): PreflightFinding {
   const { name } = item.manifest.metadata;
-  if (acceptedLosses.includes(name)) return finding('warning', item, message, 'You have accepted this loss.');
-  const remedy = `The API server would discard that data. Save it with: kubectl get ${name} --all-namespaces --output yaml. Then run this again with --accept-loss ${name}. To keep the data, choose the version that has these fields, or ${keepInstalled(item)}.`;
+  const id = resource === undefined ? name : lossId(item, message);
+  if (acceptedLosses.includes(id)) return finding('warning', item, message, 'You have accepted this loss.');
+  const remedy = `The API server would discard that data. Save it with: kubectl get ${name} --all-namespaces --output yaml. Then run this again with --accept-loss ${id}. To keep the data, choose the version that has these fields, or ${keepInstalled(item)}.`;
   return finding('error', item, message, remedy);
 }
 

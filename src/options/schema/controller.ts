@@ -1,6 +1,6 @@
 import { resourceRequirements } from '../../apis/kubernetes';
 import { boolean, describe, integer, list, object, string } from '../../apis/schema';
-import { dnsLabel, image, objectName } from './names';
+import { dnsLabel, image } from './names';
 
 export const controllerSchema = object(
   'Settings of the controller. `image`, `replicas`, `resources` and `stateNamespace` shape what `--format controller` writes, and have no effect in the resource.',
@@ -23,10 +23,9 @@ export const controllerSchema = object(
       },
     ),
     approve: list(
-      'The ids of the changes that you agree to, from `status.pending`. Each id names one change.',
+      'The ids of the changes that you agree to, from the status. Each id names one change.',
       string(undefined, { minLength: 1 }),
     ),
-    acceptLoss: list('The CRDs, by name, that may be replaced although stored objects lose data by it.', objectName()),
     takeOver: boolean("Take over an install made by OLM v0 or by upstream's Helm chart, as `umbrella migrate` does.", {
       default: false,
     }),
