@@ -1,6 +1,6 @@
 /** Where `apply` would ask, the controller waits for an approval. An id names one change to one cluster, and no other. */
-import { createHash } from 'node:crypto';
 import type { Pending } from '../cluster/apply';
+import { approvalId } from '../cluster/approval-id';
 import { annotation, DEPLOYMENT, is } from '../cluster/objects';
 import { type Addition, describeAddition } from '../cluster/ownership/additions';
 import { changes } from '../cluster/rollout/survey';
@@ -9,7 +9,7 @@ import { dig, displayName } from '../core/manifest';
 import { type Question, shown } from './status';
 
 function question(kind: string, facts: unknown, text: string): Question {
-  const id = `${kind}-${createHash('sha256').update(JSON.stringify(facts)).digest('hex').slice(0, 12)}`;
+  const id = approvalId(kind, facts);
   return { id, message: `${shown(text, 3500)}\nTo go on, add ${id} to spec.controller.approve.` };
 }
 

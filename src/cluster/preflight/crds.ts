@@ -1,5 +1,4 @@
 /** What the stack's CRDs would do to the objects that the cluster holds. */
-import { createHash } from 'node:crypto';
 import {
   fateOf,
   lostStoredVersions,
@@ -12,6 +11,7 @@ import { displayName, groupOf, identityOf } from '../../core/manifest';
 import type { PlanComponent } from '../../core/plan';
 import { refused } from '../client/transport';
 import { groupBy, some } from '../collections';
+import { approvalId } from '../approval-id';
 import { annotation, CRD, is, label, type Live, RELEASE_ANNOTATION, type Type } from '../objects';
 import { typeOf } from '../removal/crds';
 import type { Item, Survey } from '../rollout/survey';
@@ -46,8 +46,7 @@ function keepInstalled(item: Item): string {
 
 /** What is written in a resource stays there, so it must name this loss, and no later one of the same CRD. */
 function lossId({ live }: Item, message: string): string {
-  const facts = JSON.stringify([live?.metadata.uid, live?.metadata.generation, message]);
-  return `loss-${createHash('sha256').update(facts).digest('hex').slice(0, 12)}`;
+  return approvalId('loss', [live?.metadata.uid, live?.metadata.generation, message]);
 }
 
 /** An error, unless the user has accepted it. */
