@@ -24,6 +24,9 @@ const makers = once((input: Inventory) => {
   return found;
 });
 
+/** Every object that `makerOf` can give. */
+export const knownMakers = (input: Inventory): Subject[] => [...makers(input).values()];
+
 /** The first object in the input that is a Secret, or that is known to have a controller write it. */
 export function makerOf(input: Inventory, namespace: string | undefined, name: string): Subject | undefined {
   return makers(input).get(`${namespace ?? ''}/${name}`) ?? makers(input).get(`/${name}`);
@@ -39,12 +42,12 @@ export function settingsOf(input: Inventory, { manifest }: Subject): Subject[] {
 }
 
 /** The Secrets that a workload is not healthy without, and those of a resource that an operator turns into one. */
-export function awaitedSecrets(input: Inventory): SecretUse[] {
+export function awaitedSecrets(input: Inventory, isWanted?: (user: Subject) => boolean): SecretUse[] {
   const waiters = new Set([...writtenPods(input), ...operandPods(input)].map(({ subject }) => subject));
   const isOptional = ({ from, field }: SecretUse): boolean =>
     [field, field.slice(0, -1)].some((holder) => dig(from.manifest, ...holder, 'optional') === true);
   // A CronJob is healthy before any pod of it has run.
-  return secretUses(input).filter(
+  return secretUses(input, isWanted).filter(
     (use) => waiters.has(use.from) && use.from.manifest.kind !== 'CronJob' && !isOptional(use),
   );
 }

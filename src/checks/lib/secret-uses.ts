@@ -24,9 +24,10 @@ export function kuadrantNamespace(input: Inventory): string {
 }
 
 /** Every Secret that a pod, a Gateway, or a resource of Kuadrant or Trustee names. */
-export function secretUses(input: Inventory): SecretUse[] {
+export function secretUses(input: Inventory, isWanted: (user: Subject) => boolean = () => true): SecretUse[] {
   const uses: SecretUse[] = [];
-  const search = (from: Subject, value: unknown, start: FieldPath, home: string): void =>
+  const search = (from: Subject, value: unknown, start: FieldPath, home: string): void => {
+    if (!isWanted(from)) return;
     walk(value, [...start], (key, child, path) => {
       const holder = String(typeof key === 'number' ? path.at(-2) : key);
       const { name, namespace, kind = 'Secret' } = fields(child);
@@ -37,6 +38,7 @@ export function secretUses(input: Inventory): SecretUse[] {
       }
       return key !== 'value';
     });
+  };
 
   for (const { subject, spec, path, namespace } of distinctPods(input))
     search(subject, spec, [...path, 'spec'], namespace);

@@ -9,7 +9,7 @@ import type { Inventory } from '../inventory';
 import { isExternal } from '../lib/external';
 import { annotationsOf, mention, namespaceOf, walk } from '../lib/fields';
 import { isBuiltIn } from '../lib/kinds';
-import { awaitedSecrets, makerOf } from '../lib/secret-makers';
+import { awaitedSecrets, knownMakers, makerOf } from '../lib/secret-makers';
 import type { SecretUse } from '../lib/secret-uses';
 
 /** The groups whose objects only read the Secrets that they name, but for those that the table of makers has. */
@@ -57,9 +57,12 @@ export const secretMadeLater: BuiltInCheck = {
   remedy: `Put that object in the workload's phase or an earlier one, with \`setPhase\` or the annotation \`${PHASE_ANNOTATION}\`.`,
   run(input, report) {
     const strangers = strangersIn(input);
-    for (const use of awaitedSecrets(input)) {
+    const phaseOf = (subject: Subject): Phase => statedPhaseOf(subject) ?? phaseOfKind(subject.manifest);
+    // Most workloads come after every maker, and need not be searched.
+    const last = [...knownMakers(input), ...strangers].reduce((most, maker) => Math.max(most, statedPhaseOf(maker) ?? most), -Infinity);
+    for (const use of awaitedSecrets(input, (user) => phaseOf(user) < last)) {
       const { from, field, name, namespace } = use;
-      const phase = statedPhaseOf(from) ?? phaseOfKind(from.manifest);
+      const phase = phaseOf(from);
       const isLater = (subject: Subject): boolean => (statedPhaseOf(subject) ?? phase) > phase;
       const known = makerOf(input, namespace, name);
       if (!known && isExternal(input, from, { kind: 'Secret', name, namespace })) continue;
