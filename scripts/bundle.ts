@@ -3,7 +3,7 @@
 import { spawnSync } from 'node:child_process';
 import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, join, posix, resolve } from 'node:path';
+import { basename, join, posix, relative, resolve, sep } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { allModels, attributesOf } from '../src/checks/kubernetes/models';
 import { bundleFile } from '../src/cli/bundle';
@@ -44,6 +44,19 @@ const leaveCommands: Plugin = {
         ? { path: `./commands/${path.slice(2)}`, external: true }
         : undefined,
     );
+  },
+};
+
+/** `synth` is the command that is run most. What it imports at once goes into its file, and the rest stays where it is. */
+const leaveLazy: Plugin = {
+  name: 'leave-lazy',
+  setup({ onResolve }) {
+    onResolve({ filter: /^\./ }, ({ path, kind, resolveDir }) => {
+      const file = join(resolveDir, path);
+      // cli/bundle finds the bundle beside itself.
+      if (kind !== 'require-call' && file !== join(ROOT, 'src/cli/bundle')) return undefined;
+      return { path: relative(join(ROOT, 'src/cli/commands'), file).replaceAll(sep, '/'), external: true };
+    });
   },
 };
 
@@ -120,6 +133,7 @@ function cache(): void {
 
 async function main(): Promise<void> {
   await bundle('src/cli/main.ts', join(CLI, 'main.js'), { plugins: [leaveCommands] });
+  await bundle('src/cli/commands/synth.ts', join(CLI, 'commands/synth.js'), { plugins: [leaveLazy] });
   // `npm install --global .` links to this file, and sets its mode only that once.
   chmodSync(join(CLI, 'main.js'), 0o755);
   await bundle('src/cli/synthesis.ts', bundleFile(CLI), {

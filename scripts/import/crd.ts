@@ -1,4 +1,5 @@
 import type { Api, ApiVersion } from '../../src/apis/api';
+import { serialize } from '../../src/serializer';
 import type { Earlier, Schema } from '../../src/apis/schema';
 import { atLeast, VERSIONS } from '../../src/core/releases';
 
@@ -59,7 +60,8 @@ function crdText(api: Api, release: string): string {
       versions: versions.map((version) => crdVersion(version, version === servedVersions(api)[0], release)),
     },
   };
-  return `${JSON.stringify(crd, null, 1)}\n`;
+  // Serialized here, so that no synthesis has to copy it to sort its keys.
+  return `${JSON.stringify(serialize(crd), null, 1)}\n`;
 }
 
 /** One form of a CRD. All but the newest say `until` which release they held. */

@@ -4,12 +4,13 @@
  */
 const shared = new WeakSet<object>();
 
-function freeze(value: unknown): void {
-  if (typeof value === 'object' && value !== null) Object.values(Object.freeze(value)).forEach(freeze);
+function freeze(value: object): void {
+  for (const inner of Object.values(Object.freeze(value))) if (typeof inner === 'object' && inner) freeze(inner);
 }
 
 /** @param serialized a result of `serialize` that nobody else holds */
 export function share<T extends object>(serialized: T): T {
+  if (shared.has(serialized)) return serialized;
   freeze(serialized);
   shared.add(serialized);
   return serialized;

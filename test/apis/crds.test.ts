@@ -1,4 +1,6 @@
 import { CRDS, loadCrd } from '../../imports/crds';
+import { VERSIONS } from '../../src/core/releases';
+import { serialize } from '../../src/serializer';
 import { celCases } from './cel-cases';
 import { casesOf, SITES } from './cel-sites';
 
@@ -9,6 +11,12 @@ test.each(CRDS)('$kind loads, and takes under 60% of what a client-side apply al
   const versions = crd.spec.versions.filter(({ served }: any) => served).map(({ name }: any) => name);
   expect(entry).toMatchObject({ name: crd.metadata.name, group: crd.spec.group, kind: crd.spec.names.kind, versions });
   expect(Buffer.byteLength(JSON.stringify(crd))).toBeLessThan(ANNOTATION_LIMIT * 0.6);
+});
+
+test('every CRD is stored as the serializer would write it, since synthesis does not copy it', () => {
+  for (const crd of new Set(CRDS.flatMap(({ name }) => VERSIONS.map((release) => loadCrd(name, release))))) {
+    expect(JSON.stringify(crd)).toBe(JSON.stringify(serialize(crd)));
+  }
 });
 
 test('an unknown CRD is refused with the known names', () => {

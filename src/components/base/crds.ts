@@ -7,6 +7,7 @@ import { type Identity, standardLabels } from '../../values/labels';
 import { Phase } from '../../core/phase';
 import { isPlain, type Manifest } from '../../core/manifest';
 import { patchesOf } from '../../core/releases';
+import { share } from '../../serializer/shared';
 import { type Condition, includes, merge, named, orElse, unlessEmpty, when } from '../../values';
 import { type Context, patchOf, releaseOf } from './context';
 import { crdsAt } from './files';
@@ -28,7 +29,12 @@ function either(condition: Condition, first: unknown, second: unknown): unknown 
 /** Our CRD as the chosen release has it. A few changed between the patches of a line. */
 function builtInCrd({ stack }: Pick<Context<unknown>, 'stack'>, name: string): Manifest {
   const [version, patches] = [patchOf(stack), patchesOf(releaseOf(stack))];
-  if (typeof version === 'string' && patches.includes(version)) return loadCrd(name, version);
+  if (typeof version === 'string' && patches.includes(version)) {
+    const crd = loadCrd(name, version);
+    // It is stored serialized, and is most of a stack's bulk.
+    share(crd.spec as object);
+    return crd;
+  }
   const [newest, ...older] = new Set(patches.map((patch) => loadCrd(name, patch)).reverse());
   const holds = (crd: Manifest): Condition =>
     includes(
