@@ -32,7 +32,7 @@ const oneWay = pipeline.map((folder, index) => {
   const barred = [...pipeline.slice(index + 1), ...(planOnly.includes(folder) ? ['components', 'policies'] : [])];
   const patterns = barred.map((name) => ({
     regex: `^(\\.\\./)+${name}(/|$)`,
-    message: `src/${folder} may not import src/${name}: see docs/architecture.md.`,
+    message: `src/${folder} may not import src/${name}: see docs/internals/architecture.md.`,
   }));
   return { files: [`src/${folder}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 });

@@ -1,4 +1,4 @@
-// `npm run bench`: whole processes of the built command beside their peers. docs/performance.md has the method.
+// `npm run bench`: whole processes of the built command beside their peers. docs/internals/performance.md has the method.
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, loadavg, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -9,7 +9,7 @@ import { type Outcome, type PartName, PARTS } from './parts';
 import { costTable, targetTable } from './report';
 
 const ROOT = resolve(__dirname, '..');
-const PAGE = join(ROOT, 'docs/performance.md');
+const PAGE = join(ROOT, 'docs/internals/performance.md');
 const FIGURES = /(?<=<!-- bench:start -->\n)[^]*(?=<!-- bench:end -->)/;
 
 interface Options {
@@ -63,7 +63,7 @@ program
   .option('--no-helm', 'leave Helm out')
   .option('--no-stock', 'leave stock cdk8s out')
   .option('--upstream <PATH>', "upstream's chart, as a folder or .tgz", join(ROOT, '../shared/upstream'))
-  .option('--write', 'put the figures in docs/performance.md')
+  .option('--write', 'put the figures in docs/internals/performance.md')
   .action(bench)
   .parseAsync()
   .catch((error: Error) => {

@@ -1,4 +1,4 @@
-/** Holds the table in docs/removal.md to what the tools do. */
+/** Holds the table in docs/reference/removal.md to what the tools do. */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { KUADRANT_OPERATOR, GATEWAY_CRDS, NS, pathOf, POLICIES, Rig } from './cluster/support/rig';
@@ -13,7 +13,7 @@ type Fates = Record<string, 'kept' | 'deleted'>;
 type Name = readonly [kind: string, name: string, namespace?: string];
 
 const [HEADER, , ...ROWS] = /^\| Way [^]*?\n\n/m
-  .exec(readFileSync(join(ROOT, 'docs/removal.md'), 'utf8'))![0]
+  .exec(readFileSync(join(ROOT, 'docs/reference/removal.md'), 'utf8'))![0]
   .trim()
   .split('\n')
   .map((line) => line.slice(2, -2).split(' | '));

@@ -1,4 +1,4 @@
-// Kuadrant with a component of your own, and one of that component's resources. See docs/custom-components.md.
+// Kuadrant with a component of your own, and one of that component's resources. See docs/guides/custom-components.md.
 import { App } from 'cdk8s';
 import { KuadrantStack, Resource } from 'cdk8s-umbrella';
 import { QuotaOperator } from './quota-operator';

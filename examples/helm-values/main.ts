@@ -1,4 +1,4 @@
-// Kuadrant and a Deployment of your own, whose tag and replicas the charts take as values. See docs/helm.md.
+// Kuadrant and a Deployment of your own, whose tag and replicas the charts take as values. See docs/guides/helm.md.
 import { App } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-28';
 import { exposeValue, interpolate, KuadrantStack } from 'cdk8s-umbrella';

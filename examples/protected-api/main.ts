@@ -1,5 +1,5 @@
 // Kuadrant, and one API behind it: a gateway with TLS and DNS, a route, API keys and a rate limit for each user.
-// It needs a ClusterIssuer, and Gateway API, Istio and cert-manager, which `addons` can bring. See docs/policies.md.
+// It needs a ClusterIssuer, and Gateway API, Istio and cert-manager, which `addons` can bring. See docs/guides/policies.md.
 import { App } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-28';
 import {
@@ -20,7 +20,7 @@ const stack = new KuadrantStack(app, 'kuadrant');
 const namespace = 'toystore';
 const hostname = 'api.toystore.example.com';
 // Each object is named after its id, so renaming the stack or the chart replaces no policy.
-// To keep objects that were deployed from a plain Chart, set their metadata.name first: see docs/policies.md#names.
+// To keep objects that were deployed from a plain Chart, set their metadata.name first: see docs/guides/policies.md#names.
 const chart = new StableChart(stack, 'toystore', { namespace });
 new Resource(chart, 'namespace', { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
 

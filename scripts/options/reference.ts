@@ -6,7 +6,7 @@ const INTRO = `# Options
 
 <!-- Generated from the options' schemas under src/ by \`npm run generate\`. -->
 
-These are the keys of a [stack file](stack-files.md) and the props of \`KuadrantStack\`. Everything is optional unless it
+These are the keys of a [stack file](../guides/stack-files.md) and the props of \`KuadrantStack\`. Everything is optional unless it
 says otherwise. An option is stable unless it is marked:
 
 | Mark | Meaning |

@@ -8,7 +8,7 @@ import { addUserResources, installWithHelm, precious } from './support/upstream'
 
 describeWith([...CONTROL_PLANE, 'helm', 'helm3', 'upstream'], "from upstream's release to our charts", () => {
   test.each(['helm', 'helm3'])(
-    'with %s, as docs/migration.md says',
+    'with %s, as docs/guides/migration.md says',
     async (program) => {
       const rig = await Rig.start();
       const stop = simulateOperators(rig);

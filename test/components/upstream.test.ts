@@ -20,7 +20,7 @@ const ownLabels = ({ labels = {} }: any): object =>
 describeWith(['upstream'], "upstream's charts", () => {
   const mcp = rendered('mcp-gateway-0.9.0.yaml');
   const extension = find(mcp, 'MCPGatewayExtension').spec;
-  const differences = readFileSync(join(ROOT, 'docs/upstream-differences.md'), 'utf8');
+  const differences = readFileSync(join(ROOT, 'docs/reference/upstream-differences.md'), 'utf8');
 
   describe.each([
     {

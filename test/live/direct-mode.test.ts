@@ -65,7 +65,7 @@ function secretsFor(spec: object, namespace: string) {
   return [...names].map((name) => ({ apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace }, stringData }));
 }
 
-/** An object's spec without the additions that docs/direct-mode.md lists, and without what the server allocates. */
+/** An object's spec without the additions that docs/guides/direct-mode.md lists, and without what the server allocates. */
 function comparable(kind: string, object: any, server: string): unknown {
   if (kind === 'ConfigMap') return Object.values<string>(object.data).map((text) => parse(text));
   const spec = structuredClone(object.spec);

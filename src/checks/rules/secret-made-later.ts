@@ -59,7 +59,10 @@ export const secretMadeLater: BuiltInCheck = {
     const strangers = strangersIn(input);
     const phaseOf = (subject: Subject): Phase => statedPhaseOf(subject) ?? phaseOfKind(subject.manifest);
     // Most workloads come after every maker, and need not be searched.
-    const last = [...knownMakers(input), ...strangers].reduce((most, maker) => Math.max(most, statedPhaseOf(maker) ?? most), -Infinity);
+    const last = [...knownMakers(input), ...strangers].reduce(
+      (most, maker) => Math.max(most, statedPhaseOf(maker) ?? most),
+      -Infinity,
+    );
     for (const use of awaitedSecrets(input, (user) => phaseOf(user) < last)) {
       const { from, field, name, namespace } = use;
       const phase = phaseOf(from);

@@ -12,9 +12,10 @@ export const unusableExpression: BuiltInCheck = {
     'also for a resource that comes without its target, unless a policy has a plain misspelling or would switch off authentication.',
   summary: 'An expression uses a variable, field, function or type that does not exist where it runs.',
   reason:
-    'The gateway, Authorino and Limitador each offer [their own](policies.md#expressions). One slip can switch off ' +
+    'The gateway, Authorino and Limitador each offer [their own](../guides/policies.md#expressions). One slip can switch off ' +
     "a route's authentication or all its limits, often while the policy is reported as enforced.",
-  remedy: 'Use only what exists where the expression runs. The section "Expressions" of docs/policies.md lists it.',
+  remedy:
+    'Use only what exists where the expression runs. The section "Expressions" of docs/guides/policies.md lists it.',
   run(input, report) {
     for (const subject of input.ofKinds(KINDS_WITH_EXPRESSIONS)) {
       for (const { field, source, place } of expressionsOf(subject)) {

@@ -12,7 +12,7 @@ export function stackFileProject(root: string, gateway?: GatewayName): Project {
   const schema = installedSchema(root);
   const head = [
     ...(schema ? [`# yaml-language-server: $schema=${schema}`] : []),
-    '# A Kuadrant stack. Every key is optional. Components have options of their own: see docs/options.md.',
+    '# A Kuadrant stack. Every key is optional. Components have options of their own: see docs/reference/options.md.',
     'formatVersion: 1\n',
   ];
   const include = { key: 'include', description: 'Your own objects.', value: [API_FILE], active: true };

@@ -1,4 +1,4 @@
-/** What each alert watches. docs/runbook.md says what to do about it. */
+/** What each alert watches. docs/guides/runbook.md says what to do about it. */
 import type { MonitoringOptions, StackOptions, WorkloadOptions } from '../../../imports/options';
 import * as v from '../../values';
 import type { Settings } from '../../values/settings';

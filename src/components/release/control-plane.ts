@@ -14,7 +14,7 @@ const HANDOVER: UpgradeNote = {
   into: '1.6',
   message:
     'kuadrant-operator takes the other operators over, and runs one pod of each. umbrella apply hands them over and deletes none of them. Helm, Argo CD and Flux delete what has left their manifests, and the operator then makes it again.',
-  remedy: 'Under Helm, Argo CD or Flux, first follow the steps in docs/kuadrant-1.6.md of cdk8s-umbrella.',
+  remedy: 'Under Helm, Argo CD or Flux, first follow the steps in docs/guides/kuadrant-1.6.md of cdk8s-umbrella.',
 };
 
 /** The servers' resources need CRDs and operators that are there only once the control plane is. */

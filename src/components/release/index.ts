@@ -1,6 +1,6 @@
 /**
  * A Kuadrant release that is read from upstream's own files. The built-in components still render, for the nearest
- * built-in release, and what they know of upstream is then replaced by what the files say. See docs/architecture.md.
+ * built-in release, and what they know of upstream is then replaced by what the files say. See docs/internals/architecture.md.
  */
 import type { ReleaseOptions, StackOptions } from '../../../imports/options';
 import type { Settings } from '../../values/settings';

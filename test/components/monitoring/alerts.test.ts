@@ -239,7 +239,7 @@ describeWith(['promtool', 'upstream'], 'under a control plane', () => {
 
 test('the runbook has an entry for each alert, at the anchor that the alert links to', () => {
   const rules = rulesIn(monitored({ monitoring: { runbookUrl: 'https://wiki.example.com/runbook' } }));
-  const entries = readFileSync(join(ROOT, 'docs/runbook.md'), 'utf8').match(/(?<=^## ).*/gm)!;
+  const entries = readFileSync(join(ROOT, 'docs/guides/runbook.md'), 'utf8').match(/(?<=^## ).*/gm)!;
   expect(rules.map(({ alert, annotations }) => [alert, annotations.runbook_url])).toEqual(
     entries.map((name) => [name, `https://wiki.example.com/runbook#${name.toLowerCase()}`]),
   );

@@ -34,7 +34,7 @@ const OPTIONS: KuadrantStackProps = {
   dnsOperator: { providers: ['aws'], insecureHealthChecks: false, watchNamespaces: ['a', 'b'], crds: { keep: false } },
 };
 
-/** Less the differences that docs/other-releases.md lists. */
+/** Less the differences that docs/guides/other-releases.md lists. */
 function comparable(manifest: any): unknown {
   const copy = JSON.parse(JSON.stringify(manifest));
   if (copy.kind === 'CustomResourceDefinition') {

@@ -155,7 +155,7 @@ describeWith([...CONTROL_PLANE, 'upstream'], 'five tenants on a control plane', 
       };
       await applyAll([request]);
       await cluster.request('PATCH', `${pathOf(request)}/status`, { status: { ca: btoa('the root') } });
-      const guide = readFileSync(join(ROOT, 'docs/trustee.md'), 'utf8');
+      const guide = readFileSync(join(ROOT, 'docs/guides/trustee.md'), 'utf8');
       const jsonpath = /-o '(jsonpath=.*)'/.exec(guide)![1]!;
       const { stdout } = await cluster.kubectl([
         '--as=ann',
@@ -287,7 +287,7 @@ describeWith([...CONTROL_PLANE, 'upstream'], 'five tenants on a control plane', 
     };
     const before = await others();
     expect(before.length).toBeGreaterThan(80);
-    const guide = readFileSync(join(ROOT, 'docs/trustee.md'), 'utf8');
+    const guide = readFileSync(join(ROOT, 'docs/guides/trustee.md'), 'utf8');
     const [, selector, kinds] = /delete -l (\S+) \\\n +(\S+)/.exec(guide)!;
     await cluster.kubectl(['-n', 'alpha', 'delete', '-l', selector!, kinds!]);
     for (const object of tenant(TENANTS[0]).filter(({ kind }) => kind !== 'Namespace')) {

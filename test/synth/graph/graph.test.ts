@@ -59,7 +59,7 @@ test("keeps a fleet's stacks apart", () => {
 test("the manual shows the command's picture of the default stack", async () => {
   const { status, stdout } = await umbrella(['graph']);
   expect(status).toBe(0);
-  expect(readFileSync(join(ROOT, 'docs/graph.md'), 'utf8')).toContain(`\`\`\`mermaid\n${stdout}\`\`\``);
+  expect(readFileSync(join(ROOT, 'docs/guides/graph.md'), 'utf8')).toContain(`\`\`\`mermaid\n${stdout}\`\`\``);
 });
 
 test('the command draws a stack file as DOT', async () => {
