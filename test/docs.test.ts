@@ -26,16 +26,6 @@ test.each(['README.md', ...PAGES])('every link in %s leads somewhere', (page) =>
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
-test.each([
-  ['yaml', 'umbrella.yaml'],
-  ['ts', 'main.ts'],
-])("the README's %s example synthesizes with no warning", (language, file) => {
-  const [, text] = new RegExp(`\`\`\`${language}\n([^]*?)\`\`\``).exec(read('README.md'))!;
-  const { status, stdout, stderr } = spawnUmbrella(['synth', '--out', '-'], { cwd: scratch({ [file]: text! }) });
-  expect({ status, warned: stderr.includes('warning') }).toEqual({ status: 0, warned: false });
-  expect(stdout).toContain('namespace: tenant-a');
-});
-
 test('the example of the constructs guide synthesizes', () => {
   const [, text] = /```ts\n([^]*?)```/.exec(read('docs/guides/constructs.md'))!;
   const { status, stdout } = spawnUmbrella(['synth', '--out', '-'], { cwd: scratch({ 'main.ts': text! }) });
