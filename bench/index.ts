@@ -5,10 +5,10 @@ import { join, resolve } from 'node:path';
 import { Argument, InvalidArgumentError, program } from 'commander';
 import { format } from 'prettier';
 import { outputOf } from './measure';
-import { type Outcome, type PartName, PARTS } from './parts';
+import { type Report, ROOT } from './part';
+import { PARTS } from './parts';
 import { costTable, targetTable } from './report';
 
-const ROOT = resolve(__dirname, '..');
 const PAGE = join(ROOT, 'docs/internals/performance.md');
 const FIGURES = /(?<=<!-- bench:start -->\n)[^]*(?=<!-- bench:end -->)/;
 
@@ -25,20 +25,21 @@ function count(text: string): number {
   return Number(text);
 }
 
-async function bench(names: readonly PartName[], options: Options): Promise<void> {
+async function bench(names: readonly string[], options: Options): Promise<void> {
   if (options.write && names.length > 0) throw new Error('--write replaces all figures, so name no part.');
   const skip = (what: string): void => console.error(`Skipping ${what}`);
   const helmVersion = options.helm && outputOf(options.helm, 'version', '--template', '{{.Version}}');
   if (helmVersion === undefined) skip(`Helm, since \`${options.helm} version\` fails. Name the program with --helm.`);
   const helm = (helmVersion && options.helm) || undefined;
 
-  const outcomes = new Map<PartName, Outcome>();
+  const earlier = new Map<string, Report>();
   const loads = [loadavg()[0] ?? 0];
-  for (const name of names.length > 0 ? names : (Object.keys(PARTS) as PartName[])) {
+  for (const [name, part] of Object.entries(PARTS)) {
+    if (names.length > 0 && !names.includes(name)) continue;
     console.error(`Measuring ${name}`);
     const folder = mkdtempSync(join(tmpdir(), 'umbrella-bench-'));
     try {
-      outcomes.set(name, PARTS[name]({ ...options, upstream: resolve(options.upstream), folder, helm, skip }));
+      earlier.set(name, await part({ ...options, upstream: resolve(options.upstream), folder, helm, skip, earlier }));
     } finally {
       rmSync(folder, { recursive: true, force: true });
     }
@@ -50,7 +51,8 @@ async function bench(names: readonly PartName[], options: Options): Promise<void
     `load average ${Math.min(...loads).toFixed(1)} to ${Math.max(...loads).toFixed(1)} (1 of it is the benchmark)`,
     `Node ${process.version}${helm ? `, Helm ${helmVersion}` : ''}`,
   ];
-  const text = `\n${targetTable(outcomes)}\n\n${costTable(outcomes)}\n\nMeasured on ${machine.join('; ')}.\n\n`;
+  const reports = [...earlier.values()];
+  const text = `\n${targetTable(reports)}\n\n${costTable(reports)}\n\nMeasured on ${machine.join('; ')}.\n\n`;
   console.log(await format(text, { parser: 'markdown' }));
   if (options.write) writeFileSync(PAGE, readFileSync(PAGE, 'utf8').replace(FIGURES, text));
 }

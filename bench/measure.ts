@@ -7,6 +7,12 @@ export interface Side {
   readonly name: string;
   /** The command line, given an empty folder for its output. Its standard output goes to a file in that folder. */
   readonly command: (out: string) => readonly string[];
+  /** @default this process's working folder */
+  readonly cwd?: string;
+  /** Added to this process's environment. */
+  readonly env?: Readonly<Record<string, string>>;
+  /** The exit status that it must end with. @default 0 */
+  readonly status?: number;
 }
 
 /** What one process cost. Without GNU time, only `wall` is known. */
@@ -38,13 +44,21 @@ export function runOnce(side: Side, out: string, keep = false): Cost {
   if (!keep) rmSync(out, { recursive: true, force: true });
   mkdirSync(out, { recursive: true });
   const usage = `${out}.usage`;
-  const [program = '', ...args] = [...(gnuTime ? [gnuTime, '-f', '%U %S %M', '-o', usage] : []), ...side.command(out)];
+  const [program = '', ...args] = [
+    ...(gnuTime ? [gnuTime, '-q', '-f', '%U %S %M', '-o', usage] : []),
+    ...side.command(out),
+  ];
   const stdout = openSync(join(out, STDOUT), 'w');
   const start = performance.now();
-  const { status, stderr, error } = spawnSync(program, args, { env, stdio: ['ignore', stdout, 'pipe'] });
+  const { status, stderr, error } = spawnSync(program, args, {
+    cwd: side.cwd,
+    env: { ...env, ...side.env },
+    stdio: ['ignore', stdout, 'pipe'],
+    maxBuffer: Infinity,
+  });
   const wall = (performance.now() - start) / 1000;
   closeSync(stdout);
-  if (status !== 0) throw new Error(`${side.name} failed: ${error?.message ?? String(stderr)}`);
+  if (status !== (side.status ?? 0)) throw new Error(`${side.name} failed: ${error?.message ?? String(stderr)}`);
   if (!gnuTime) return { wall };
   const [user = 0, system = 0, kib = 0] = readFileSync(usage, 'utf8').split(' ').map(Number);
   return { wall, cpu: user + system, memory: kib / 1024 };

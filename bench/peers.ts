@@ -34,6 +34,15 @@ export const OWN_SETTINGS: Shape = {
   },
 };
 
+export const entries = (count: number, shape: Shape): object[] =>
+  Array.from({ length: count }, (_, index) => shape.entry((field) => `${field}-${index}`));
+
+/** Only tenants, so that every side makes the same objects. The stack file is Helm's values file too. */
+export const stackOf = (tenants: readonly object[]): object => ({
+  kuadrantOperator: { enabled: false },
+  trustee: { tenants },
+});
+
 /** Stands for a field in the one tenant that the peers are made from. */
 export const placeholder = (field: string): string => `qq${field}qq`;
 const PLACEHOLDERS = /qq([a-z]+?)qq/g;

@@ -1,0 +1,13 @@
+import type { Part } from '../part';
+import { defaultStack, help } from './start';
+import { oneChange, tenThousand, thousand, thousandVaried } from './tenants';
+
+/** By the names that `npm run bench -- NAME...` takes, in the order in which they run. */
+export const PARTS: Readonly<Record<string, Part>> = {
+  help,
+  default: defaultStack,
+  '1k': thousand,
+  '1k-varied': thousandVaried,
+  '10k': tenThousand,
+  change: oneChange,
+};
