@@ -16,11 +16,24 @@ function merge(base: unknown, own: unknown): unknown {
  * A stack file laid over those that it `extends`, with every path relative to the file itself.
  * @param file what errors call the file.
  */
-export function readExtendedStackFile(path: string, file = path, trail: readonly string[] = []): StackFile {
+export function readExtendedStackFile(path: string, file = path): StackFile {
+  return extended(path, file, { finished: new Map(), unfinished: new Set() });
+}
+
+/** The files that one read has met. */
+interface Visited {
+  /** By path. A file that is reached by many ways is read once. */
+  readonly finished: Map<string, StackFile>;
+  /** The real paths of those whose bases are still being read. */
+  readonly unfinished: Set<string>;
+}
+
+function extended(path: string, file: string, visited: Visited): StackFile {
   const own = readStackFile(path, file);
   if (own.bases.length === 0) return own;
   const piped = path.startsWith('/dev/');
-  const above = [...trail, piped ? path : realpathSync(path)];
+  const real = piped ? path : realpathSync(path);
+  visited.unfinished.add(real);
 
   const bases = own.bases.map((given): StackFile => {
     const target = resolve(piped ? '.' : dirname(path), given);
@@ -29,11 +42,14 @@ export function readExtendedStackFile(path: string, file = path, trail: readonly
         own.locate({ check: 'options', severity: 'error', location: {}, field: 'extends', message, remedy }),
       ]);
     if (!existsSync(target)) throw refuse(`there is no file ${given}`, 'Give a path relative to this file.');
-    if (above.includes(realpathSync(target))) throw refuse(`${given} leads back to this file`, 'Remove it here.');
-    const base = readExtendedStackFile(target, piped || isAbsolute(given) ? given : join(dirname(file), given), above);
+    if (visited.unfinished.has(realpathSync(target))) throw refuse(`${given} leads back to this file`, 'Remove it here.');
+    const name = piped || isAbsolute(given) ? given : join(dirname(file), given);
+    const base = visited.finished.get(target) ?? extended(target, name, visited);
+    visited.finished.set(target, base);
     const rebase = (inner: string) => (isAbsolute(inner) ? inner : posix.join(dirname(given), inner));
     return { ...base, options: mapPaths(base.options, rebase) };
   });
+  visited.unfinished.delete(real);
 
   const layers = [...bases, own];
   const locate = (finding: Finding): Finding => {
@@ -48,7 +64,7 @@ export function readExtendedStackFile(path: string, file = path, trail: readonly
   return {
     ...own,
     options: layers.map(({ options }): unknown => options).reduce(merge) as StackFile['options'],
-    emptyFiles: bases.flatMap(({ emptyFiles }) => emptyFiles),
+    emptyFiles: [...new Set(bases.flatMap(({ emptyFiles }) => emptyFiles))],
     locate,
   };
 }

@@ -122,6 +122,19 @@ describe('extends', () => {
     expect(await printed(layered)).toEqual(await printed(flat));
   });
 
+  test('reaches one parent by 2^40 ways, and lays it over the earlier layers each time', async () => {
+    const ladder = Array.from({ length: 40 }, (_, step) => [
+      [`prod/${step}.yaml`, `extends: [${step}a.yaml, ${step}b.yaml]`],
+      [`prod/${step}a.yaml`, `extends: ${step + 1}.yaml\nnamespace: overridden\ncommonLabels: { a${step}: x }`],
+      [`prod/${step}b.yaml`, `extends: ${step + 1}.yaml`],
+    ]);
+    const ends = { 'prod/eu.yaml': 'extends: 0.yaml', 'prod/40.yaml': `${LEAN}namespace: root` };
+    const labels = ladder.map((_, step) => `a${step}: x`).join(', ');
+    expect(await printed({ ...Object.fromEntries(ladder.flat()), ...ends })).toEqual(
+      await printed({ 'prod/eu.yaml': `${LEAN}namespace: root\ncommonLabels: { ${labels} }` }),
+    );
+  });
+
   test.each([
     [{}, 'prod/eu.yaml:1: extends: there is no file ../base.yaml'],
     [{ 'base.yaml': 'extends: prod/eu.yaml' }, 'base.yaml:1: extends: prod/eu.yaml leads back to this file'],
