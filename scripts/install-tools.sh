@@ -46,6 +46,9 @@ link runtimes '' lua redis-server openssl
 environment images skopeo=1.22.0 crane=0.21.6
 link images '' skopeo crane
 
+environment shells zsh=5 fish=4
+link shells '' zsh fish
+
 # Unpacks packages of Debian's or Ubuntu's, which needs no root.
 # debian NAME PATTERN_OF_PACKAGES PROGRAM...
 debian() {

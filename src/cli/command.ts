@@ -14,6 +14,11 @@ export interface CommandDefinition<Options = object> {
   run(args: readonly string[], options: Options, io: Io): Promise<0 | 1>;
 }
 
+/** The commands, by name. Only the one that was called is loaded. */
+export type Commands = Readonly<
+  Record<string, { readonly summary: string; readonly load: () => { readonly command: CommandDefinition } }>
+>;
+
 /** What is looked for when no SOURCE is given: a stack file first, then the app. */
 export const STACK_FILES = ['umbrella.yaml', 'umbrella.yml', 'umbrella.json'] as const;
 export const APP_FILE = 'main.ts';

@@ -1,13 +1,7 @@
-import type { CommandDefinition } from '../command';
-
-interface Entry {
-  readonly summary: string;
-  /** Only the command that was called is loaded. Its file exports it as `command`. */
-  readonly load: () => { readonly command: CommandDefinition };
-}
+import type { Commands } from '../command';
 
 /** In the order of `--help`. */
-export const COMMANDS: Readonly<Record<string, Entry>> = {
+export const COMMANDS: Commands = {
   init: { summary: 'Start a stack file, or a TypeScript app', load: () => require('./init') },
   import: { summary: 'Write the stack of an existing cluster or repository', load: () => require('./import') },
   vendor: {
@@ -29,4 +23,8 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
   migrate: { summary: 'Take over an install made by OLM, Helm or kubectl', load: () => require('./migrate') },
   uninstall: { summary: 'Remove the stack, and keep its data', load: () => require('./uninstall') },
   controller: { summary: 'Keep a cluster as its KuadrantStack resources say', load: () => require('./controller') },
+  completion: {
+    summary: 'Print the script that completes this command in a shell',
+    load: () => ({ command: (require('./completion') as typeof import('./completion')).completionOf(COMMANDS) }),
+  },
 };
