@@ -42,7 +42,8 @@ function extended(path: string, file: string, visited: Visited): StackFile {
         own.locate({ check: 'options', severity: 'error', location: {}, field: 'extends', message, remedy }),
       ]);
     if (!existsSync(target)) throw refuse(`there is no file ${given}`, 'Give a path relative to this file.');
-    if (visited.unfinished.has(realpathSync(target))) throw refuse(`${given} leads back to this file`, 'Remove it here.');
+    if (visited.unfinished.has(realpathSync(target)))
+      throw refuse(`${given} leads back to this file`, 'Remove it here.');
     const name = piped || isAbsolute(given) ? given : join(dirname(file), given);
     const base = visited.finished.get(target) ?? extended(target, name, visited);
     visited.finished.set(target, base);

@@ -16,7 +16,10 @@ test.each([
   [['s'], ['synth', 'status']],
   [['help', 'mi'], ['migrate']],
   [['--v'], ['--version']],
-  [['synth', '--f'], ['--format', '--fleet']],
+  [
+    ['synth', '--f'],
+    ['--format', '--fleet'],
+  ],
   [['synth', 'a.yaml', '--format', 'k'], ['kustomize']],
   [['synth', '--format=h'], ['--format=helm']],
   [['check', '-o', 'sa'], ['sarif']],

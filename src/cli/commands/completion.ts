@@ -29,7 +29,10 @@ export const completionOf = (commands: Commands): CommandDefinition => ({
       return 0;
     }
     const found = candidates(commands, shell === 'bash' ? withoutEquals(words) : words);
-    await printAll(io, found.map((candidate) => `${candidate.join('\t').replaceAll('\n', ' ')}\n`));
+    await printAll(
+      io,
+      found.map((candidate) => `${candidate.join('\t').replaceAll('\n', ' ')}\n`),
+    );
     return 0;
   },
 });

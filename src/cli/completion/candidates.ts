@@ -27,7 +27,8 @@ function allowedAfter(commands: Commands, [name, ...earlier]: readonly string[],
   const command = new Command(name);
   commands[name]?.load().command.configure(command);
   const options = command.createHelp().visibleOptions(command);
-  const optionNamed = (flag = ''): Option | undefined => options.find(({ long, short }) => [long, short].includes(flag));
+  const optionNamed = (flag = ''): Option | undefined =>
+    options.find(({ long, short }) => [long, short].includes(flag));
 
   const previous = optionNamed(earlier.at(-1));
   if (takesValue(previous)) return choicesOf('', previous?.argChoices);
