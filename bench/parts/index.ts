@@ -1,4 +1,5 @@
 import type { Part } from '../part';
+import { manyWays } from './extends';
 import { defaultStack, help } from './start';
 import { oneChange, tenThousand, thousand, thousandVaried } from './tenants';
 
@@ -10,4 +11,5 @@ export const PARTS: Readonly<Record<string, Part>> = {
   '1k-varied': thousandVaried,
   '10k': tenThousand,
   change: oneChange,
+  extends: manyWays,
 };
