@@ -1,29 +1,31 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
+import { files } from '../package.json';
 import { scratch, spawnUmbrella } from './support/cli';
+import { brokenLinks, linksOf, pagesIn } from './support/markdown';
 import { ROOT } from './support/needs';
 
 const read = (page: string) => readFileSync(join(ROOT, page), 'utf8');
-const prose = (page: string) => read(page).replace(/^ *```[^]*?^ *```/gm, '');
-const PAGES = readdirSync(join(ROOT, 'docs'), { recursive: true, encoding: 'utf8' })
-  .filter((name) => name.endsWith('.md'))
-  .map((name) => `docs/${name}`);
+const PAGES = pagesIn(ROOT);
 
-/** As GitHub makes them. */
-const anchorsOf = (page: string) =>
-  [...prose(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
-    title!
-      .toLowerCase()
-      .replace(/[^\w -]/g, '')
-      .replaceAll(' ', '-'),
+test('every link leads somewhere', () => {
+  expect(brokenLinks(ROOT)).toEqual([]);
+});
+
+test('every link leads to something that the package ships', () => {
+  const shipped = [...files, 'README.md', 'LICENSE', 'package.json'];
+  const links = PAGES.flatMap((page) => linksOf(ROOT, page));
+  expect(links.filter(({ target }) => !shipped.includes(target.split('/')[0]!))).toEqual([]);
+});
+
+test('every page that the code names exists', () => {
+  const sources = ['src', 'examples', 'bench'].flatMap((folder) =>
+    readdirSync(join(ROOT, folder), { recursive: true, encoding: 'utf8' })
+      .filter((name) => /\.(ts|yaml)$/.test(name))
+      .map((name) => read(join(folder, name))),
   );
-
-test.each(['README.md', ...PAGES])('every link in %s leads somewhere', (page) => {
-  const broken = [...prose(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].filter(([, path, anchor]) => {
-    const target = path ? join(dirname(page), path) : page;
-    return !existsSync(join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
-  });
-  expect(broken.map(([link]) => link)).toEqual([]);
+  const named = sources.join().match(/(?<![\w/])docs\/[\w./-]+\.md/g)!;
+  expect(named.filter((page) => !existsSync(join(ROOT, page)))).toEqual([]);
 });
 
 test('the example of the constructs guide synthesizes', () => {

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { readTree, scratch, umbrella, writeTree } from './support/cli';
+import { brokenLinks, pagesIn } from './support/markdown';
 import { describeWith, ROOT } from './support/needs';
 
 const LONG = 900_000;
@@ -119,6 +120,12 @@ describeWith(['registry', 'git', 'npm'], 'the installed package', () => {
   }, LONG);
 
   test('runs the main job from npm pack', () => expectMainJob(fromPack), LONG);
+
+  test('holds all that its manual links to', () => {
+    const folder = join(fromPack, 'node_modules/cdk8s-umbrella');
+    expect(pagesIn(folder)).toEqual(pagesIn(ROOT));
+    expect(brokenLinks(folder)).toEqual([]);
+  });
 
   test('runs the main job from a Git URL', () => expectMainJob(installed(`git+file://${repository}`)), LONG);
 
