@@ -1,6 +1,12 @@
 # The setup of Red Hat's validated pattern for Confidential Containers, as one tenant on OpenShift. It admits guests on
 # Azure by their vTPM and on bare metal by their init data, with NVIDIA GPUs. Something else, such as External Secrets,
 # supplies the Secrets, and a job in the cluster computes the reference values.
+#
+# It differs from the pattern's chart in these ways:
+# - It runs in a namespace of its own, with no operator, so the pattern's Secrets and ConfigMap must be delivered there.
+# - The job must write one key for each reference value, since Trustee 0.21.0 does not read the pattern's list.
+# - The token signer is the tenant's own, and the log level is not debug.
+# - Its policies also refuse a guest that allows debugging, and a GPU whose certificates NVIDIA does not report as good.
 kuadrantOperator: { enabled: false }
 openshift: true
 include: [route.yaml]

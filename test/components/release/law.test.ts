@@ -34,7 +34,10 @@ const OPTIONS: KuadrantStackProps = {
   dnsOperator: { providers: ['aws'], insecureHealthChecks: false, watchNamespaces: ['a', 'b'], crds: { keep: false } },
 };
 
-/** Less the differences that docs/guides/other-releases.md lists. */
+/**
+ * Less what may differ from the built-in output: the text of a CRD, upstream's own annotation and label on it, how a
+ * role's rules are grouped, and the order of variables.
+ */
 function comparable(manifest: any): unknown {
   const copy = JSON.parse(JSON.stringify(manifest));
   if (copy.kind === 'CustomResourceDefinition') {
