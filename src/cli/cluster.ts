@@ -81,7 +81,7 @@ export function connectionFlags(command: Command): Command {
     .option('--kubeconfig <FILE>', 'the kubeconfig (default: $KUBECONFIG, or ~/.kube/config)', notEmpty)
     .option('--context <NAME>', 'its context (default: the current one)', notEmpty)
     .addOption(
-      new Option('--timeout <DURATION>', 'the longest that any one wait may take')
+      new Option('--timeout <DURATION>', 'the longest that any one wait, or one request with its retries, may take')
         .argParser(duration)
         .default(300_000, '5m'),
     );

@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { Option } from 'commander';
 import { textsAt } from '../../components/base/files';
 import { UmbrellaError } from '../../core/finding';
-import { VERSIONS } from '../../core/releases';
+import { DEFAULT_VERSION, VERSIONS } from '../../core/releases';
 import { type Imported, importStack, notesText } from '../../import';
 import { readCluster } from '../../import/from-cluster';
 import { readFiles } from '../../import/from-files';
@@ -62,7 +62,12 @@ export const command: CommandDefinition<Options> = {
           .argParser(dnsLabel)
           .conflicts('fromCluster'),
       )
-      .addOption(new Option('--kuadrant <VERSION>', 'the release, where the input does not tell').choices(VERSIONS))
+      .addOption(
+        new Option(
+          '--kuadrant <VERSION>',
+          `the release, where the input does not tell (default: ${DEFAULT_VERSION})`,
+        ).choices(VERSIONS),
+      )
       .option('--kubeconfig <FILE>', 'the kubeconfig (default: $KUBECONFIG, or ~/.kube/config)', notEmpty)
       .option('--context <NAME>', 'its context (default: the current one)', notEmpty)
       .addOption(
