@@ -5,7 +5,7 @@ import { controlPlaneOf } from '../ownership/control-plane';
 import { isLater, resourceFor } from '../rollout/survey';
 import { finding, type PreflightFinding, type PreflightCheck } from './check';
 
-const OLDEST_KUBERNETES = '1.28';
+export const OLDEST_KUBERNETES = '1.28';
 
 export const kubernetesVersion: PreflightCheck = {
   id: 'kubernetes-version',
