@@ -22,7 +22,7 @@ export function output(program: string, ...args: string[]): string {
     });
   } catch (error) {
     const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
-    throw missing ? new Error(`${program} is not on PATH. docs/internals/testing.md says how to install it.`) : error;
+    throw missing ? new Error(`${program} is not on PATH. CONTRIBUTING.md says how to install it.`) : error;
   }
 }
 
