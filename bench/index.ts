@@ -17,6 +17,7 @@ interface Options {
   readonly helm: string | false;
   readonly stock: boolean;
   readonly upstream: string;
+  readonly kubeconform: string;
   readonly write?: boolean;
 }
 
@@ -63,6 +64,7 @@ program
   .option('--runs <N>', 'rounds for each part, in place of its own number', count)
   .option('--helm <PROGRAM>', 'the Helm to measure', 'helm')
   .option('--no-helm', 'leave Helm out')
+  .option('--kubeconform <PROGRAM>', 'the kubeconform to measure', 'kubeconform')
   .option('--no-stock', 'leave stock cdk8s out')
   .option('--upstream <PATH>', "upstream's chart, as a folder or .tgz", join(ROOT, '../shared/upstream'))
   .option('--write', 'put the figures in docs/internals/performance.md')

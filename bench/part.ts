@@ -18,6 +18,8 @@ export interface Setup {
   readonly helm?: string;
   readonly stock: boolean;
   readonly upstream: string;
+  /** The name or path of the program, which may not be installed. */
+  readonly kubeconform: string;
   readonly skip: (what: string) => void;
   /** What the parts before this one found, by their names. */
   readonly earlier: ReadonlyMap<string, Report>;
