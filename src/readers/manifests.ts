@@ -4,6 +4,7 @@ import { isRecord, type Manifest } from '../core/manifest';
 import { readYaml, RepeatedKeyError, type YamlDocument } from './yaml-document';
 import { documentParts, type Part, splitList } from './yaml-parts';
 import { readSimpleYaml } from './yaml-simple';
+import { Lines } from './yaml-simple-cursor';
 import { UnclosedError } from './yaml-unclosed';
 
 type Path = readonly (string | number)[];
@@ -58,6 +59,8 @@ const MAX_FINDINGS = 20;
 const DEEP_INDENT = ' '.repeat(80);
 const MOST_REPARSED = 2_000_000;
 const LONG_DOCUMENT = 100_000;
+/** A line that is not blank, a comment or the start of a document. */
+const CONTENT = /^(?! *#|--- +#|(---)? *$)/m;
 
 type Entry = LocatedManifest | { readonly value: unknown; readonly finding: Finding };
 
@@ -98,10 +101,10 @@ function parse(file: string, part: Part): YamlDocument[] {
   }
 }
 
-/** As `parse`, but with no syntax tree where the text is simple and no line below the top is asked for. */
+/** As `parse`, but with no syntax tree where the text is simple. */
 function quickly(file: string, part: Part): Pick<YamlDocument, 'value' | 'lineOf'>[] {
   const simple = readSimpleJson(part.text) ?? readSimpleYaml(part.text, true);
-  if (!simple) return parse(file, part);
+  if (!simple) return CONTENT.test(part.text) ? parse(file, part) : [];
   const { value, line } = simple;
   // An item that was cut from a List starts on the line of its dash.
   const isTop = (path: Path): boolean =>
@@ -145,12 +148,19 @@ function longListEntries(file: string, part: Part): Entry[] | undefined {
   }
 }
 
-/** Syntax trees are not kept: one is built again when a finding needs a line. */
-let reread: { part: Part; documents: YamlDocument[] } | undefined;
+/** Lines are not kept: a document is read again when a finding needs one. */
+let reread: { part: Part; documents: Pick<YamlDocument, 'lineOf'>[] } | undefined;
+
+function withLines(file: string, part: Part): Pick<YamlDocument, 'lineOf'>[] {
+  const lines = new Lines();
+  const simple = readSimpleYaml(part.text, true, lines);
+  if (!simple) return parse(file, part);
+  return [{ lineOf: (path = []) => part.line + (lines.find(simple.value, path) ?? simple.line) }];
+}
 
 function lineFinder(file: string, part: Part, index: number, prefix: Path): (path: Path) => number {
   return (path) => {
-    if (reread?.part !== part) reread = { part, documents: parse(file, part) };
+    if (reread?.part !== part) reread = { part, documents: withLines(file, part) };
     return reread.documents[index]?.lineOf([...prefix, ...path]) ?? part.line;
   };
 }
