@@ -1,4 +1,5 @@
 /** Where `apply` would ask, the controller waits for an approval. An id names one change to one cluster, and no other. */
+import { createHash } from 'node:crypto';
 import type { Pending } from '../cluster/apply';
 import { approvalId } from '../cluster/approval-id';
 import { annotation, DEPLOYMENT, is } from '../cluster/objects';
@@ -6,7 +7,7 @@ import { type Addition, describeAddition } from '../cluster/ownership/additions'
 import { changes } from '../cluster/rollout/survey';
 import { some } from '../core/count';
 import { dig, displayName } from '../core/manifest';
-import { type Question, shown } from './status';
+import { type Approved, type Question, shown } from './status';
 
 function question(kind: string, facts: unknown, text: string): Question {
   const id = approvalId(kind, facts);
@@ -33,6 +34,22 @@ export function questionAbout(work: Pending, version: string, adopting: boolean)
   const facts = [review.questions.map(({ id }) => id), version, doomed.map(({ metadata }) => metadata.uid), rolled];
   const adoption = `The stack in the cluster has objects that the spec lacks, and adopting it deletes them: ${some(doomed.map(displayName), 20)}.`;
   return question('change', facts, [lacking && adoption, review.prompt].filter(Boolean).join('\n'));
+}
+
+/**
+ * What an approval of this work agrees to: the deletion of these very objects, and each risky upgrade. The id cannot
+ * serve for that, since it changes with every write. The digests are short, so that thousands fit in the status.
+ */
+export function partsOf({ pruned, review }: Pending): string[] {
+  return [...pruned.map(({ live }) => live.metadata.uid), ...review.upgrades].map((part) =>
+    createHash('sha256').update(part).digest('base64url').slice(0, 8),
+  );
+}
+
+/** Whether the work is only what is left of an approved change. */
+export function isRestOf({ covers = '' }: Approved, work: Pending): boolean {
+  const agreed = new Set(covers.split(' '));
+  return partsOf(work).every((part) => agreed.has(part));
 }
 
 /** Whether to remove what someone has added to an object. The rest of the stack does not wait for the answer. */

@@ -1,3 +1,4 @@
+import { LINE_CHANGE } from '../checks/upgrade/crossing';
 import { apply, hasWork, type Pending, summarize } from '../cluster/apply';
 import { migrate } from '../cluster/migrate';
 import type { Addition } from '../cluster/ownership/additions';
@@ -5,12 +6,13 @@ import { addedFields } from '../cluster/preflight/changes';
 import type { Survey } from '../cluster/rollout/survey';
 import type { Session } from '../cluster/session';
 import { type Finding, formatFinding, UmbrellaError } from '../core/finding';
-import { questionAbout, questionAboutAddition } from './approval';
+import { isRestOf, partsOf, questionAbout, questionAboutAddition } from './approval';
 import { backupInCluster } from './backup';
 import type { Keeper } from './keeper';
 import type { Reporter } from './reporter';
 import type { Desired } from './spec';
 import { type Failure, type Outcome, shown } from './status';
+import { afterTakeOver } from './wording';
 import { messageOf } from './worker';
 
 /** What a pass needs of the loop that runs it. */
@@ -59,7 +61,8 @@ export class Pass {
       // So that the components show the cause as soon as the conditions do.
       await this.keeper?.refresh().catch(reporter.logError);
       const errors = this.findings.filter(({ severity }) => severity === 'error').map(formatFinding);
-      return { reason: this.failure, message: [messageOf(error), ...errors].join('\n') };
+      const message = [messageOf(error), ...errors].join('\n');
+      return { reason: this.failure, message: reporter.facts.takeOver?.completed ? afterTakeOver(message) : message };
     }
   }
 
@@ -104,7 +107,11 @@ export class Pass {
     if (keep && reporter.facts.inventory) this.keeper = await this.supervisor.keep(work.survey);
     if (!approved) {
       this.failure = 'AwaitingApproval';
-      throw new UmbrellaError(`Nothing was changed, since this needs an approval. ${reporter.question?.message}`);
+      const why =
+        reporter.facts.approved?.generation === generation
+          ? 'The change has grown since you approved it, so the rest needs an approval.'
+          : 'This change needs an approval.';
+      throw new UmbrellaError(`${why} ${reporter.question?.message}`);
     }
 
     this.failure = 'RolloutFailed';
@@ -116,8 +123,9 @@ export class Pass {
   }
 
   private warnings({ review }: Pending): string[] | undefined {
-    // What a change does to the traffic comes first, since the list is cut.
-    const all = [...review.warnings, ...this.findings].filter(
+    // The list is cut, so it begins with what a question may refer to, and with what the change does to the traffic.
+    const upgrade = this.findings.filter(({ check }) => check === LINE_CHANGE);
+    const all = [...upgrade, ...review.warnings, ...this.findings].filter(
       // The components show additions for as long as they are there.
       ({ severity, check }) => severity === 'warning' && check !== addedFields.id,
     );
@@ -130,11 +138,14 @@ export class Pass {
     const { reporter } = this.supervisor;
     const { generation, settings, plan } = this.desired;
     const { approved, inventory } = reporter.facts;
-    const underWay = approved?.generation === generation && approved.version === plan.version;
-    const question = underWay ? undefined : questionAbout(work, plan.version, inventory === undefined);
+    const { version } = plan;
+    const resumed = approved?.generation === generation && approved.version === version && isRestOf(approved, work);
+    const question = resumed ? undefined : questionAbout(work, version, inventory === undefined);
     reporter.question = question && !settings.approve?.includes(question.id) ? question : undefined;
-    if (question && !reporter.question)
-      reporter.facts = { ...reporter.facts, approved: { id: question.id, generation, version: plan.version } };
+    if (question && !reporter.question) {
+      const covers = partsOf(work).join(' ');
+      reporter.facts = { ...reporter.facts, approved: { id: question.id, generation, version, covers } };
+    }
     return !reporter.question;
   }
 

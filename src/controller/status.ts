@@ -3,7 +3,7 @@ import type { ComponentStatus } from '../cluster/status';
 import { count, some } from '../core/count';
 import { reworded } from './wording';
 
-const CONDITIONS = ['Ready', 'Progressing', 'Degraded'] as const;
+export const CONDITIONS = ['Ready', 'Progressing', 'Degraded'] as const;
 
 export interface Condition {
   readonly type: (typeof CONDITIONS)[number];
@@ -18,6 +18,15 @@ export interface Condition {
 export interface Question {
   readonly id: string;
   readonly message: string;
+}
+
+/** An approved change that is under way. What is left of it after an interruption needs no second approval. */
+export interface Approved {
+  readonly id: string;
+  readonly generation: number;
+  readonly version: string;
+  /** Its parts, with spaces between. */
+  readonly covers?: string;
 }
 
 interface Component {
@@ -40,8 +49,7 @@ export interface Status {
   readonly warnings?: readonly string[];
   /** The inventory that this resource holds. While it does, the commands leave that stack alone. */
   readonly inventory?: string;
-  /** An approved change that is under way. What is left of it after an interruption needs no second approval. */
-  readonly approved?: { readonly id: string; readonly generation: number; readonly version: string };
+  readonly approved?: Approved;
   readonly takeOver?: { readonly backup?: string; readonly completed: boolean };
 }
 

@@ -55,7 +55,8 @@ describeWith([...CONTROL_PLANE, 'promtool'], 'the controller', () => {
 
   test('says what preflight lacks, and installs once that is there', async () => {
     await stacks.set({ ...STACK, version: '1.5.1', trustee: { tenants: [{ name: 'tenant' }] } });
-    expect(conditionOf(await stacks.reaches('PreflightFailed'), 'Degraded').message).toContain('Gateway API');
+    const { message } = conditionOf(await stacks.reaches('PreflightFailed'), 'Degraded');
+    expect(message).toMatch(/Gateway API[^]*a second stack file that has \{ name: gateway-api \} under addons/);
     expect(await rig.get('Namespace', NS)).toBeUndefined();
 
     await rig.cp.installCrds([...GATEWAY_CRDS, ...CERT_MANAGER_CRDS]);
@@ -118,6 +119,7 @@ describeWith([...CONTROL_PLANE, 'promtool'], 'the controller', () => {
   test.each([
     [{ authorino: { replicaz: 2 } }, 'spec.authorino.replicaz'],
     [{ include: ['policies'] }, 'spec.include'],
+    [{ controller: { stateNamespace: 'other' } }, 'spec.controller.stateNamespace'],
   ])('leaves the stack alone when the spec has %j', async (wrong, field) => {
     const since = Date.now();
     const refusal = await stacks.set({ ...STACK, ...wrong }).catch((error: Error) => error.message);
@@ -237,6 +239,31 @@ describeWith([...CONTROL_PLANE, 'promtool'], 'the controller', () => {
     replica = stacks.start();
     expect((await askToShrink([id])).id).not.toBe(id);
   }, 900_000);
+
+  test('an approval that is under way does not cover an object that it never named', async () => {
+    const finalizers = (value: string[] | null) =>
+      rig.patch('ConfigMap', 'z', { metadata: { finalizers: value } }, { namespace: 'small' });
+    const { id } = (await stacks.reaches('AwaitingApproval', 'small')).status.pending[0];
+    const saved = await Promise.all(['w', 'x', 'y'].map((name) => rig.get('ConfigMap', name, 'small')));
+    await finalizers(['example.com/hold']);
+    await stacks.set({ ...SHRUNK, controller: { approve: [id] } }, 'small');
+    await eventually('all but the held one to go', async () => (await configMaps()).length === 2);
+    await replica.stop();
+    // Someone restores them from a backup.
+    for (const { metadata } of saved) {
+      const { name, namespace, labels, annotations } = metadata;
+      await rig.create({ kind: 'ConfigMap', metadata: { name, namespace, labels, annotations } });
+    }
+
+    replica = stacks.start();
+    const waiting = await stacks.reaches('AwaitingApproval', 'small');
+    expect(conditionOf(waiting, 'Degraded').message).toContain('has grown since you approved it');
+    expect(await configMaps()).toEqual(['kept', 'w', 'x', 'y', 'z']);
+    await stacks.set({ ...SHRUNK, controller: { approve: [id, waiting.status.pending[0].id] } }, 'small');
+    await eventually('the restored ones to go', async () => (await configMaps()).length === 2);
+    await finalizers(null);
+    expect((await stacks.reaches('Reconciled', 'small')).status.approved).toBeUndefined();
+  });
 
   test('made no forbidden request', () => {
     expect(stacks.requests().length).toBeGreaterThan(1000);

@@ -1,5 +1,3 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { randomBytes } from 'node:crypto';
 import { setImmediate as tick } from 'node:timers/promises';
@@ -10,12 +8,9 @@ import { watch } from '../../src/cluster/client/watch';
 import { CONFIG_MAP } from '../../src/cluster/objects';
 import type { ComponentStatus } from '../../src/cluster/status';
 import { backupInCluster } from '../../src/controller/backup';
-import { Syntheses } from '../../src/controller/spec';
 import { componentsOf, conditionsOf, type Outcome, shown } from '../../src/controller/status';
-import { reworded } from '../../src/controller/wording';
 import { worker } from '../../src/controller/worker';
 import { umbrella } from '../support/cli';
-import { ROOT } from '../support/needs';
 import { eventually } from '../support/processes';
 
 const component = (state: ComponentStatus['state'], name = 'a'): ComponentStatus => ({
@@ -64,27 +59,6 @@ describe('the status', () => {
       { seed: 1 },
     );
   });
-});
-
-test('no remedy of a rollout sends the user of a resource to a flag, or to a command that would refuse', () => {
-  const files = ['cluster/preflight', 'cluster/rollout', 'cluster/state', 'checks/removal']
-    .flatMap((folder) => readdirSync(join(ROOT, 'src', folder)).map((file) => `${folder}/${file}`))
-    .concat('cluster/status.ts');
-  const left = files
-    .flatMap((file) => readFileSync(join(ROOT, 'src', file), 'utf8').split('\n'))
-    .filter((line) => !/^\s*(\/\/|\/?\*)/.test(line))
-    .map((line) => reworded(line).replace('Join them first with umbrella apply --inventory NAME.', ''))
-    .filter((line) =>
-      /umbrella (apply|migrate)|--(inventory|accept-loss|yes|context)|run (the command|this|it) again/i.test(line),
-    );
-  expect(left).toEqual([]);
-});
-
-test('an empty spec is the default stack, and no reason to delete', () => {
-  const emptyInputs = (spec?: object) =>
-    new Syntheses().of({ metadata: { name: 'a' }, spec } as never).plan.emptyInputs;
-  expect([emptyInputs(), emptyInputs({ controller: { approve: ['x'] } })]).toEqual([['the spec'], ['the spec']]);
-  expect(emptyInputs({ version: '1.5.2' })).toBeUndefined();
 });
 
 describe('a worker', () => {

@@ -14,6 +14,8 @@ import type { Held } from './delete';
 export interface Review {
   /** Reasons to doubt that the prune is meant, and the hazards of an upgrade. Each needs a yes. */
   readonly questions: readonly { readonly id: string }[];
+  /** The lines of Kuadrant whose hazards are among the questions. */
+  readonly upgrades: readonly string[];
   /** The questions for a person, with what would go. Empty when there are none. */
   readonly prompt: string;
   /** What the apply costs the traffic, meant or not. */
@@ -30,7 +32,8 @@ export async function review(session: Session, survey: Survey, pruned: readonly 
     ...(change && doubts.length > 0 ? [questionText(change, doubts)] : []),
     ...lines.map((line) => `Upgrade to Kuadrant ${line} now, with the risk that the line-change warning describes?`),
   ];
-  return { questions: [...doubts, ...lines.map((id) => ({ id }))], prompt: prompts.join('\n'), warnings };
+  const questions = [...doubts, ...lines.map((id) => ({ id }))];
+  return { questions, upgrades: lines, prompt: prompts.join('\n'), warnings };
 }
 
 function changeOf({ plan }: Session, { inventory, items }: Survey, pruned: readonly Held[]): StackChange {
