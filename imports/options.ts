@@ -534,8 +534,8 @@ export interface ContainerBound {
 }
 
 /**
- * Settings of the controller. `image`, `replicas`, `resources` and `stateNamespace` shape what `--format
- * controller` writes, and have no effect in the resource.
+ * Settings of the controller. `image`, `replicas` and `resources` shape what `--format controller` writes, and have
+ * no effect in the resource.
  */
 export interface ControllerOptions {
   /** Where you push the image of the controller. `--format controller` needs it. */
@@ -551,7 +551,8 @@ export interface ControllerOptions {
    */
   readonly resources?: ResourceRequirements;
   /**
-   * The `--state-namespace` of the controller's pods. It must be the one that `apply` is given.
+   * The `--state-namespace` of the controller's pods. It must be the one that `apply` is given. A controller
+   * refuses a resource that names another.
    * @default 'default'
    */
   readonly stateNamespace?: string;
@@ -2053,8 +2054,8 @@ export interface StackOptions {
   /** Settings of `--format olm`. */
   readonly olm?: OlmOptions;
   /**
-   * Settings of the controller. `image`, `replicas`, `resources` and `stateNamespace` shape what `--format
-   * controller` writes, and have no effect in the resource.
+   * Settings of the controller. `image`, `replicas` and `resources` shape what `--format controller` writes, and
+   * have no effect in the resource.
    */
   readonly controller?: ControllerOptions;
 }

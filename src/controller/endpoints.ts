@@ -11,7 +11,7 @@ export interface Address {
 }
 
 /** Gives the text of a page, or undefined for a 503. */
-type Page = () => string | undefined;
+type Page = () => Promise<string> | string | undefined;
 
 /** Serves plain text until the signal aborts. With no address it does nothing. */
 export async function serve(
@@ -21,10 +21,10 @@ export async function serve(
   log: (line: string) => void,
 ): Promise<void> {
   if (!address) return;
-  const server = createServer(({ url = '' }, response) => {
+  const server = createServer(async ({ url = '' }, response) => {
     const path = url.split('?')[0] ?? '';
     const page = Object.hasOwn(pages, path) ? pages[path] : undefined;
-    const text = page?.();
+    const text = await page?.();
     response.writeHead(page ? (text === undefined ? 503 : 200) : 404, { 'content-type': 'text/plain; version=0.0.4' });
     response.end(text);
   });

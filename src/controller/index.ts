@@ -28,7 +28,7 @@ export interface ControllerOptions {
 export async function runController(options: ControllerOptions): Promise<void> {
   const { transport, concurrency, stateNamespace, timeout, log } = options;
   const running = childOf(options.signal);
-  const [metrics, syntheses] = [new Metrics(), new Syntheses()];
+  const [metrics, syntheses] = [new Metrics(), new Syntheses(stateNamespace)];
   const contextFor = (signal: AbortSignal): LeaderContext => {
     return { cluster: new Cluster(transport, concurrency, signal), signal, stateNamespace, log };
   };
@@ -57,8 +57,8 @@ export async function runController(options: ControllerOptions): Promise<void> {
         (context: LeaderContext) => reconcileStacks({ ...context, timeout, metrics, syntheses }),
         ...TASKS,
       ];
-      metrics.leads = true;
-      signal.addEventListener('abort', () => (metrics.leads = false));
+      metrics.leader.set(1);
+      signal.addEventListener('abort', () => metrics.leader.set(0));
       await Promise.all(tasks.map((task) => keepRunning(task, signal)));
     });
   } finally {

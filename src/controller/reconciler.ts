@@ -83,14 +83,14 @@ export class Reconciler {
     const { name, generation = 0 } = resource.metadata;
     if (reporter.outcome?.generation !== generation) reporter.question = undefined;
     const passing = (this.passing = childOf(this.life.signal));
-    const started = Date.now();
+    const started = performance.now();
     try {
       const outcome = isPaused(resource) ? await this.handBack() : await this.pass(resource, passing.signal);
       if (passing.signal.aborted) return;
-      this.context.metrics.passed(name, outcome.reason, (Date.now() - started) / 1000);
+      this.context.metrics.passed(name, outcome.reason, (performance.now() - started) / 1000);
       reporter.outcome = { ...outcome, generation };
       await reporter.publish();
-      // Only another spec can mend an invalid one.
+      // Only another spec, or a restart, can mend an invalid one.
       if (!['Reconciled', 'Paused', 'InvalidSpec'].includes(outcome.reason))
         throw new UmbrellaError(`${outcome.reason}. The status has the cause, and the pass will be tried again.`);
     } catch (error) {

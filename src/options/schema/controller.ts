@@ -3,7 +3,7 @@ import { boolean, describe, integer, list, object, string } from '../../apis/sch
 import { dnsLabel, image } from './names';
 
 export const controllerSchema = object(
-  'Settings of the controller. `image`, `replicas`, `resources` and `stateNamespace` shape what `--format controller` writes, and have no effect in the resource.',
+  'Settings of the controller. `image`, `replicas` and `resources` shape what `--format controller` writes, and have no effect in the resource.',
   {
     image: image('Where you push the image of the controller. `--format controller` needs it.', {
       'x-default': undefined,
@@ -17,7 +17,7 @@ export const controllerSchema = object(
       'x-default': 'requests of 50m and 256Mi, and no limits',
     }),
     stateNamespace: dnsLabel(
-      "The `--state-namespace` of the controller's pods. It must be the one that `apply` is given.",
+      "The `--state-namespace` of the controller's pods. It must be the one that `apply` is given. A controller refuses a resource that names another.",
       {
         default: 'default',
       },
