@@ -6,6 +6,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpus, loadavg } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Installation } from '../test/controller/support';
 import { type ControlPlane, eventually, startControlPlane } from '../test/support/control-plane';
@@ -65,7 +66,12 @@ async function measure(size: number): Promise<object> {
   await cp.installNeighbours(...NEIGHBOURS);
   const stacks = await Installation.on(cp);
   const child = spawn(process.execPath, [MAIN, 'controller', '--kubeconfig', stacks.kubeconfig], {
-    stdio: process.env.UMBRELLA_DEBUG ? 'inherit' : 'ignore',
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
+  let termsLost = 0;
+  createInterface(child.stderr).on('line', (line) => {
+    if (line.includes('has stopped leading')) termsLost++;
+    if (process.env.UMBRELLA_DEBUG) console.error(line);
   });
   const exited = once(child, 'exit');
   try {
@@ -96,6 +102,7 @@ async function measure(size: number): Promise<object> {
       'memory (MiB)': Math.round(memory),
       'Lease requests a minute': leases,
       'other requests a minute': requests.length - leases,
+      'times it lost the Lease': termsLost,
       load: loadavg()[0]?.toFixed(1),
     };
   } finally {

@@ -5,7 +5,12 @@ import { isRestOf, partsOf } from '../../src/controller/approval';
 describe('an approval that is under way', () => {
   const work = (uids: readonly string[], upgrades: readonly string[] = []) =>
     ({ pruned: uids.map((uid) => ({ live: { metadata: { uid } } })), review: { upgrades } }) as unknown as Pending;
-  const approvalOf = (approved: Pending) => ({ id: '', generation: 1, version: '', covers: partsOf(approved).join(' ') });
+  const approvalOf = (approved: Pending) => ({
+    id: '',
+    generation: 1,
+    version: '',
+    covers: partsOf(approved).join(' '),
+  });
 
   test('covers whatever is left of its deletions, and no other', () => {
     fc.assert(
