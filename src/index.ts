@@ -9,7 +9,7 @@ export { EncodingError } from './readers/text';
 export { Phase } from './core/phase';
 export type * from './core/plan';
 export type { ControlPlaneTraits } from './core/control-plane';
-export type { NamedObject, StandIn } from './core/stand-in';
+export type { NamedObject, StandIn, StandInFile } from './core/stand-in';
 export { declareExternal, setPhase } from './tree/marks';
 export { StableChart } from './tree/stable-chart';
 export { Resource, type ResourceProps } from './tree/resource';

@@ -17,7 +17,13 @@ function follow({ cluster, log }: LeaderContext, standIn: StandIn, signal: Abort
   const { resource, operator, deployment, file, service } = standIn;
   const subject = displayName(refOf(resource));
   const onError = (error: unknown) => log(`${subject}: ${messageOf(error)}`);
-  const round = worker(() => serve(cluster, standIn), signal, onError);
+  let timer: NodeJS.Timeout | undefined;
+  const serveOnce = async (): Promise<void> => {
+    clearTimeout(timer);
+    const again = await serve(cluster, standIn);
+    if (again !== undefined) timer = setTimeout(round, again).unref();
+  };
+  const round = worker(serveOnce, signal, onError);
   const on = (type: Type, name: string | undefined, namespace?: string): void => {
     const options = { namespace, fieldSelector: `metadata.name=${name}`, metadataOnly: true, onError };
     if (name) void watch(cluster, type, options, round, signal);

@@ -1,11 +1,12 @@
 import { Testing } from 'cdk8s';
 import { parse } from 'yaml';
 import { Authorino, checkPlan, KuadrantStack, type KuadrantStackProps } from '../../src';
-import { listFile } from '../../src/cluster/stand-in/file';
+import { flawOf, listFile } from '../../src/cluster/stand-in/file';
 import { stackResource } from '../../src/synth/controller/resource';
 import { FORMATS } from '../../src/synth/formats';
 import { verifyStandIns } from '../../src/synth/stand-ins';
 import { scratch, umbrella } from '../support/cli';
+import { LIMITS } from '../support/limits';
 import { errorsOf, find, manifestsOf, planOf } from '../support/stack';
 
 const controller = { image: 'registry.example.com/team/umbrella:1' };
@@ -87,6 +88,37 @@ describe('direct mode under Kuadrant', () => {
       resources,
     });
     expect(find(manifests, 'Deployment', 'limitador-operator-controller-manager')).toBeDefined();
+  });
+
+  test("Limitador's pods outlast their DNS records, unless the next one waits for the disk", () => {
+    const podOf = (limitador: object) =>
+      find(manifestsOf(lean({ limitador })), 'Deployment', 'limitador-limitador').spec.template.spec;
+    expect(podOf({})).toMatchObject({
+      terminationGracePeriodSeconds: 50,
+      containers: [{ lifecycle: { preStop: { exec: { command: ['sleep', '40'] } } } }],
+    });
+    expect(JSON.stringify(podOf({ storage: { disk: {} } }))).not.toMatch(/lifecycle|terminationGrace/);
+  });
+
+  test("Limitador's network policy admits the controller to the status page, and holds for a pod that drains", () => {
+    const plan = planOf(lean({ networkPolicies: true }));
+    const { spec } = find(plan.objects.map(({ manifest }) => manifest), 'NetworkPolicy', 'limitador-limitador');
+    expect(spec.podSelector.matchLabels).toEqual({ app: 'limitador', 'limitador-resource': 'limitador' });
+    expect(spec.ingress.at(-1)).toEqual({
+      from: [
+        {
+          namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'umbrella-system' } },
+          podSelector: { matchLabels: { 'app.kubernetes.io/name': 'umbrella-controller' } },
+        },
+      ],
+      ports: [{ protocol: 'TCP', port: 8080 }],
+    });
+    expect(checkPlan(plan)).toEqual([]);
+  });
+
+  test('a limit is left out of the file exactly when Limitador would refuse it', () => {
+    const file = planOf(lean()).components.flatMap(({ standIn }) => standIn?.file ?? [])[0]!;
+    expect(LIMITS.map(({ limit }) => ({ limit, accepted: !flawOf(file, limit) }))).toEqual(LIMITS);
   });
 
   test('what Kuadrant writes stays refused', () => {

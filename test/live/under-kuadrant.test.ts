@@ -1,10 +1,16 @@
 /** Direct servers under the real kuadrant-operator, with the controller in place of the two child operators. */
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { listFile } from '../../src/cluster/stand-in/file';
 import { HOST, keyOf, routeWith } from '../checks/support/policy-pairs';
 import { Installation, type Replica } from '../controller/support';
 import { CONTROL_PLANE, eventually } from '../support/control-plane';
+import { LIMITS } from '../support/limits';
 import { type Gateway, startGateway } from './support/gateway';
+import { startLimitador } from './support/limitador';
 import { applyAll, forbidden } from './support/node';
+import type { Pod } from './support/pod';
 import { describeLive } from './support/programs';
 import { ANYONE, exampleObjects, keySecret, POLICIES, PROGRAMS, STACK, useWorld, type World } from './support/world';
 
@@ -69,6 +75,30 @@ async function changeLimit(world: World, name: string, limit: number): Promise<v
   expect([world.node.started('limitador'), pod.exits()]).toEqual([started, []]);
 }
 
+/** Shows a pod another limits file, with no word to the cluster. */
+function showFile(pod: Pod, text: string): void {
+  const metadata = { name: 'limitador-limits-config-limitador' };
+  pod.update([{ kind: 'ConfigMap', metadata, data: { 'limitador-config.yaml': text } }]);
+}
+
+describeLive(['limitador-server'], [], "Limitador's file", () => {
+  const stops: (() => Promise<void>)[] = [];
+  afterAll(() => Promise.all(stops.map((stop) => stop())));
+
+  test('is refused for just the limits that the controller leaves out', async () => {
+    const pod = await startLimitador(stops, {});
+    const status = async (): Promise<any> => (await fetch(`http://127.0.0.1:${await pod.port(8080)}/status`)).json();
+    const verdicts = [];
+    for (const { limit } of LIMITS) {
+      const before = JSON.stringify(await status());
+      showFile(pod, listFile([limit]));
+      await eventually('Limitador to read its file', async () => JSON.stringify(await status()) !== before);
+      verdicts.push({ limit, accepted: (await status()).config_err_since === 0 });
+    }
+    expect(verdicts).toEqual(LIMITS);
+  }, LONG);
+});
+
 describeLive([...NEEDED, 'envoy', 'plugin.wasm'], TOOLS, 'direct servers under Kuadrant 1.5', () => {
   let gateway: Gateway;
   afterAll(() => Promise.all([stack.stop(), gateway?.stop()]));
@@ -97,14 +127,16 @@ describeLive([...NEEDED, 'envoy', 'plugin.wasm'], TOOLS, 'direct servers under K
       await stack.become(options);
       await world.until(POLICIES, 'Enforced', 6);
       await world.settled();
+      await eventually('the old Limitador to end', () => world.node.ending('limitador') === 0);
+      // A gateway that still knew that pod would show it now.
+      await sleep(3000);
     } finally {
       running = false;
       await Promise.all(traffic);
       process.stderr.write(`Answers during ${title}: ${JSON.stringify(answers)}\n`);
     }
     expect(answers.withoutKey![200]).toBeUndefined();
-    // One request is under way at a time, and Kuadrant lets it through if the old Limitador ends before it answers.
-    expect(answers.overLimit![200] ?? 0).toBeLessThanOrEqual(1);
+    expect(answers.overLimit![200]).toBeUndefined();
     expect(Math.min(answers.withoutKey![401]!, answers.overLimit![429]!, answers.withKey![200]!)).toBeGreaterThan(0);
     expect(await served()).toEqual(before);
     expect(['authorino', 'limitador'].map(world.node.started)).toEqual(started.map((count) => count + 1));
@@ -112,7 +144,7 @@ describeLive([...NEEDED, 'envoy', 'plugin.wasm'], TOOLS, 'direct servers under K
 
   beforeAll(async () => {
     await stack.install();
-    gateway = await startGateway(world, HOST);
+    gateway = await startGateway(world, HOST, { dns: true });
     await gateway.configuredFor('/shut');
     await eventually('the shut route to refuse', async () => (await gateway.ask('/shut')) === 429);
   }, LONG);
@@ -166,7 +198,7 @@ describeLive([...NEEDED, 'envoy', 'plugin.wasm'], TOOLS, 'direct servers under K
         }),
       );
       await moveUnderTraffic('the move to direct mode', DIRECT).finally(() => stops.forEach((stop) => stop()));
-      // A policy may wait a moment for its AuthConfig, whose status is written by the Authorino that is starting.
+      // Any Authorino that starts marks each AuthConfig as not ready until it has read it, while the old one serves on.
       expect(lapses.filter((message) => !/sync: \[(AuthConfig \(\w+\) ?)+\]$/.test(message))).toEqual([]);
       await expectNoChildOperator(world);
       await changeLimit(world, 'counted', 5);
@@ -192,6 +224,51 @@ describeLive([...NEEDED, 'kuadrant-operator-1.4', 'extensions-1.4'], TOOLS, 'dir
   });
 
   test('a changed limit takes effect with no restart', () => changeLimit(world, 'shut', 1));
+
+  const untilLimitador = (reason: string) =>
+    eventually(`Limitador to be ${reason}`, async () => {
+      const [ready] = (await world.all('limitadors'))[0].status.conditions;
+      return ready.reason === reason && ready.message;
+    });
+
+  test('a counter that would spoil the file is named, and stops neither other changes nor the next start', async () => {
+    const counters = [{ expression: 'request.headers["user"]' }];
+    const limits = { all: { rates: [{ limit: 1, window: '1h' }], counters } };
+    await applyAll(world.cluster, routeWith('quoted', { RateLimitPolicy: { limits } }));
+    expect(await untilLimitador('ConfigurationNotWritten')).toContain('request.headers["user"]');
+    await changeLimit(world, 'shut', 2);
+    const pod = world.node.podsOf('limitador')[0]!;
+    await pod.kill('limitador');
+    await pod.ready();
+    expect(pod.exits()).toHaveLength(1);
+    await applyAll(world.cluster, limitedTo('quoted', 1));
+    await untilLimitador('Ready');
+  }, LONG);
+
+  test('the resource is not Ready while the server says that it refused its file', async () => {
+    // The pod gets an address at which the controller reaches it.
+    const [pod, ip] = [world.node.podsOf('limitador')[0]!, '127.80.80.2'];
+    const port = await pod.port(8080);
+    const relay = createServer((client) => {
+      const server = connect(port, '127.0.0.1').on('error', () => client.destroy());
+      client.on('error', () => server.destroy()).pipe(server).pipe(client);
+    }).unref();
+    await once(relay.listen(8080, ip), 'listening');
+    const { metadata, status } = (await world.all('pods')).find((each) => each.metadata.labels.app === 'limitador');
+    const containerStatuses = [{ ...status.containerStatuses[0], started: true }];
+    await world.cluster.request('PATCH', `/api/v1/namespaces/${NS}/pods/${metadata.name}/status`, {
+      status: { podIP: ip, podIPs: [{ ip }], containerStatuses },
+    });
+
+    showFile(pod, 'not a list');
+    await eventually('Limitador to refuse its file', () => /Failed reloading/.test(pod.log()));
+    // The cluster's copy has not changed, so the controller needs another reason to ask.
+    await world.cluster.kubectl(['annotate', '--namespace', NS, 'limitador/limitador', 'example.com/look=now']);
+    expect(await untilLimitador('ConfigurationRefused')).toContain(metadata.name);
+    await applyAll(world.cluster, limitedTo('shut', 3));
+    expect(await untilLimitador('Ready')).toMatch(/has a ready pod$/);
+    relay.close();
+  }, LONG);
 
   test('no request was forbidden', () => expect(forbidden(world.cluster)).toEqual([]));
 });

@@ -1,10 +1,9 @@
-import { dig, displayName, identityOf } from '../../core/manifest';
+import { displayName, identityOf } from '../../core/manifest';
 import { needsController, type StandIn } from '../../core/stand-in';
 import { DEPLOYMENT, is } from '../objects';
 import type { Survey } from '../rollout/survey';
 import type { Session } from '../session';
-import { beside, operatorsOf } from '../stand-in/objects';
-import { returning, standInsOf } from '../stand-in/moves';
+import { operatorsOf, standInsOf } from '../stand-in/objects';
 import { keyOf } from '../state/inventory';
 import { finding, type PreflightCheck, type PreflightFinding } from './check';
 
@@ -41,13 +40,6 @@ async function operatorConflicts({ cluster }: Session, survey: Survey, standIn: 
   ];
 }
 
-async function pause({ cluster }: Session, standIn: StandIn): Promise<PreflightFinding[]> {
-  const live = await cluster.get(beside(standIn, DEPLOYMENT, standIn.deployment));
-  if (!live || dig(live, 'spec', 'strategy', 'type') !== 'Recreate') return [];
-  const message = `can run only one pod at a time, so its policies are not enforced while the change of ${standIn.option} replaces that pod`;
-  return [finding('warning', displayName(live), message, 'Choose a quiet time, or move to shared storage first.')];
-}
-
 export const standIns: PreflightCheck = {
   id: 'direct-mode',
   async run(session, survey) {
@@ -55,14 +47,7 @@ export const standIns: PreflightCheck = {
     if (!session.resident && wanted.length > 0) {
       return wanted.map((standIn) => ({ location: {}, ...needsController(standIn) }));
     }
-    const moving = [
-      ...wanted.filter((standIn) => replacesOperator(standIn, survey)),
-      ...returning(session.plan, survey),
-    ];
-    const found = await Promise.all([
-      ...wanted.map((standIn) => operatorConflicts(session, survey, standIn)),
-      ...moving.map((standIn) => pause(session, standIn)),
-    ]);
+    const found = await Promise.all(wanted.map((standIn) => operatorConflicts(session, survey, standIn)));
     return found.flat();
   },
 };

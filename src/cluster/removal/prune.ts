@@ -7,7 +7,8 @@ import { bystanders, claimsBelow, detach, type Held, removeInReverse, stillHeld 
 import { handOver, isHandedOver, isTakenOver } from './handover';
 import type { Session } from '../session';
 import type { StandIn } from '../../core/stand-in';
-import { makes, returning } from '../stand-in/moves';
+import { makes } from '../stand-in/moves';
+import { returning } from '../stand-in/objects';
 import { entriesOf, type Survey } from '../rollout/survey';
 
 /** What has left the stack. */

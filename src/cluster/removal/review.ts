@@ -7,12 +7,13 @@ import { is, type Live } from '../objects';
 import { crossingIn, upgradeHazards } from '../preflight/line-change';
 import { changes, type Survey } from '../rollout/survey';
 import type { Session } from '../session';
+import { interruptions } from '../stand-in/interruptions';
 import { type Entry, keyOf, refOf } from '../state/inventory';
 import type { Held } from './delete';
 
 /** What the user has to hear before an apply. */
 export interface Review {
-  /** Reasons to doubt that the prune is meant, and the hazards of an upgrade. Each needs a yes. */
+  /** Reasons to doubt that the prune is meant, the hazards of an upgrade, and servers that would stop. Each needs a yes. */
   readonly questions: readonly { readonly id: string }[];
   /** The lines of Kuadrant whose hazards are among the questions. */
   readonly upgrades: readonly string[];
@@ -28,11 +29,13 @@ export async function review(session: Session, survey: Survey, pruned: readonly 
   const doubts = change ? reviewRemoval(change) : [];
   // Preflight has described these, and a warning that is read afterwards comes too late.
   const lines = [...new Set((await upgradeHazards(session, survey)).map(({ into }) => into))];
+  const stops = await interruptions(session, survey);
   const prompts = [
     ...(change && doubts.length > 0 ? [questionText(change, doubts)] : []),
     ...lines.map((line) => `Upgrade to Kuadrant ${line} now, with the risk that the line-change warning describes?`),
+    ...stops.map(({ text }) => text),
   ];
-  const questions = [...doubts, ...lines.map((id) => ({ id }))];
+  const questions = [...doubts, ...lines.map((id) => ({ id })), ...stops];
   return { questions, upgrades: lines, prompt: prompts.join('\n'), warnings };
 }
 

@@ -1,11 +1,11 @@
 /**
  * A server's objects change hands in place when its operator gives way to a stand-in, or comes back. Both make the same
- * names and selectors, so nothing is deleted, and the pods are replaced by one ordinary rolling update.
+ * names and selectors, so nothing is deleted, and the pods are replaced once.
  *
  * Each step reads what is left to do from the cluster, so a run that was killed can be repeated.
  */
 import { displayName, dig, identityOf } from '../../core/manifest';
-import type { ForeignFields, Plan } from '../../core/plan';
+import type { ForeignFields } from '../../core/plan';
 import type { StandIn } from '../../core/stand-in';
 import {
   annotation,
@@ -29,23 +29,13 @@ import type { Item, Survey } from '../rollout/survey';
 import { until, untilGone, untilHealthy } from '../rollout/wait';
 import type { Session } from '../session';
 import { keyOf, refOf } from '../state/inventory';
+import { drain, hold, release } from './drain';
 import { writeFile } from './file';
-import { beside } from './objects';
+import { stopsFirst } from './interruptions';
+import { beside, returning, standInsOf } from './objects';
 
 /** The field manager of `minReadySeconds` while a move lasts. */
 const MOVE_MANAGER = `${MANAGER}-move`;
-
-export function standInsOf({ components }: Plan): StandIn[] {
-  return components.flatMap(({ standIn }) => standIn ?? []);
-}
-
-/** The stand-ins of the last rollout whose operator the Plan has again. */
-export function returning(plan: Plan, { inventory }: Survey): StandIn[] {
-  const operands = plan.components.flatMap((component) => component.operands ?? []);
-  return (inventory.standIns ?? []).filter(({ deployment, resource }) =>
-    operands.some(({ name, namespace }) => name === deployment && namespace === resource.namespace),
-  );
-}
 
 /** Whether the operator would make the object with this identity. */
 export function makes({ made }: StandIn, key: string): boolean {
@@ -60,8 +50,8 @@ function entryOf(live: Live, manager: string, operation: string, fieldsV1: Field
 }
 
 /**
- * Keeps the old pods for a while after the new ones are ready. Gateways find a headless Service's pods through DNS, and
- * let requests through uncounted for as long as they know only a pod that has gone.
+ * Keeps the old pods for a while after the new ones are ready. A pod can be ready before it has read its policies, and an
+ * operator's pod that has no probe is ready before it listens.
  */
 async function beginOverlap({ cluster, grace }: Session, standIn: StandIn): Promise<void> {
   await cluster.edit(
@@ -157,6 +147,7 @@ export async function cede(session: Session, survey: Survey, ceded: readonly Hel
     const { name } = standIn.operator;
     const isTheirs = ({ manager, operation }: ManagedFields) => manager === name && operation === 'Apply';
     const objects = ceded.filter(({ entry }) => makes(standIn, keyOf(entry)));
+    await release(session, standIn);
     if (objects.length > 0) await beginOverlap(session, standIn);
     for (const held of objects) {
       await session.cluster.edit(held.live, (live) => {
@@ -205,13 +196,17 @@ export function movingHooks(
         if (is(item.manifest, DEPLOYMENT)) {
           // No pod may start, and so take traffic, before its file is there.
           await writeFile(cluster, standIn, await cluster.get(refOf(standIn.resource)));
-          if (item.live && !isApplied(item.live)) await beginOverlap(session, standIn);
+          if (item.live && !isApplied(item.live) && !stopsFirst(standIn, item.live, survey)) {
+            await beginOverlap(session, standIn);
+            if (standIn.drainSeconds !== undefined) await hold(session, item.live);
+          }
         }
       }
       return (await hooks.before?.(item)) ?? false;
     },
     async after(items) {
       for (const standIn of standInsOf(plan).filter(hasResource(items))) {
+        await drain(session, standIn);
         await removeLeftovers(session, standIn, survey);
         await endOverlap(session, standIn);
       }

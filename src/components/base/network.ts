@@ -1,4 +1,5 @@
 import type { StackOptions } from '../../../imports/options';
+import { CONTROLLER } from '../../apis/stack-resource';
 import type { Part } from '../../tree/definition';
 import { selectorLabels } from '../../values/labels';
 import { Phase } from '../../core/phase';
@@ -11,6 +12,7 @@ export interface Flows {
   readonly gateways?: readonly Opt<number>[];
   readonly monitoring?: readonly Opt<number>[];
   readonly limitadorHttp?: readonly Opt<number>[];
+  readonly controller?: readonly Opt<number>[];
 }
 
 const DEFAULT_PEERS = {
@@ -18,10 +20,17 @@ const DEFAULT_PEERS = {
   gateways: [{ namespaceSelector: {} }],
   monitoring: [{ namespaceSelector: {}, podSelector: { matchLabels: { 'app.kubernetes.io/name': 'prometheus' } } }],
   limitadorHttp: undefined,
+  controller: [
+    {
+      namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': CONTROLLER.namespace } },
+      podSelector: { matchLabels: { 'app.kubernetes.io/name': CONTROLLER.name } },
+    },
+  ],
 };
 
 /** Who is admitted as a sort of client. */
 export function peersOf(stack: Settings<StackOptions>, client: keyof Flows): Opt<readonly object[]> {
+  if (client === 'controller') return DEFAULT_PEERS.controller;
   return orElse(stack.section('networkPeers').value(client), DEFAULT_PEERS[client]);
 }
 

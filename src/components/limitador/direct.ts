@@ -12,6 +12,12 @@ import { budgetFor, checkScale, type Instance, policyPart, serverMonitor } from 
 
 const CONFIG_FOLDER = '/home/limitador/etc';
 export const CONFIG_FILE = 'limitador-config.yaml';
+export const STATUS_PATH = '/status';
+/**
+ * How long gateways can go on sending requests to a pod that has left the headless Service. CoreDNS keeps an answer for
+ * up to 30 seconds, and Envoy asks again every 5.
+ */
+export const DRAIN_SECONDS = 40;
 const DATA_FOLDER = '/var/lib/limitador/data';
 const REDIS_URL = 'LIMITADOR_OPERATOR_REDIS_URL';
 const RESOURCES = { requests: { cpu: '250m', memory: '32Mi' }, limits: { cpu: '500m', memory: '64Mi' } };
@@ -95,8 +101,11 @@ export function direct(context: Context<LimitadorOptions>, instance: Instance, k
   checkScale(context, instance, scale.most);
   const config = configMapOf(instance);
   const place = { name, phase: Phase.WORKLOADS, labels: selector };
+  // The server ends at once on SIGTERM, and Kuadrant lets through the requests that it can then not count.
+  // With a disk the next pod waits for this one, so lingering would only make the gap longer.
+  const lingers = v.and(kuadrant !== undefined, v.not(disk));
   const probe = (timeoutSeconds: number) => ({
-    httpGet: { path: '/status', port: ports.http, scheme: 'HTTP' },
+    httpGet: { path: STATUS_PATH, port: ports.http, scheme: 'HTTP' },
     initialDelaySeconds: 5,
     periodSeconds: 10,
     timeoutSeconds,
@@ -114,7 +123,8 @@ export function direct(context: Context<LimitadorOptions>, instance: Instance, k
       labels: selector,
       data: kuadrant ? undefined : { [CONFIG_FILE]: limitsFile(instance) },
     }),
-    policyPart(context, instance),
+    // Under Kuadrant it must also hold for the operator's pods, which lose our selector's labels while they drain.
+    kuadrant ? policyPart(context, instance, selector, true) : policyPart(context, instance),
     claimPart(instance),
     objects.part('service', Phase.WORKLOADS, {
       apiVersion: 'v1',
@@ -143,6 +153,8 @@ export function direct(context: Context<LimitadorOptions>, instance: Instance, k
         args: argsOf(options, instance, kuadrant),
         ports: Object.entries(ports).map(([name, containerPort]) => ({ name, containerPort, protocol: 'TCP' })),
         resources: v.orElse(instance.resources, RESOURCES),
+        // The hook's own `sleep` action needs Kubernetes 1.30.
+        lifecycle: v.when(lingers, { preStop: { exec: { command: ['sleep', `${DRAIN_SECONDS}`] } } }),
         volumeMounts: [
           { name: 'config-file', mountPath: CONFIG_FOLDER },
           v.when(disk, { name: 'storage', mountPath: DATA_FOLDER }),
@@ -159,6 +171,7 @@ export function direct(context: Context<LimitadorOptions>, instance: Instance, k
       writes: disk,
       pod: {
         automountServiceAccountToken: false,
+        terminationGracePeriodSeconds: v.when(lingers, DRAIN_SECONDS + 10),
         imagePullSecrets: v.orElse(v.unlessEmpty(options.value('imagePullSecrets')), pullSecretsOf(stack)),
         volumes: [
           { name: 'config-file', configMap: { name: config } },

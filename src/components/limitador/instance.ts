@@ -145,13 +145,17 @@ export function budgetFor({ options, stack }: Context<LimitadorOptions>, replica
   return budgetOf(options, stack, replicas, v.orElse(ours, theirs) as v.Opt<DisruptionBudgetOptions>, key);
 }
 
-/** The HTTP port serves metrics, and also an API that changes counters with no authentication. */
+/**
+ * The HTTP port serves metrics, and also an API that changes counters with no authentication.
+ * @param watched whether the controller asks that port about the limits file.
+ */
 export function policyPart(
   { stack }: Context<LimitadorOptions>,
   { objects, workload, ports }: Instance,
   pods?: Labels,
+  watched = false,
 ): Part {
-  const flows = { gateways: [ports.grpc], monitoring: [ports.http], limitadorHttp: [ports.http] };
+  const flows = { gateways: [ports.grpc], monitoring: [ports.http], limitadorHttp: [ports.http], ...(watched && { controller: [ports.http] }) };
   return networkPolicy('network-policy', objects, stack, workload, flows, pods);
 }
 

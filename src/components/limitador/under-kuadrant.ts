@@ -1,11 +1,11 @@
 import type { LimitadorOptions } from '../../../imports/options';
-import { FILE_NOT_WRITTEN, STAND_IN_MANAGER } from '../../core/stand-in';
+import { FILE_NOT_WRITTEN, FILE_REFUSED, STAND_IN_MANAGER } from '../../core/stand-in';
 import type { Rendering } from '../../tree/definition';
 import type { Context } from '../base/context';
 import { crdParts } from '../base/crds';
 import { kuadrantTracing, meshLabelsOf, namedObjects } from '../base/stand-in';
 import { healthOf, SELF_MANAGED_KUADRANT } from '../base/traits';
-import { CONFIG_FILE, configMapOf, direct } from './direct';
+import { CONFIG_FILE, configMapOf, direct, DRAIN_SECONDS, STATUS_PATH } from './direct';
 import type { Instance } from './instance';
 import { CRDS, kuadrantFields, OPERATOR, resourcePart, TYPE } from './resource';
 
@@ -26,7 +26,7 @@ export function directUnderKuadrant(context: Context<LimitadorOptions>, instance
       return {
         ...server.describe(),
         crds: CRDS,
-        health: healthOf(['Limitador'], [{ type: 'Ready', failed: [FILE_NOT_WRITTEN] }]),
+        health: healthOf(['Limitador'], [{ type: 'Ready', failed: [FILE_NOT_WRITTEN, FILE_REFUSED] }]),
         foreignFields: [
           kuadrantFields(options, instance),
           meshLabelsOf(workload, namespace),
@@ -45,7 +45,16 @@ export function directUnderKuadrant(context: Context<LimitadorOptions>, instance
             ...namedObjects('policy/v1', 'PodDisruptionBudget', [workload], namespace),
             ...namedObjects('apps/v1', 'Deployment', [workload], namespace),
           ],
-          file: { field: 'limits', writer: 'kuadrant-operator', configMap, key: CONFIG_FILE },
+          file: {
+            field: 'limits',
+            configMap,
+            key: CONFIG_FILE,
+            expressions: ['conditions', 'variables'],
+            counts: ['max_value', 'seconds'],
+            report: { port: instance.ports.http as number, path: STATUS_PATH, refusals: 'config_err_since' },
+          },
+          drainSeconds: DRAIN_SECONDS,
+          singlePod: ['storage', 'disk'],
           service: { name: workload, ports: Object.keys(instance.ports) },
           observesGeneration: true,
         },

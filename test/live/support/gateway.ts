@@ -5,6 +5,7 @@ import { type AddressInfo, connect, createServer, type Server } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Daemons, eventually, freePort } from '../../support/processes';
+import { resolveService } from './dns';
 import { upstreamProgram } from './programs';
 import type { World } from './world';
 
@@ -14,16 +15,18 @@ const SERVICES: Record<string, [program: string, port: number]> = {
   'kuadrant-auth-service': ['authorino', 50051],
   'kuadrant-ratelimit-service': ['limitador', 8081],
 };
+/** This Service is headless, so in a cluster Envoy shares its requests between the pods that DNS has named. */
+const LIMITADOR = { namespace: 'kuadrant-system', name: 'limitador-limitador', port: 8081 };
 
 const TYPES = 'type.googleapis.com/envoy';
 const loopback = (port: number) => ({ socket_address: { address: '127.0.0.1', port_value: port } });
-const located = (cluster: any, port: number) => ({
+const located = (cluster: any, ports: readonly number[]) => ({
   ...cluster,
   '@type': `${TYPES}.config.cluster.v3.Cluster`,
   type: 'STATIC',
   load_assignment: {
     cluster_name: cluster.name,
-    endpoints: [{ lb_endpoints: [{ endpoint: { address: loopback(port) } }] }],
+    endpoints: [{ lb_endpoints: ports.map((port) => ({ endpoint: { address: loopback(port) } })) }],
   },
 });
 
@@ -69,8 +72,11 @@ export interface Gateway {
 /**
  * Runs Envoy on loopback, and stands in for Istio: it keeps a plain listener with one route to a backend, patched by
  * whatever EnvoyFilters the cluster has at the moment. When there is none, every request gets through.
+ *
+ * @param dns whether Envoy hears of Limitador's pods as late as it can in a cluster, and not at once.
  */
-export async function startGateway({ cluster, node }: World, host: string): Promise<Gateway> {
+export async function startGateway(world: World, host: string, { dns = false } = {}): Promise<Gateway> {
+  const { cluster, node } = world;
   const dir = mkdtempSync(join(tmpdir(), 'umbrella-gateway-'));
   const servers: Server[] = [];
   const serve = async (server: Server) => {
@@ -85,7 +91,7 @@ export async function startGateway({ cluster, node }: World, host: string): Prom
   );
 
   // As a Service does, this gives each connection to a pod that is there at the time.
-  const ports = new Map<string, number>();
+  const ports = new Map<string, number[]>();
   for (const [name, [program, port]] of Object.entries(SERVICES)) {
     const service = createServer(async (client) => {
       client.on('error', () => undefined);
@@ -94,7 +100,7 @@ export async function startGateway({ cluster, node }: World, host: string): Prom
       const pod = connect(target, '127.0.0.1').on('error', () => client.destroy());
       client.pipe(pod).pipe(client);
     });
-    ports.set(name, await serve(service));
+    ports.set(name, [await serve(service)]);
   }
 
   const [port, admin] = [await freePort(), await freePort()];
@@ -107,7 +113,7 @@ export async function startGateway({ cluster, node }: World, host: string): Prom
       ports.has(each.name) ? located(each, ports.get(each.name)!) : [],
     );
     const files = {
-      clusters: [located({ name: 'backend' }, backend), ...clusters],
+      clusters: [located({ name: 'backend' }, [backend]), ...clusters],
       listeners: [listener(port, values('HTTP_FILTER'))],
     };
     version++;
@@ -118,6 +124,11 @@ export async function startGateway({ cluster, node }: World, host: string): Prom
     }
   };
   publish();
+  const resolved = (found: number[]) => {
+    ports.set('kuadrant-ratelimit-service', found);
+    publish();
+  };
+  const stopResolving = dns ? await resolveService(world, LIMITADOR, resolved) : undefined;
   const stopWatching = cluster.api.watch('/apis/networking.istio.io/v1alpha3/envoyfilters', (type, object) => {
     if (type === 'DELETED') envoyFilters.delete(object.metadata.uid);
     else envoyFilters.set(object.metadata.uid, object);
@@ -155,6 +166,7 @@ export async function startGateway({ cluster, node }: World, host: string): Prom
       }),
     async stop() {
       stopWatching();
+      stopResolving?.();
       await daemons.stop();
       for (const server of servers) server.close();
     },

@@ -7,17 +7,39 @@ import { dataOf } from './volumes';
 export interface Node {
   /** The running pods of a program, oldest first. */
   podsOf(program: string): Pod[];
+  /** The running pods that have these labels, and have not been deleted. */
+  selectedBy(labels: Record<string, string>): Pod[];
+  /** How many pods of a program have been deleted and still run. */
+  ending(program: string): number;
   /** How many pods of a program have been started in all. */
   started(program: string): number;
   stop(): Promise<void>;
 }
 
+interface Entry {
+  readonly program: string;
+  readonly configMaps: string[];
+  readonly starting: Promise<Pod>;
+  labels: Record<string, string>;
+  pod?: Pod;
+  /** Whether the cluster has deleted it. */
+  gone?: boolean;
+  stopping?: Promise<void>;
+}
+
+const stop = (entry: Entry) => (entry.stopping ??= entry.starting.then((pod) => pod.stop()));
+
+/** As the kubelet does, this lets each container's preStop hook finish first. */
+async function terminate(entry: Entry, containers: readonly any[]): Promise<void> {
+  const pod = await entry.starting;
+  const hooks = containers.map(({ name, lifecycle }) => lifecycle?.preStop && pod.exec(name, lifecycle.preStop.exec.command));
+  await Promise.allSettled(hooks);
+  await stop(entry);
+}
+
 /** Really runs every pod of these programs that the cluster creates, for as long as the cluster has it. */
 export function startNode(cluster: ControlPlane, programs: readonly string[]): Node {
-  const pods = new Map<
-    string,
-    { program: string; configMaps: string[]; starting: Promise<Pod>; pod?: Pod; gone?: boolean }
-  >();
+  const pods = new Map<string, Entry>();
   const mounted = async (namespace: string) => {
     const list = async (kind: string) =>
       (await cluster.request('GET', `/api/v1/namespaces/${namespace}/${kind.toLowerCase()}s`)).body.items.map(
@@ -62,27 +84,30 @@ export function startNode(cluster: ControlPlane, programs: readonly string[]): N
     };
     const program = programOf(deployment);
     const known = pods.get(metadata.uid);
+    if (known) known.labels = metadata.labels;
     if (type === 'DELETED' && known && !known.gone) {
       known.gone = true;
-      void known.starting.then((pod) => pod.stop());
+      void terminate(known, containers);
     } else if (type !== 'DELETED' && !known && programs.includes(program)) {
       const configMaps = (spec.volumes ?? []).map(({ configMap }: any) => `${metadata.namespace}/${configMap?.name}`);
-      const entry = { program, configMaps, starting: start(deployment) };
+      const entry = { program, configMaps, labels: metadata.labels, starting: start(deployment) };
       pods.set(metadata.uid, entry);
       void entry.starting.then((pod) => Object.assign(entry, { pod }));
     }
   });
 
   const of = (program: string) => [...pods.values()].filter((entry) => entry.program === program);
+  const running = (entries: Entry[]) => entries.flatMap(({ pod, gone }) => (pod && !gone ? [pod] : []));
   return {
-    podsOf: (program) => of(program).flatMap(({ pod, gone }) => (pod && !gone ? [pod] : [])),
+    podsOf: (program) => running(of(program)),
+    selectedBy: (wanted) =>
+      running([...pods.values()].filter(({ labels }) => Object.keys(wanted).every((key) => labels[key] === wanted[key]))),
+    ending: (program) => of(program).filter(({ gone, stopping }) => gone && !stopping).length,
     started: (program) => of(program).length,
     async stop() {
       stopWatching();
       stopRefreshing();
-      await Promise.all(
-        [...pods.values()].filter(({ gone }) => !gone).map(async ({ starting }) => (await starting).stop()),
-      );
+      await Promise.all([...pods.values()].filter(({ stopping }) => !stopping).map(stop));
     },
   };
 }
