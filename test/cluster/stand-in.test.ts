@@ -234,7 +234,12 @@ describeWith(CONTROL_PLANE, 'a stand-in', () => {
     });
 
     refusals = undefined;
-    await session(DIRECT, ({ cluster }) => serve(cluster, standInsOf(DIRECT).find(({ file }) => file)!));
+    await session(DIRECT, ({ cluster }) =>
+      serve(
+        cluster,
+        standInsOf(DIRECT).find(({ file }) => file)!,
+      ),
+    );
     expect((await rig.get('Limitador', 'limitador')).status.conditions[0].reason).toBe('ConfigurationRefused');
     // Nothing in the cluster changes, so only asking again can find this.
     refusals = 0;
@@ -336,7 +341,8 @@ describeWith(CONTROL_PLANE, 'a stand-in', () => {
         const [pods, { spec }] = [await serverPods(), await rig.get('Service', SERVER)];
         for (const pod of pods) seen.add(uidOf(pod));
         const labels = pods.find((pod) => uidOf(pod) === uidOf(old))?.metadata.labels;
-        if (write.endsWith(`/${old.metadata.ownerReferences[0].name}`) && write.startsWith('delete')) places.add('deleted');
+        if (write.endsWith(`/${old.metadata.ownerReferences[0].name}`) && write.startsWith('delete'))
+          places.add('deleted');
         if (places.has('deleted')) return;
         if (!labels) places.add('lost');
         else places.add(Object.keys(spec.selector).every((key) => key in labels) ? 'in the Service' : 'draining');

@@ -102,7 +102,11 @@ describe('direct mode under Kuadrant', () => {
 
   test("Limitador's network policy admits the controller to the status page, and holds for a pod that drains", () => {
     const plan = planOf(lean({ networkPolicies: true }));
-    const { spec } = find(plan.objects.map(({ manifest }) => manifest), 'NetworkPolicy', 'limitador-limitador');
+    const { spec } = find(
+      plan.objects.map(({ manifest }) => manifest),
+      'NetworkPolicy',
+      'limitador-limitador',
+    );
     expect(spec.podSelector.matchLabels).toEqual({ app: 'limitador', 'limitador-resource': 'limitador' });
     expect(spec.ingress.at(-1)).toEqual({
       from: [

@@ -85,18 +85,22 @@ describeLive(['limitador-server'], [], "Limitador's file", () => {
   const stops: (() => Promise<void>)[] = [];
   afterAll(() => Promise.all(stops.map((stop) => stop())));
 
-  test('is refused for just the limits that the controller leaves out', async () => {
-    const pod = await startLimitador(stops, {});
-    const status = async (): Promise<any> => (await fetch(`http://127.0.0.1:${await pod.port(8080)}/status`)).json();
-    const verdicts = [];
-    for (const { limit } of LIMITS) {
-      const before = JSON.stringify(await status());
-      showFile(pod, listFile([limit]));
-      await eventually('Limitador to read its file', async () => JSON.stringify(await status()) !== before);
-      verdicts.push({ limit, accepted: (await status()).config_err_since === 0 });
-    }
-    expect(verdicts).toEqual(LIMITS);
-  }, LONG);
+  test(
+    'is refused for just the limits that the controller leaves out',
+    async () => {
+      const pod = await startLimitador(stops, {});
+      const status = async (): Promise<any> => (await fetch(`http://127.0.0.1:${await pod.port(8080)}/status`)).json();
+      const verdicts = [];
+      for (const { limit } of LIMITS) {
+        const before = JSON.stringify(await status());
+        showFile(pod, listFile([limit]));
+        await eventually('Limitador to read its file', async () => JSON.stringify(await status()) !== before);
+        verdicts.push({ limit, accepted: (await status()).config_err_since === 0 });
+      }
+      expect(verdicts).toEqual(LIMITS);
+    },
+    LONG,
+  );
 });
 
 describeLive([...NEEDED, 'envoy', 'plugin.wasm'], TOOLS, 'direct servers under Kuadrant 1.5', () => {
@@ -231,44 +235,55 @@ describeLive([...NEEDED, 'kuadrant-operator-1.4', 'extensions-1.4'], TOOLS, 'dir
       return ready.reason === reason && ready.message;
     });
 
-  test('a counter that would spoil the file is named, and stops neither other changes nor the next start', async () => {
-    const counters = [{ expression: 'request.headers["user"]' }];
-    const limits = { all: { rates: [{ limit: 1, window: '1h' }], counters } };
-    await applyAll(world.cluster, routeWith('quoted', { RateLimitPolicy: { limits } }));
-    expect(await untilLimitador('ConfigurationNotWritten')).toContain('request.headers["user"]');
-    await changeLimit(world, 'shut', 2);
-    const pod = world.node.podsOf('limitador')[0]!;
-    await pod.kill('limitador');
-    await pod.ready();
-    expect(pod.exits()).toHaveLength(1);
-    await applyAll(world.cluster, limitedTo('quoted', 1));
-    await untilLimitador('Ready');
-  }, LONG);
+  test(
+    'a counter that would spoil the file is named, and stops neither other changes nor the next start',
+    async () => {
+      const counters = [{ expression: 'request.headers["user"]' }];
+      const limits = { all: { rates: [{ limit: 1, window: '1h' }], counters } };
+      await applyAll(world.cluster, routeWith('quoted', { RateLimitPolicy: { limits } }));
+      expect(await untilLimitador('ConfigurationNotWritten')).toContain('request.headers["user"]');
+      await changeLimit(world, 'shut', 2);
+      const pod = world.node.podsOf('limitador')[0]!;
+      await pod.kill('limitador');
+      await pod.ready();
+      expect(pod.exits()).toHaveLength(1);
+      await applyAll(world.cluster, limitedTo('quoted', 1));
+      await untilLimitador('Ready');
+    },
+    LONG,
+  );
 
-  test('the resource is not Ready while the server says that it refused its file', async () => {
-    // The pod gets an address at which the controller reaches it.
-    const [pod, ip] = [world.node.podsOf('limitador')[0]!, '127.80.80.2'];
-    const port = await pod.port(8080);
-    const relay = createServer((client) => {
-      const server = connect(port, '127.0.0.1').on('error', () => client.destroy());
-      client.on('error', () => server.destroy()).pipe(server).pipe(client);
-    }).unref();
-    await once(relay.listen(8080, ip), 'listening');
-    const { metadata, status } = (await world.all('pods')).find((each) => each.metadata.labels.app === 'limitador');
-    const containerStatuses = [{ ...status.containerStatuses[0], started: true }];
-    await world.cluster.request('PATCH', `/api/v1/namespaces/${NS}/pods/${metadata.name}/status`, {
-      status: { podIP: ip, podIPs: [{ ip }], containerStatuses },
-    });
+  test(
+    'the resource is not Ready while the server says that it refused its file',
+    async () => {
+      // The pod gets an address at which the controller reaches it.
+      const [pod, ip] = [world.node.podsOf('limitador')[0]!, '127.80.80.2'];
+      const port = await pod.port(8080);
+      const relay = createServer((client) => {
+        const server = connect(port, '127.0.0.1').on('error', () => client.destroy());
+        client
+          .on('error', () => server.destroy())
+          .pipe(server)
+          .pipe(client);
+      }).unref();
+      await once(relay.listen(8080, ip), 'listening');
+      const { metadata, status } = (await world.all('pods')).find((each) => each.metadata.labels.app === 'limitador');
+      const containerStatuses = [{ ...status.containerStatuses[0], started: true }];
+      await world.cluster.request('PATCH', `/api/v1/namespaces/${NS}/pods/${metadata.name}/status`, {
+        status: { podIP: ip, podIPs: [{ ip }], containerStatuses },
+      });
 
-    showFile(pod, 'not a list');
-    await eventually('Limitador to refuse its file', () => /Failed reloading/.test(pod.log()));
-    // The cluster's copy has not changed, so the controller needs another reason to ask.
-    await world.cluster.kubectl(['annotate', '--namespace', NS, 'limitador/limitador', 'example.com/look=now']);
-    expect(await untilLimitador('ConfigurationRefused')).toContain(metadata.name);
-    await applyAll(world.cluster, limitedTo('shut', 3));
-    expect(await untilLimitador('Ready')).toMatch(/has a ready pod$/);
-    relay.close();
-  }, LONG);
+      showFile(pod, 'not a list');
+      await eventually('Limitador to refuse its file', () => /Failed reloading/.test(pod.log()));
+      // The cluster's copy has not changed, so the controller needs another reason to ask.
+      await world.cluster.kubectl(['annotate', '--namespace', NS, 'limitador/limitador', 'example.com/look=now']);
+      expect(await untilLimitador('ConfigurationRefused')).toContain(metadata.name);
+      await applyAll(world.cluster, limitedTo('shut', 3));
+      expect(await untilLimitador('Ready')).toMatch(/has a ready pod$/);
+      relay.close();
+    },
+    LONG,
+  );
 
   test('no request was forbidden', () => expect(forbidden(world.cluster)).toEqual([]));
 });

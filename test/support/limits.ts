@@ -1,4 +1,11 @@
-const limitWith = (fields: object) => ({ namespace: 'a', max_value: 1, seconds: 1, conditions: [], variables: [], ...fields });
+const limitWith = (fields: object) => ({
+  namespace: 'a',
+  max_value: 1,
+  seconds: 1,
+  conditions: [],
+  variables: [],
+  ...fields,
+});
 /** As kuadrant-operator writes a counter, which it does not escape. */
 const counting = (counter: string) => limitWith({ variables: [`descriptors[0]["${counter}"]`] });
 

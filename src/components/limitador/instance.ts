@@ -155,7 +155,12 @@ export function policyPart(
   pods?: Labels,
   watched = false,
 ): Part {
-  const flows = { gateways: [ports.grpc], monitoring: [ports.http], limitadorHttp: [ports.http], ...(watched && { controller: [ports.http] }) };
+  const flows = {
+    gateways: [ports.grpc],
+    monitoring: [ports.http],
+    limitadorHttp: [ports.http],
+    ...(watched && { controller: [ports.http] }),
+  };
   return networkPolicy('network-policy', objects, stack, workload, flows, pods);
 }
 

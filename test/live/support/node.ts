@@ -32,7 +32,9 @@ const stop = (entry: Entry) => (entry.stopping ??= entry.starting.then((pod) => 
 /** As the kubelet does, this lets each container's preStop hook finish first. */
 async function terminate(entry: Entry, containers: readonly any[]): Promise<void> {
   const pod = await entry.starting;
-  const hooks = containers.map(({ name, lifecycle }) => lifecycle?.preStop && pod.exec(name, lifecycle.preStop.exec.command));
+  const hooks = containers.map(
+    ({ name, lifecycle }) => lifecycle?.preStop && pod.exec(name, lifecycle.preStop.exec.command),
+  );
   await Promise.allSettled(hooks);
   await stop(entry);
 }
@@ -101,7 +103,9 @@ export function startNode(cluster: ControlPlane, programs: readonly string[]): N
   return {
     podsOf: (program) => running(of(program)),
     selectedBy: (wanted) =>
-      running([...pods.values()].filter(({ labels }) => Object.keys(wanted).every((key) => labels[key] === wanted[key]))),
+      running(
+        [...pods.values()].filter(({ labels }) => Object.keys(wanted).every((key) => labels[key] === wanted[key])),
+      ),
     ending: (program) => of(program).filter(({ gone, stopping }) => gone && !stopping).length,
     started: (program) => of(program).length,
     async stop() {
