@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { basename, join, posix, relative, resolve, sep } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { allModels, attributesOf } from '../src/checks/kubernetes/models';
-import { bundleFile } from '../src/cli/bundle';
+import { bundleFile, INSTALLED } from '../src/cli/bundle';
 import { PROGRAM } from '../src/synth/controller/image';
 
 const ROOT = resolve(__dirname, '..');
@@ -24,14 +24,26 @@ function notices(inputs: readonly string[]): string {
   return texts.sort().join('\n');
 }
 
-/** The CRDs stay files, which are parsed only when used, and the bundle never runs an app. */
+/** The CRDs stay files, which are parsed only when used, and `import()` works only in a file that Node has loaded. */
 const leaveOut: Plugin = {
   name: 'leave-out',
   setup({ onResolve }) {
-    onResolve({ filter: /^\.\/(app|crds\/.*\.json)$/ }, ({ path, resolveDir }) => {
+    onResolve({ filter: /^\.\/(modules|crds\/.*\.json)$/ }, ({ path, resolveDir }) => {
       if (resolveDir === join(ROOT, 'imports')) return { path: posix.join('../../imports', path), external: true };
-      return resolveDir === join(ROOT, 'src/cli') ? { path, external: true } : undefined;
+      return resolveDir === join(ROOT, 'src/cli/app') ? { path: './app/modules', external: true } : undefined;
     });
+  },
+};
+
+/** The bundle's own copies of cdk8s and constructs serve a stack file, and the installed ones serve an app. */
+const ownOrInstalled: Plugin = {
+  name: 'own-or-installed',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^(cdk8s|constructs)$/, namespace: 'file' }, ({ path }) => ({ path, namespace: 'peer' }));
+    onLoad({ filter: /./, namespace: 'peer' }, ({ path }) => ({
+      contents: `module.exports = ${INSTALLED} ? ${INSTALLED}('${path}') : require('${path}');`,
+      resolveDir: ROOT,
+    }));
   },
 };
 
@@ -136,18 +148,18 @@ async function main(): Promise<void> {
   await bundle('src/cli/commands/synth.ts', join(CLI, 'commands/synth.js'), { plugins: [leaveLazy] });
   // `npm install --global .` links to this file, and sets its mode only that once.
   chmodSync(join(CLI, 'main.js'), 0o755);
-  await bundle('src/cli/synthesis.ts', bundleFile(CLI), {
+  await bundle('src/cli/bundle-entry.ts', bundleFile(CLI), {
     // cdk8s carries a second copy, for what the command never calls.
     alias: { yaml: require.resolve('yaml') },
     // Few runs need these.
     external: ['cdk8s-plus-28', 'diff', 're2js'],
-    plugins: [leaveOut],
+    plugins: [leaveOut, ownOrInstalled],
   });
   await bundle('src/checks/cel/library.ts', join(LIB, 'src/checks/cel/library.js'), {});
   await bundle('src/cli/main.ts', join(LIB, PROGRAM), {
     alias: { yaml: require.resolve('yaml') },
-    // Only an app needs the one, and only a kubeconfig with an `auth-provider` the other.
-    external: ['cdk8s-plus-28', '@kubernetes/client-node'],
+    // Only an app needs the first two, and only a kubeconfig with an `auth-provider` the last.
+    external: ['cdk8s-plus-28', 'tsx', '@kubernetes/client-node'],
     // Users commit this file, and read its diffs and stack traces.
     lineLimit: 200,
     plugins: [controllerOnly],

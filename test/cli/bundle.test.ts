@@ -1,10 +1,10 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { bundleFile, cacheFile } from '../../src/cli/bundle';
 import { FORMATS } from '../../src/synth/formats';
-import { readTree, scratch, umbrella } from '../support/cli';
+import { readTree, scratch, umbrella, writeTree } from '../support/cli';
 import { CONTROL_PLANE, eventually, START_TIMEOUT, startControlPlane } from '../support/control-plane';
 import { describeWith, ROOT } from '../support/needs';
 import { Daemons } from '../support/processes';
@@ -77,13 +77,97 @@ test.each(['--help', 'synth --help', 'synth --format xml', 'apply --timeout soon
   async (line) => expect(built(scratch(), ...line.split(' '))).toMatchObject({ ...(await umbrella(line.split(' '))) }),
 );
 
-test('an app runs outside the bundle, on the same modules as the command', () => {
-  const app = `const { App } = require('cdk8s');
-    const app = new App();
-    new (require('cdk8s-umbrella').KuadrantStack)(app, 'kuadrant');
-    app.synth();`;
-  const outcome = built(scratch({ 'app.cjs': app }), 'synth', 'app.cjs', '--format', 'helm');
-  expect(outcome).toMatchObject({ status: 0, bundled: false });
+describe('an app', () => {
+  const IMPORTS = `import { App, Chart, Include } from 'cdk8s';\nimport * as umbrella from 'cdk8s-umbrella';\n`;
+  const START = `const app: App = new App();
+const stack = new umbrella.KuadrantStack(app, 'kuadrant', { crds: { enabled: false } });\n`;
+
+  /** A project that has installed the built package, beside the packages that it was built with. */
+  function project(files: Record<string, string>): string {
+    const cwd = scratch(files);
+    mkdirSync(join(cwd, 'node_modules'));
+    symlinkSync(join(cli, '../../..'), join(cwd, 'node_modules/cdk8s-umbrella'));
+    for (const name of ['cdk8s', 'constructs', 'cdk8s-plus-28']) {
+      symlinkSync(join(ROOT, 'node_modules', name), join(cwd, 'node_modules', name));
+    }
+    return cwd;
+  }
+
+  /** With a cache of compiled TypeScript that no other test fills. */
+  function synth(cwd: string, file: string, env = {}) {
+    const args = [join(cli, 'main.js'), 'synth', file, '--out', '-'];
+    const options = { cwd, env: { ...process.env, TMPDIR: cwd, ...env }, encoding: 'utf8' } as const;
+    const { status, stdout, stderr } = spawnSync(process.execPath, args, options);
+    return { status, stdout, stderr };
+  }
+
+  test.each(['main.ts', 'main.mts'])(
+    '%s shares each class with the bundle, and sees what the plain files give',
+    (file) => {
+      const app = `${IMPORTS}import assert from 'node:assert';
+import { createRequire } from 'node:module';
+import { Construct } from 'constructs';
+import { ConfigMap } from 'cdk8s-plus-28';
+import * as testing from 'cdk8s-umbrella/testing';
+import { team } from '@settings/team';
+${START}const map = new ConfigMap(stack, 'map', { metadata: { name: 'map' }, data: { team } });
+new Include(stack, 'included', { url: 'included.yaml' });
+assert(stack instanceof Chart && stack instanceof Construct && map instanceof Construct);
+assert.throws(() => testing.manifest(stack, 'Nothing'), umbrella.UmbrellaError);
+const names = [...Object.values({ ...umbrella, ...testing }), ...stack.node.findAll().map((it) => it.constructor)];
+map.addData('names', names.map((it) => it.name).sort().join());
+const modules = Object.values(createRequire(process.argv[1]).cache);
+console.log('plain:', modules.some((it) => it.loaded && /src.components/.test(it.id)));
+app.synth();`;
+      const cwd = project({
+        [file]: app,
+        'tsconfig.json': JSON.stringify({ compilerOptions: { paths: { '@settings/*': ['./settings/*'] } } }),
+        'settings/team.ts': `export const team: string = 'payments';`,
+        'included.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: included }',
+      });
+      const plain = synth(cwd, file, { UMBRELLA_DEBUG: '1' });
+      expect(plain).toMatchObject({ status: 0, stderr: expect.stringContaining('plain: true') });
+      expect(plain.stdout).toMatch(/name: included[^]*,HttpRoute,[^]*team: payments/);
+      expect(synth(cwd, file)).toEqual({ ...plain, stderr: plain.stderr.replace('plain: true', 'plain: false') });
+    },
+  );
+
+  test('with no node_modules gets the packages of the command, and can import() an ES module in TypeScript', () => {
+    const cwd = scratch({
+      'main.ts': `${IMPORTS}import { later } from './later';\n${START}export default later.then(() => app);`,
+      'later.ts': `export const later = import('./waits.mjs');`,
+      'waits.mts': `console.log(await Promise.resolve('imported' as string));`,
+    });
+    expect(synth(cwd, 'main.ts')).toMatchObject({ status: 0, stderr: 'imported\n' });
+  });
+
+  test('is compiled once, and again when a file or a setting changes', () => {
+    const config = (useDefineForClassFields: boolean) =>
+      JSON.stringify({ compilerOptions: { useDefineForClassFields } });
+    const cwd = scratch({
+      'main.ts': `${IMPORTS}import './say';\nexport default new App();`,
+      'say.ts': `class A { a?: string }\nconsole.log('one', 'a' in new A());`,
+      'tsconfig.json': config(true),
+    });
+    expect(synth(cwd, 'main.ts').stderr).toMatch(/^one true/);
+    // esbuild cannot start this way.
+    expect(synth(cwd, 'main.ts', { ESBUILD_BINARY_PATH: '/bin/false' }).stderr).toMatch(/^one true/);
+    writeTree(cwd, { 'say.ts': readFileSync(join(cwd, 'say.ts'), 'utf8').replace('one', 'two') });
+    expect(synth(cwd, 'main.ts').stderr).toMatch(/^two true/);
+    writeTree(cwd, { 'tsconfig.json': config(false) });
+    expect(synth(cwd, 'main.ts').stderr).toMatch(/^two false/);
+  });
+
+  test('that fails in a module of its own is told the line that imports it', () => {
+    const cwd = scratch({
+      'main.ts': `${IMPORTS}\nimport './fails.js';`,
+      'fails.js': `(function fail() { throw new Error('no'); })();`,
+    });
+    expect(synth(cwd, 'main.ts')).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/^error: main.ts:4: the app failed: no\n/),
+    });
+  });
 });
 
 test('the command is executable, so a link to it outlives a rebuild', () => {

@@ -4,12 +4,8 @@ import { pathToFileURL } from 'node:url';
 import type { App } from 'cdk8s';
 import { handOver } from '../../synth/capture';
 import { nearestPackage } from '../../core/package-info';
-
-/** Node 20 has no public way to watch CommonJS modules load. */
-interface Loader {
-  _load(request: string, parent: unknown, isMain: boolean): unknown;
-}
-const loader = Module as unknown as Loader;
+import { deferringYaml, loader } from './loader';
+import { enableTypeScript } from './typescript';
 
 /** The packages that an app may use without installing them, each with the file of our copy. */
 function ownCopies(): Map<string, string> {
@@ -20,8 +16,7 @@ function ownCopies(): Map<string, string> {
 /** Runs an app as the main module, with `App.synth` of every copy of cdk8s diverted, and resolves to its exports. */
 export async function runModule(file: string): Promise<unknown> {
   const isEsm = /\.m[jt]s$/.test(file) || (!/\.c[jt]s$/.test(file) && nearestPackage(dirname(file))?.type === 'module');
-  // As `node --import tsx` does. On Node 20, tsx's CommonJS API cannot register its hooks for ES modules.
-  if (/\.[cm]?tsx?$/.test(file)) await importFile(require.resolve('tsx'));
+  if (/\.[cm]?tsx?$/.test(file)) enableTypeScript(isEsm);
 
   const missing = new Map([...ownCopies()].filter(([name]) => !isInstalled(name, file)));
   const load = loader._load;
@@ -31,7 +26,7 @@ export async function runModule(file: string): Promise<unknown> {
     return exports;
   };
   // An `import` does not always pass through the hook above, but it shares the module with `require`.
-  createRequire(file)('cdk8s');
+  deferringYaml(() => createRequire(file)('cdk8s'));
 
   process.argv = [process.execPath, file];
   if (!isEsm) return loader._load(file, null, true);

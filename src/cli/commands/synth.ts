@@ -36,7 +36,7 @@ export const command: CommandDefinition<Options> = {
 
   async run(sources, options, io) {
     refuseContradictions(options);
-    return loadSynthesis(namesApp(sources, io)).runSynth(sources, options, io);
+    return loadSynthesis(namesApp(sources, io), Boolean(io.env.UMBRELLA_DEBUG)).runSynth(sources, options, io);
   },
 };
 
