@@ -9,6 +9,7 @@ const WORDS = new Map<string, boolean | null | number>([
     [`-${word}`, -Infinity] as const,
   ]),
 ]);
+const LONGEST_WORD = Math.max(...[...WORDS.keys()].map(({ length }) => length));
 const PREFIXED = /^([-+]?)(0x[\da-f]+|0o?[0-7]+|0b[01]+)$/i;
 const DECIMAL = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 
@@ -17,9 +18,9 @@ const DECIMAL = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
  * but so is `0o17`, while dates and `1:30` stay text.
  */
 export function plainScalar(text: string): string | number | boolean | null {
-  const word = WORDS.get(text);
+  const word = text.length > LONGEST_WORD ? undefined : WORDS.get(text);
   if (word !== undefined) return word;
-  if (!/^[-+.\d]/.test(text)) return text;
+  if (!'-+.0123456789'.includes(text.charAt(0))) return text;
   // After a leading point, an underscore counts only between digits.
   const digits = text.replace(text.startsWith('.') ? /(?<=\d)_(?=\d)/g : /_/g, '');
   const [, sign, prefixed] = PREFIXED.exec(digits) ?? [];

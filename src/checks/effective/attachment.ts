@@ -86,12 +86,13 @@ export function attachmentsOf(input: Inventory, route: Subject): Attachment[] {
     const onPort = references.find(({ written }) => (written.port ?? listener.port) === listener.port);
     const parent = onPort ?? (references[0] as Reference);
     const gateway = resolve(input, parent);
-    const attachment = { route, parent, gateway, listener, ...hostnamesOn(listener, route) };
-    if (!gateway) return attachment;
-    if (!onPort) return { ...attachment, refusal: `is on port ${String(listener.port)}` };
-    if (attachment.hostnames.length === 0) {
-      return { ...attachment, refusal: `serves only ${String(listener.hostname)}` };
-    }
-    return { ...attachment, ...admits(input, gateway, listener, route) };
+    const { hostnames, configuredHostnames } = hostnamesOn(listener, route);
+    const admission = (): Admission => {
+      if (!gateway) return {};
+      if (!onPort) return { refusal: `is on port ${String(listener.port)}` };
+      if (hostnames.length === 0) return { refusal: `serves only ${String(listener.hostname)}` };
+      return admits(input, gateway, listener, route);
+    };
+    return { route, parent, gateway, listener, hostnames, configuredHostnames, ...admission() };
   });
 }

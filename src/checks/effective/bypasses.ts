@@ -55,16 +55,17 @@ function overtaken(own: HostMatch, rival: HostMatch): Bypass {
 
 function rivalsOf(input: Inventory, path: RoutePath, config: GatewayConfig): Bypass[] {
   const { protection } = inForceOn(input, path);
-  return hostMatchesOf(path, path.configuredHostnames).flatMap((own) =>
-    loosened(own.match)
-      .flatMap((form) => {
-        const same = config.index.same(own.hostname, form);
-        return same ? leaders(same) : [];
-      })
-      .filter((rival) => rival.path !== path && kuadrantOrder(rival, own) <= 0)
-      .filter((rival) => fallsShort(protection, inForceOn(input, rival.path).protection))
-      .map((rival) => overtaken(own, rival)),
-  );
+  const found: Bypass[] = [];
+  for (const own of hostMatchesOf(path, path.configuredHostnames)) {
+    for (const form of loosened(own.match)) {
+      const same = config.index.same(own.hostname, form) ?? [];
+      for (const rival of same.length > 1 ? leaders(same) : same) {
+        if (rival.path === path || kuadrantOrder(rival, own) > 0) continue;
+        if (fallsShort(protection, inForceOn(input, rival.path).protection)) found.push(overtaken(own, rival));
+      }
+    }
+  }
+  return found;
 }
 
 export const HOSTNAME_REMEDY = "Add the listener's hostname to the route's `hostnames`.";
@@ -83,7 +84,7 @@ function findBypasses(input: Inventory, path: RoutePath): Bypass[] {
       found.push({ reason, remedy: 'Use an exact match for each value.' });
     }
   }
-  return [...new Map(found.map((bypass) => [bypass.reason, bypass])).values()];
+  return found.length < 2 ? found : [...new Map(found.map((bypass) => [bypass.reason, bypass])).values()];
 }
 
 const bypasses = once((input: Inventory) => once((path: RoutePath) => findBypasses(input, path)));

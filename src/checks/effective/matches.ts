@@ -71,7 +71,9 @@ export const matchesOf = once(({ route, ruleSpec }: RoutePath): RouteMatch[] => 
 });
 
 export function hostMatchesOf(path: RoutePath, hostnames = path.hostnames): HostMatch[] {
-  return hostnames.flatMap((hostname) => matchesOf(path).map((match) => ({ path, hostname, match })));
+  const entries: HostMatch[] = [];
+  for (const hostname of hostnames) for (const match of matchesOf(path)) entries.push({ path, hostname, match });
+  return entries;
 }
 
 /** Such as `POST /orders*, header x-tier=gold`. A prefix ends in `*`, and `~` comes before a regular expression. */

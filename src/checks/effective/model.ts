@@ -64,14 +64,32 @@ const ageOf = once(
 
 /** Oldest first, then by name. What has no timestamp is yet to be made, and a stack is applied in the order of names. */
 export function byAge(first: Subject, second: Subject): number {
-  return ageOf(first) < ageOf(second) ? -1 : Number(ageOf(first) > ageOf(second));
+  const [a, b] = [ageOf(first), ageOf(second)];
+  return a < b ? -1 : Number(a > b);
 }
 
 /** A Gateway or route, or one of its sections, with what is attached to it and what passes through it. */
 class Place {
   readonly policies: Record<Family, Subject[]> = { auth: [], rateLimit: [], tokenRateLimit: [] };
   readonly paths: RoutePath[] = [];
-  constructor(readonly id: number) {}
+}
+
+/** The policies of one family on the way down through some places. All paths that go that way share one. */
+class Chain {
+  #longer?: Map<Place, Chain>;
+  #effective?: EffectivePolicy;
+
+  constructor(private readonly policies: readonly Subject[] = []) {}
+
+  get effective(): EffectivePolicy {
+    return (this.#effective ??= merge(this.policies));
+  }
+
+  to(place: Place, family: Family): Chain {
+    let chain = (this.#longer ??= new Map<Place, Chain>()).get(place);
+    if (!chain) this.#longer.set(place, (chain = new Chain([...this.policies, ...place.policies[family]])));
+    return chain;
+  }
 }
 
 export class EffectiveModel {
@@ -84,8 +102,7 @@ export class EffectiveModel {
   /** The target of each policy that takes part. */
   readonly targets = new Map<Subject, Reference>();
   readonly #places = new Map<Subject | string, Map<string, Place>>();
-  readonly #merged = new Map<string, EffectivePolicy>();
-  #placeCount = 0;
+  readonly #chains = { auth: new Chain(), rateLimit: new Chain(), tokenRateLimit: new Chain() };
 
   constructor(private readonly input: Inventory) {
     for (const family of FAMILY_NAMES) {
@@ -113,9 +130,13 @@ export class EffectiveModel {
 
   /** The sets of several policies of one family that share a target, each from the oldest to the newest. */
   rivals(): (readonly Subject[])[] {
-    return [...this.#places.values()]
-      .flatMap((sections) => [...sections.values()])
-      .flatMap(({ policies }) => Object.values(policies).filter((each) => each.length > 1));
+    const sets: Subject[][] = [];
+    for (const sections of this.#places.values()) {
+      for (const { policies } of sections.values()) {
+        for (const family of FAMILY_NAMES) if (policies[family].length > 1) sets.push(policies[family]);
+      }
+    }
+    return sets;
   }
 
   /** The first of two duplicates stands for both. */
@@ -130,7 +151,7 @@ export class EffectiveModel {
     let sections = this.#places.get(object);
     if (!sections) this.#places.set(object, (sections = new Map()));
     let place = sections.get(section);
-    if (!place) sections.set(section, (place = new Place(this.#placeCount++)));
+    if (!place) sections.set(section, (place = new Place()));
     return place;
   }
 
@@ -141,11 +162,11 @@ export class EffectiveModel {
   #protection(places: readonly Place[], families: readonly Family[]): Protection {
     const protection: { [family in Family]?: EffectivePolicy } = {};
     for (const family of families) {
-      const holders = places.filter(({ policies }) => policies[family].length > 0);
-      if (holders.length === 0) continue;
-      const key = `${family} ${holders.map(({ id }) => id).join()}`;
-      if (!this.#merged.has(key)) this.#merged.set(key, merge(holders.flatMap(({ policies }) => policies[family])));
-      protection[family] = this.#merged.get(key);
+      let chain: Chain | undefined;
+      for (const place of places) {
+        if (place.policies[family].length > 0) chain = (chain ?? this.#chains[family]).to(place, family);
+      }
+      if (chain) protection[family] = chain.effective;
     }
     return protection;
   }
@@ -164,24 +185,36 @@ export class EffectiveModel {
   }
 
   #addPaths(attachment: Attachment): void {
-    const { route, parent, listener, refusal } = attachment;
-    const gateway = attachment.gateway ?? nameOf(parent);
-    const above = [this.#place(gateway), this.#place(gateway, text(listener.name)), this.#place(route)];
+    const { route, parent, gateway, listener, hostnames, configuredHostnames, refusal, byLabels, assumption } = attachment;
+    const top = gateway ?? nameOf(parent);
+    const above = [...new Set([this.#place(top), this.#place(top, text(listener.name)), this.#place(route)])];
     const [skipped = [], reason = ''] = this.#passedOver(attachment) ?? [];
     const applied = FAMILY_NAMES.filter((family) => !skipped.includes(family));
     const sections = sectionsOfRoute(this.input, route);
     for (const [rule, ruleSpec] of rulesOfRoute(route).entries()) {
       const section = sections[rule] as string;
-      const places = [...new Set([...above, this.#place(route, section)])];
+      const places = [...above, this.#place(route, section)];
       const ignored = this.#protection(places, skipped);
-      const path: RoutePath = {
-        ...attachment,
+      const { auth, rateLimit, tokenRateLimit } = this.#protection(places, applied);
+      // Field by field. V8 gives an object that starts with a spread a class of its own, which slows all that read it.
+      const path = {
+        route,
+        parent,
+        gateway,
+        listener,
+        hostnames,
+        configuredHostnames,
+        refusal,
+        byLabels,
+        assumption,
         rule,
         section,
         ruleSpec,
-        ...this.#protection(places, applied),
-        ...(Object.keys(ignored).length > 0 && { ignored: { ...ignored, reason } }),
-      };
+        auth,
+        rateLimit,
+        tokenRateLimit,
+        ignored: Object.keys(ignored).length > 0 ? { reason, ...ignored } : undefined,
+      } satisfies Record<keyof RoutePath, unknown>;
       (refusal ? this.refusedPaths : this.paths).push(path);
       if (!refusal) for (const place of places) place.paths.push(path);
     }

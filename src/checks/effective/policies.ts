@@ -96,9 +96,8 @@ export const stanceOf = once((policy: Subject): Stance => {
   if (items(body.when).length > 0) add('when', '', body.when, 'when');
   const groups = kind === 'AuthPolicy' ? NAMED_AUTH_GROUPS : { limits: ['limits'] };
   for (const [group, field] of Object.entries<readonly string[]>(groups)) {
-    for (const [name, spec] of Object.entries(fields(dig(body, ...field)))) {
-      add(group as RuleGroup, name, spec, ...field, name);
-    }
+    const named = fields(dig(body, ...field));
+    for (const name of Object.keys(named)) add(group as RuleGroup, name, named[name], ...field, name);
   }
   for (const denial of DENIALS) add(denial, '', dig(body, 'rules', 'response', denial), 'rules', 'response', denial);
   return { overrides: block === 'overrides', atomic: !block || body.strategy !== 'merge', rules };
@@ -126,11 +125,12 @@ export function merge(policies: readonly Subject[]): EffectivePolicy {
       inForce.clear();
     }
     for (const rule of rules) {
-      const rival = inForce.get(keyOf(rule));
+      const key = keyOf(rule);
+      const rival = inForce.get(key);
       if (rival) overridden.push(overrides ? { rule: rival, by: policy } : { rule, by: rival.policy });
-      if (!rival || overrides) inForce.set(keyOf(rule), rule);
+      if (!rival || overrides) inForce.set(key, rule);
     }
   }
-  const rules = [...inForce].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, rule]) => rule);
+  const rules = [...inForce.keys()].sort().map((key) => inForce.get(key) as PolicyRule);
   return { rules, overridden, policies };
 }

@@ -125,7 +125,7 @@ export function namesOf(
   rules: readonly ExplainedRule[],
 ): Pick<ExplainedProtection, 'authentication' | 'authorization' | 'limits'> {
   const names = (wanted: RuleGroup): string[] =>
-    rules.flatMap(({ group, name, applies }) => (group === wanted && applies !== 'no' ? name : []));
+    rules.filter(({ group, applies }) => group === wanted && applies !== 'no').map(({ name }) => name);
   return { authentication: names('authentication'), authorization: names('authorization'), limits: names('limits') };
 }
 
@@ -140,10 +140,9 @@ export const asFarAsKnown = (input: Inventory, place: RoutePath | BareTarget, op
 export function explainProtection(input: Inventory, place: RoutePath | BareTarget): ExplainedProtection {
   const { protection, reasons } = inForceOn(input, place);
   const rules = rulesOf(protection).map(explainRule);
-  const overridden = FAMILY_NAMES.flatMap((family) => place[family]?.overridden ?? []).map(({ rule, by }) => ({
-    ...explainRule(rule),
-    overriddenBy: displayName(by.manifest),
-  }));
+  const overridden = FAMILY_NAMES.flatMap((family) => place[family]?.overridden ?? []).map(({ rule, by }) =>
+    Object.assign(explainRule(rule), { overriddenBy: displayName(by.manifest) }),
+  );
   const openness = asFarAsKnown(input, place, opennessByPolicy(input, place));
   const names = namesOf(rules);
   const mayRefuse = openness.access === 'open' && names.authorization.length > 0;
@@ -152,7 +151,7 @@ export function explainProtection(input: Inventory, place: RoutePath | BareTarge
     ...(mayRefuse ? ['it needs no credentials, but its authorization rules may refuse a request'] : []),
     ...limitFaultsOn(input, place),
   ];
-  return { ...names, ...openness, rules, overridden, notes };
+  return Object.assign(names, openness, { rules, overridden, notes });
 }
 
 /** What holds for every request on a path, whatever its policies. */
@@ -189,8 +188,7 @@ export function placeOfPath(
   path: RoutePath,
   source?: string,
 ): Omit<ExplainedPath, Exclude<keyof ExplainedProtection, 'source'>> {
-  return {
-    ...(source !== undefined && { source }),
+  const place = {
     gateway: gatewayNameOf(path),
     listener: text(path.listener.name) ?? '',
     route: nameOfSubject(path.route),
@@ -200,13 +198,15 @@ export function placeOfPath(
     hostnames: path.hostnames,
     matches: matchesOf(path).map(describeMatch),
   };
+  return source === undefined ? place : { source, ...place };
 }
 
 export function explainPath({ input, name }: NamedInput, path: RoutePath): ExplainedPath {
   const protection = explainProtection(input, path);
   const bypasses = bypassesOf(input, path).map(({ reason }) => reason);
   const notes = [...protection.notes, ...bypasses, ...spillsOf(input, path), ...circumstancesOf(input, path)];
-  return { ...placeOfPath(path, name), ...protection, notes: [...new Set(notes)] };
+  // A spread takes several times as long.
+  return Object.assign(placeOfPath(path, name), protection, { notes: [...new Set(notes)] });
 }
 
 /** The targets of policies below which the input shows no route on a listener, each once. */

@@ -26,8 +26,9 @@ const NO_AUTH = 'reads auth data, but no AuthPolicy in the input applies here. S
 /** One note for each fault in the expressions of a place's limits. */
 export function limitFaultsOn(input: Inventory, place: RoutePath | BareTarget): string[] {
   const { auth, rateLimit, tokenRateLimit } = inForceOn(input, place).protection;
-  const unhanded = authReadProblemsOn({ ...place, auth, rateLimit, tokenRateLimit });
-  const rules = [rateLimit, tokenRateLimit].flatMap((limits) => limits?.rules ?? []);
+  if (!rateLimit && !tokenRateLimit) return [];
+  const unhanded = authReadProblemsOn(place, { auth, rateLimit, tokenRateLimit });
+  const rules = [...(rateLimit?.rules ?? []), ...(tokenRateLimit?.rules ?? [])];
   const notes = rules.flatMap(({ name, policy, field: root }) => {
     const unmet = auth || declaresOutsideAuth(input, policy) ? undefined : firstAuthRead(policy, root);
     const problems: Problem[] = [

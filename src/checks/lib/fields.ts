@@ -63,7 +63,8 @@ export function walk(
   visit: (key: string | number, value: unknown, path: FieldPath) => boolean | void,
 ): void {
   if (typeof value !== 'object' || value === null) return;
-  for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    const child = (value as Fields)[key];
     path.push(key);
     if (visit(key, child, path) !== false) walk(child, path, visit);
     path.pop();

@@ -2,7 +2,7 @@ import type { Problem, Subject } from '../../core/check';
 import { dig, isRecord } from '../../core/manifest';
 import { verdictOn } from '../cel/places';
 import { isAmong, type Path, type Read, usesOf } from '../cel/reads';
-import { type BareTarget, type EffectivePolicy, nameOfSubject, type RoutePath, rulesIn } from '../effective/model';
+import { type BareTarget, type EffectivePolicy, nameOfSubject, type PolicyRule, type Protection, type RoutePath, rulesIn } from '../effective/model';
 import { declaresOutsideAuth, isWhole, protectionsBelow } from '../effective/protections';
 import { ensuredFor, type Expression, expressionsOf } from '../lib/expressions';
 import { append, fields, mention, once, records, text } from '../lib/fields';
@@ -131,32 +131,31 @@ function bypassed(use: Use, settings: readonly Setting[]): Problem | undefined {
   return undefined;
 }
 
+const holds = ({ policy, field }: PolicyRule, use: Use): boolean =>
+  policy === use.policy && field.length < use.expression.field.length && field.every((key, index) => key === use.expression.field[index]);
+
 /** The reads that are in force anywhere, each with its distinct settings. */
-function settingsOfUses(protections: Iterable<RoutePath | BareTarget>): Map<Use, Setting[]> {
+function settingsOfUses(protections: Iterable<RoutePath | BareTarget>, inForce?: Protection): Map<Use, Setting[]> {
   const settings = new Map<Use, Setting[]>();
-  const seenWith = once((_limits: EffectivePolicy) => new Set<EffectivePolicy>());
+  const seenWith = new Map<EffectivePolicy, Set<EffectivePolicy>>();
   for (const protection of protections) {
-    const { auth, rateLimit, tokenRateLimit } = protection;
+    const { auth, rateLimit, tokenRateLimit } = inForce ?? protection;
     for (const limits of [rateLimit, tokenRateLimit]) {
-      if (!auth || !limits || seenWith(limits).has(auth)) continue;
-      seenWith(limits).add(auth);
-      const inForce = new Set(limits.rules.map(({ policy, field }) => `${nameOfSubject(policy)} ${field.join()}`));
-      for (const use of limits.policies.flatMap(usesIn)) {
-        const { field } = use.expression;
-        const rules = field.map((_key, length) => `${nameOfSubject(use.policy)} ${field.slice(0, length).join()}`);
-        if (rules.some((rule) => inForce.has(rule))) append(settings, use, { protection, auth, limits });
+      if (!auth || !limits || seenWith.get(limits)?.has(auth)) continue;
+      seenWith.set(limits, (seenWith.get(limits) ?? new Set<EffectivePolicy>()).add(auth));
+      for (const policy of limits.policies) {
+        for (const use of usesIn(policy)) {
+          if (limits.rules.some((rule) => holds(rule, use))) append(settings, use, { protection, auth, limits });
+        }
       }
     }
   }
   return settings;
 }
 
-function problemsOn(
-  protections: Iterable<RoutePath | BareTarget>,
-  isSure: (policy: Subject) => boolean,
-): Map<Subject, Problem[]> {
+function problemsOf(uses: ReadonlyMap<Use, Setting[]>, isSure: (policy: Subject) => boolean): Map<Subject, Problem[]> {
   const problems = new Map<Subject, Map<string, Problem>>();
-  for (const [use, settings] of settingsOfUses(protections)) {
+  for (const [use, settings] of uses) {
     const { policy, expression, read } = use;
     const problem = notHandedOn(use, settings, isSure(policy)) ?? bypassed(use, settings);
     if (!problem) continue;
@@ -170,8 +169,8 @@ function problemsOn(
 }
 
 /** By policy: what this check has against the limits of one place, taken by itself. */
-export const authReadProblemsOn = (place: RoutePath | BareTarget): Map<Subject, Problem[]> =>
-  problemsOn([place], () => false);
+export const authReadProblemsOn = (place: RoutePath | BareTarget, inForce: Protection): Map<Subject, Problem[]> =>
+  problemsOf(settingsOfUses([place], inForce), () => false);
 
 export const authNotHandedOn: BuiltInCheck = {
   id: 'auth-not-handed-on',
@@ -188,7 +187,7 @@ export const authNotHandedOn: BuiltInCheck = {
     const policies = input.ofKinds(KINDS).filter((policy) => usesIn(policy).length > 0);
     if (policies.length === 0) return;
     const isSure = (policy: Subject): boolean => !declaresOutsideAuth(input, policy);
-    for (const [policy, problems] of problemsOn(protectionsBelow(input, policies), isSure)) {
+    for (const [policy, problems] of problemsOf(settingsOfUses(protectionsBelow(input, policies)), isSure)) {
       for (const problem of problems) report(policy, problem);
     }
   },

@@ -79,6 +79,7 @@ const usesIn = once(({ policy, field: start, spec }: PolicyRule): Use[] => {
   const uses: Use[] = [];
   walk(spec, [...start], (key, value, path) => {
     if (typeof value !== 'string' || !value) return key !== 'value';
+    if (key !== 'patternRef' && key !== 'selector' && !value.includes('auth')) return true;
     const field = [...path];
     if (key === 'patternRef') uses.push({ among: 'patterns', name: value, field });
     for (const keys of key === 'selector' ? pathsIn(value) : []) {

@@ -72,6 +72,7 @@ export class Constraints {
   }
 
   #count(count: number, least: number | undefined, most: number | undefined, unit: string): void {
+    if (least == null && most == null) return;
     const units = (limit: number): string => `${limit} ${unit}${limit === 1 ? '' : 's'}, not ${count}`;
     if (least != null && count < least)
       this.#add(`must have at least ${units(least)}`, { incomplete: unit !== 'character' });
@@ -153,6 +154,7 @@ export class Constraints {
   }
 
   #alternatives(value: unknown, { allOf, anyOf, oneOf, not }: Schema): void {
+    if (!allOf && !anyOf && !oneOf && !not) return;
     if (allOf) for (const schema of allOf) this.check(value, schema);
     for (const forms of [anyOf, oneOf]) {
       if (!forms?.length) continue;

@@ -1,6 +1,6 @@
 import type { Schema } from '../../apis/schema';
 import type { FieldPath } from '../../core/check';
-import { isRecord } from '../../core/manifest';
+import { isRecord, setOwn } from '../../core/manifest';
 import { type Fields, once } from '../lib/fields';
 import { nearest } from '../lib/nearest';
 import { type Fault, fieldSchema, UNKNOWN_FIELD } from './fault';
@@ -64,22 +64,22 @@ export function decode(
   const object = value as Fields;
   const embedded = schema['x-kubernetes-embedded-resource'] === true;
   if (embedded) embeddedFaults(object, path, faults);
-  const copy: [string, unknown][] = [];
+  const copy: Record<string, unknown> = {};
   for (const key of Object.keys(object)) {
     const [given, field] = [object[key], fieldSchema(schema, key)];
     if (given === undefined) continue;
     path.push(key);
-    if ((embedded || path.length === 1) && OWN_FIELDS.has(key)) copy.push([key, given]);
+    if ((embedded || path.length === 1) && OWN_FIELDS.has(key)) setOwn(copy, key, given);
     else if (field) {
       if (given !== null || field.nullable || field.default != null)
-        copy.push([key, decode(given, field, path, faults)]);
-    } else if (schema.additionalProperties) copy.push([key, decode(given, {}, path, faults)]);
-    else if (preserves) copy.push([key, given]);
+        setOwn(copy, key, decode(given, field, path, faults));
+    } else if (schema.additionalProperties) setOwn(copy, key, decode(given, {}, path, faults));
+    else if (preserves) setOwn(copy, key, given);
     else faults.push(unknownField(schema, [...path], key, object));
     path.pop();
   }
   for (const [key, field] of defaultsOf(schema)) {
-    if (object[key] === undefined) copy.push([key, decode(field.default, field, [...path, key], [])]);
+    if (object[key] === undefined) setOwn(copy, key, decode(field.default, field, [...path, key], []));
   }
-  return Object.fromEntries(copy);
+  return copy;
 }

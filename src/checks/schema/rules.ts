@@ -4,6 +4,7 @@ import { isRecord } from '../../core/manifest';
 import { compile, type Program } from '../cel/compile';
 import { fromJson } from '../cel/data';
 import { none, RuleError, Unsupported, type Value } from '../cel/values';
+import { once } from '../lib/fields';
 import { type Fault, fieldSchema, type Validation } from './fault';
 
 const programs = new Map<string, Program | Unsupported>();
@@ -59,6 +60,8 @@ function evaluate(validation: Validation, self: Value, path: FieldPath, faults: 
   }
 }
 
+const hasRules = once((schema: Schema): boolean => JSON.stringify(schema).includes('"x-kubernetes-validations"'));
+
 /** Evaluates the CEL rules of a schema on a decoded value, as the API server does when it creates an object. */
 export function checkRules(value: unknown, schema: Schema, path: (string | number)[], faults: Fault[]): void {
   if (value === null) return;
@@ -69,7 +72,8 @@ export function checkRules(value: unknown, schema: Schema, path: (string | numbe
   }
   if (schema.allOf) for (const part of schema.allOf) checkRules(value, part, path, faults);
   const visit = (key: string | number, child: unknown, childSchema: Schema | undefined): void => {
-    if (!childSchema) return;
+    // A CRD from the input may have anything in place of a schema.
+    if (!isRecord(childSchema) || !hasRules(childSchema)) return;
     path.push(key);
     checkRules(child, childSchema, path, faults);
     path.pop();
