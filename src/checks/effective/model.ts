@@ -185,7 +185,8 @@ export class EffectiveModel {
   }
 
   #addPaths(attachment: Attachment): void {
-    const { route, parent, gateway, listener, hostnames, configuredHostnames, refusal, byLabels, assumption } = attachment;
+    const { route, parent, gateway, listener, hostnames, configuredHostnames, refusal, byLabels, assumption } =
+      attachment;
     const top = gateway ?? nameOf(parent);
     const above = [...new Set([this.#place(top), this.#place(top, text(listener.name)), this.#place(route)])];
     const [skipped = [], reason = ''] = this.#passedOver(attachment) ?? [];

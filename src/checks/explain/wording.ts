@@ -16,7 +16,8 @@ export const ACCESS_WORDS: Readonly<Record<Access, string>> = {
 };
 
 /** Users' text on one line, with no character that a terminal would obey. */
-export const oneLine = (line: string): string => !/\p{Cc}/u.test(line) ? line : line.replace(/\s*\p{Cc}[\s\p{Cc}]*/gu, ' ');
+export const oneLine = (line: string): string =>
+  !/\p{Cc}/u.test(line) ? line : line.replace(/\s*\p{Cc}[\s\p{Cc}]*/gu, ' ');
 
 export function titleOfPath(
   path: Pick<ExplainedPath, 'routeKind' | 'route' | 'rule' | 'matches' | 'hostnames' | 'gateway' | 'listener'>,

@@ -2,7 +2,15 @@ import type { Problem, Subject } from '../../core/check';
 import { dig, isRecord } from '../../core/manifest';
 import { verdictOn } from '../cel/places';
 import { isAmong, type Path, type Read, usesOf } from '../cel/reads';
-import { type BareTarget, type EffectivePolicy, nameOfSubject, type PolicyRule, type Protection, type RoutePath, rulesIn } from '../effective/model';
+import {
+  type BareTarget,
+  type EffectivePolicy,
+  nameOfSubject,
+  type PolicyRule,
+  type Protection,
+  type RoutePath,
+  rulesIn,
+} from '../effective/model';
 import { declaresOutsideAuth, isWhole, protectionsBelow } from '../effective/protections';
 import { ensuredFor, type Expression, expressionsOf } from '../lib/expressions';
 import { append, fields, mention, once, records, text } from '../lib/fields';
@@ -132,7 +140,9 @@ function bypassed(use: Use, settings: readonly Setting[]): Problem | undefined {
 }
 
 const holds = ({ policy, field }: PolicyRule, use: Use): boolean =>
-  policy === use.policy && field.length < use.expression.field.length && field.every((key, index) => key === use.expression.field[index]);
+  policy === use.policy &&
+  field.length < use.expression.field.length &&
+  field.every((key, index) => key === use.expression.field[index]);
 
 /** The reads that are in force anywhere, each with its distinct settings. */
 function settingsOfUses(protections: Iterable<RoutePath | BareTarget>, inForce?: Protection): Map<Use, Setting[]> {

@@ -4,7 +4,7 @@ import { type CommandDefinition, SOURCE_HELP } from '../command';
 import { printAll, printFindings } from '../io';
 import { loadPlans } from '../source';
 
-export const command: CommandDefinition<{ readonly format: GraphFormat }> = {
+export const command: CommandDefinition<{ readonly format: GraphFormat; readonly all?: boolean }> = {
   configure(graph) {
     graph
       .description(
@@ -14,7 +14,8 @@ export const command: CommandDefinition<{ readonly format: GraphFormat }> = {
       .argument('[SOURCE]', SOURCE_HELP)
       .addOption(
         new Option('--format <FORMAT>', 'the language to draw in').choices(['mermaid', 'dot']).default('mermaid'),
-      );
+      )
+      .option('--all', 'draw every tenant and every object, where a large picture would count them');
   },
 
   examples: [
@@ -22,10 +23,10 @@ export const command: CommandDefinition<{ readonly format: GraphFormat }> = {
     ['umbrella graph prod.yaml --format dot | dot -Tsvg > prod.svg', 'Draw with Graphviz'],
   ],
 
-  async run([source], { format }, io) {
+  async run([source], { format, all }, io) {
     const plans = await loadPlans(source, io);
     for (const { warnings } of plans) printFindings(io, warnings);
-    await printAll(io, [drawGraph(plans, format)]);
+    await printAll(io, [drawGraph(plans, format, all)]);
     return 0;
   },
 };

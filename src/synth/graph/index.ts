@@ -1,15 +1,20 @@
 import type { Plan } from '../../core/plan';
-import { buildGraph, type Graph, type GraphBox, type GraphNode } from './model';
+import { condensed } from './condense';
+import { buildGraph, everyNode, type Graph, type GraphBox, type GraphNode } from './model';
 
 export type GraphFormat = 'mermaid' | 'dot';
 
 const indent = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
 const inPairs = <T>(items: readonly T[]): [T, T][] => items.slice(1).map((item, index) => [items[index] as T, item]);
 
-/** The stacks' phases, components, and what selects or targets what. In a fleet each stack gets a box. */
-export function drawGraph(plans: readonly Plan[], format: GraphFormat): string {
+/**
+ * The stacks' phases, components, and what selects or targets what. In a fleet each stack gets a box.
+ * @param all draws every tenant, and every object of a large stack.
+ */
+export function drawGraph(plans: readonly Plan[], format: GraphFormat, all = false): string {
   const fleet = plans.length > 1;
-  const graphs = plans.map((plan, index) => buildGraph(plan, fleet ? `s${index}_` : ''));
+  const whole = plans.map((plan, index) => buildGraph(plan, fleet ? `s${index}_` : '', all));
+  const graphs = all ? whole : whole.map(condensed);
   return `${(format === 'dot' ? dot : mermaid)(graphs, fleet).join('\n')}\n`;
 }
 
@@ -38,7 +43,6 @@ function dot(graphs: readonly Graph[], fleet: boolean): string[] {
     '}',
   ];
   // An edge between boxes must join two nodes, and is then clipped at the boxes.
-  const everyNode = ({ boxes, nodes }: GraphBox): GraphNode[] => [...boxes.flatMap(everyNode), ...nodes];
   const body = graphs.flatMap(({ stack, edges }) => [
     ...(fleet ? box(stack) : inside(stack)),
     ...inPairs(stack.boxes).map(

@@ -1,17 +1,20 @@
 import { Inventory } from '../../checks/inventory';
-import { selections } from '../../checks/lib/selections';
-import { operandPods } from '../../checks/lib/workloads';
+import { type Selection, selections } from '../../checks/lib/selections';
+import { operandPods, type Pods } from '../../checks/lib/workloads';
 import type { Subject } from '../../core/check';
 import { count } from '../../core/count';
 import { groupOf } from '../../core/manifest';
 import { Phase, phaseSlug } from '../../core/phase';
 import type { Plan, PlanObject } from '../../core/plan';
+import { formatSelector } from '../../core/selector';
 import { stagesOf } from '../../core/stages';
 import { referencesByVerb } from '../gitops/references';
 
 export interface GraphNode {
   readonly id: string;
   readonly lines: readonly string[];
+  /** What it is one of, where many such can be counted together. */
+  readonly kind?: string;
   /** Set on what the output does not hold: a workload that an operator makes, or a target made elsewhere. */
   readonly dashed?: boolean;
 }
@@ -30,14 +33,22 @@ export interface GraphEdge {
   readonly label: string;
 }
 
+/** What makes two edges the same. */
+export const edgeKey = ({ from, to, label }: GraphEdge): string => `${from} ${to} ${label}`;
+
 /** One stack's picture. */
 export interface Graph {
   readonly stack: GraphBox;
   readonly edges: readonly GraphEdge[];
 }
 
+export const everyNode = ({ boxes, nodes }: GraphBox): GraphNode[] => [...boxes.flatMap(everyNode), ...nodes];
+
 /** Tenants are alike, and no picture holds thousands. */
 const TENANTS_SHOWN = 3;
+
+/** A selector that reaches more has one arrow, to a count. Otherwise a namespace's policies would join every pair. */
+const MOST_SELECTED = 10;
 
 /** Kinds that are counted and not drawn. */
 const COUNTED: Readonly<Record<string, string>> = {
@@ -66,16 +77,26 @@ function idMaker(prefix: string): (parts: readonly (string | undefined)[], group
   };
 }
 
-function child(parent: GraphBox, id: string, title: string): GraphBox {
-  let box = parent.boxes.find((other) => other.id === id);
-  if (!box) parent.boxes.push((box = { id, title, boxes: [], nodes: [] }));
-  return box;
+/** The node that stands for all that a wide selector reaches. Equal selectors in the same namespaces share one. */
+function podsNode({ selector, pods, services }: Selection, idOf: ReturnType<typeof idMaker>): GraphNode {
+  const namespaces = [...new Set(pods.map(({ namespace }) => namespace))].sort();
+  const where = namespaces.length > 1 ? count(namespaces.length, 'namespace') : namespaces[0];
+  const amount = count(new Set(pods.map(({ workload }) => workload)).size, 'workload');
+  const which = `${services ? 'Services with ' : ''}${formatSelector(selector) || 'any labels'}`;
+  return {
+    id: idOf(['pods', where, which], namespaces.join()),
+    kind: 'Groups of pods',
+    lines: [`Pods of ${amount}${where ? ` in ${where}` : ''}`, which],
+  };
 }
 
-/** @param prefix starts every id, to keep the stacks of a fleet apart. */
-export function buildGraph(plan: Plan, prefix = ''): Graph {
+/**
+ * @param prefix starts every id, to keep the stacks of a fleet apart.
+ * @param allTenants otherwise the first few are drawn, and the rest counted.
+ */
+export function buildGraph(plan: Plan, prefix = '', allTenants = false): Graph {
   const tenants = [...new Set(plan.objects.flatMap(({ tenant }) => tenant ?? []))];
-  const shown = new Set(tenants.slice(0, TENANTS_SHOWN));
+  const shown = new Set(allTenants ? tenants : tenants.slice(0, TENANTS_SHOWN));
   const objects = plan.objects.filter(({ tenant }) => tenant === undefined || shown.has(tenant));
   const input = new Inventory(objects, { plan });
   const names = new Map(plan.components.map(({ id, name }) => [id, name]));
@@ -92,11 +113,22 @@ export function buildGraph(plan: Plan, prefix = ''): Graph {
     dashed?: boolean,
   ): GraphNode => ({
     id,
+    kind,
     lines: [kind, namespace && namespace !== plan.namespace && !shown.has(namespace) ? `${namespace}/${name}` : name],
     dashed,
   });
 
   const stack: GraphBox = { id: idOf(['stack']), title: plan.name, boxes: [], nodes: [] };
+  const boxes = new Map<string, GraphBox>();
+  const child = (parent: GraphBox, id: string, title: string): GraphBox => {
+    const key = `${parent.id} ${id}`;
+    let box = boxes.get(key);
+    if (!box) {
+      boxes.set(key, (box = { id, title, boxes: [], nodes: [] }));
+      parent.boxes.push(box);
+    }
+    return box;
+  };
   const phaseBox = (phase: Phase) => child(stack, idOf(['phase', phaseSlug(phase)]), phaseSlug(phase));
   const addonBox = (name: string) => child(stack, idOf(['addon', name]), `add-on ${name}`);
   for (const { phase, addon } of stagesOf(plan.objects)) {
@@ -111,12 +143,23 @@ export function buildGraph(plan: Plan, prefix = ''): Graph {
   };
 
   const edges = new Map<string, GraphEdge>();
-  const link = (from: string, to: string, label: string) => edges.set(`${from} ${to} ${label}`, { from, to, label });
+  const link = (from: string, to: string, label: string) =>
+    edges.set(edgeKey({ from, to, label }), { from, to, label });
   const outside = new Map<string, GraphNode>();
   const madeId = ({ namespace, name }: { namespace: string; name: string }) =>
     objectId('apps', 'Deployment', namespace, name);
 
-  for (const { subject, pods, own } of selections(input)) {
+  // Many selectors can share one long answer, which is then read once.
+  const groups = new Map<readonly Pods[], GraphNode>();
+  for (const selection of selections(input)) {
+    const { subject, pods, own } = selection;
+    if (pods.length > MOST_SELECTED) {
+      const group = groups.get(pods) ?? podsNode(selection, idOf);
+      groups.set(pods, group);
+      outside.set(group.id, group);
+      link(nodeId(subject), group.id, 'selects');
+      continue;
+    }
     for (const selected of pods.filter((other) => other !== own)) {
       const to = selected.operand ? madeId(selected.operand) : selected.subject && nodeId(selected.subject);
       if (to) link(nodeId(subject), to, 'selects');

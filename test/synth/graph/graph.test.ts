@@ -1,13 +1,21 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { drawGraph } from '../../../src/synth/graph';
-import { buildGraph, type GraphBox, type GraphNode } from '../../../src/synth/graph/model';
+import { condensed } from '../../../src/synth/graph/condense';
+import { buildGraph, everyNode as nodesOf, type Graph } from '../../../src/synth/graph/model';
 import { scratch, umbrella } from '../../support/cli';
 import { add, LEAN, policy, tenants, workload } from '../../support/gitops';
 import { ROOT } from '../../support/needs';
 import { planOf } from '../../support/stack';
 
-const nodesOf = ({ boxes, nodes }: GraphBox): GraphNode[] => [...boxes.flatMap(nodesOf), ...nodes];
+/** The arrows in words, with `?` after what is dashed. */
+function sentencesOf({ stack, edges }: Graph): string[] {
+  const names = new Map(nodesOf(stack).map(({ id, lines, dashed }) => [id, lines.join(' ') + (dashed ? '?' : '')]));
+  expect(names.size).toBe(nodesOf(stack).length);
+  const sentences = edges.map(({ from, label, to }) => `${names.get(from)} ${label} ${names.get(to)}`);
+  expect(sentences.join()).not.toContain('undefined');
+  return sentences;
+}
 
 const plan = planOf(LEAN, (stack) => {
   add(stack, 'apps/v1 Deployment', 'api', workload('api'));
@@ -19,12 +27,7 @@ const plan = planOf(LEAN, (stack) => {
 });
 
 test('draws what selects and targets what, and dashes what is made elsewhere', () => {
-  const { stack, edges } = buildGraph(plan);
-  const names = new Map(nodesOf(stack).map(({ id, lines, dashed }) => [id, lines.join(' ') + (dashed ? '?' : '')]));
-  expect(names.size).toBe(nodesOf(stack).length);
-  const sentences = edges.map(({ from, label, to }) => `${names.get(from)} ${label} ${names.get(to)}`);
-  expect(sentences.join()).not.toContain('undefined');
-  expect(sentences).toEqual(
+  expect(sentencesOf(buildGraph(plan))).toEqual(
     expect.arrayContaining([
       'Service apps/api selects Deployment apps/api',
       'HTTPRoute apps/api attaches to Gateway edge/public?',
@@ -48,6 +51,51 @@ test('counts the tenants after the first three', () => {
     '"tenant c"',
     '2 more tenants',
   ]);
+});
+
+/** Workloads that each bring a Service and a network policy for the whole namespace. */
+const crowded = (amount: number) =>
+  planOf(LEAN, (stack) => {
+    for (let index = 0; index < amount; index++) {
+      const name = `w${String(index).padStart(3, '0')}`;
+      add(stack, 'apps/v1 Deployment', name, workload(name));
+      add(stack, 'v1 Service', name, { spec: { selector: { app: name } } });
+      add(stack, 'networking.k8s.io/v1 NetworkPolicy', name, { spec: { podSelector: {} } });
+    }
+    const podSelector = { matchExpressions: [{ key: 'app', operator: 'NotIn', values: ['w000'] }] };
+    add(stack, 'networking.k8s.io/v1 NetworkPolicy', 'others', { spec: { podSelector } });
+  });
+const inApps = (graph: Graph): string[] => sentencesOf(graph).filter((sentence) => /apps|more/.test(sentence));
+
+test('a selector that reaches more than ten workloads has one arrow, to their count', () => {
+  const sentences = inApps(condensed(buildGraph(crowded(11))));
+  expect(sentences).toContain('NetworkPolicy apps/w007 selects Pods of 11 workloads in apps any labels');
+  expect(sentences).toContain('NetworkPolicy apps/others selects Deployment apps/w010');
+  expect(sentences).toHaveLength(11 + 11 + 10);
+});
+
+test('a large picture draws three of a kind and counts the rest, with their arrows', () => {
+  const large = crowded(80);
+  expect(inApps(buildGraph(large))).toHaveLength(80 + 80 + 1);
+  expect(inApps(condensed(buildGraph(large)))).toEqual([
+    'Service apps/w000 selects Deployment apps/w000',
+    'Service apps/w001 selects Deployment apps/w001',
+    'Service apps/w002 selects Deployment apps/w002',
+    'Service 77 more selects Deployment 77 more',
+    'NetworkPolicy apps/others selects Pods of 79 workloads in apps app!=w000',
+    'NetworkPolicy apps/w000 selects Pods of 80 workloads in apps any labels',
+    'NetworkPolicy apps/w001 selects Pods of 80 workloads in apps any labels',
+    'NetworkPolicy 78 more selects Pods of 80 workloads in apps any labels',
+  ]);
+  expect(drawGraph([large], 'dot')).not.toContain('w079');
+  expect(drawGraph([large], 'dot', true)).toContain('w079');
+});
+
+test('--all draws every tenant', async () => {
+  const cwd = scratch({ 'prod.yaml': JSON.stringify({ ...LEAN, ...tenants('a', 'b', 'c', 'd') }) });
+  const { stdout } = await umbrella(['graph', 'prod.yaml', '--all'], { cwd });
+  expect(stdout).toContain('"tenant d"');
+  expect(stdout).not.toContain('more tenant');
 });
 
 test("keeps a fleet's stacks apart", () => {
