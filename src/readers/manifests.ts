@@ -64,7 +64,8 @@ const CONTENT = /^(?! *#|--- +#|(---)? *$)/m;
 
 type Entry = LocatedManifest | { readonly value: unknown; readonly finding: Finding };
 
-function isUnnamed({ metadata }: Manifest): boolean {
+/** Whether an object was read with only `generateName`. */
+export function isUnnamed({ metadata }: Manifest): boolean {
   return metadata.name === metadata.generateName;
 }
 

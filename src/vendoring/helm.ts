@@ -59,7 +59,7 @@ function fetchChart(request: ChartRequest, helm: Helm, folder: string): string {
 /** A second rendering differs when the chart makes up a key, a password or a time. That must not be committed. */
 function refuseDifference(request: ChartRequest, first: string, second: string): void {
   const objectsIn = (text: string) =>
-    readManifests(text, `${request.chart}, as rendered`, { requireNames: true }).map(({ manifest }) => manifest);
+    readManifests(text, `${request.chart}, as rendered`).map(({ manifest }) => manifest);
   const objects = objectsIn(first);
   if (objects.length === 0) throw chartError(request, 'renders no object', `Check ${request.field}.values.`);
   if (first === second) return;

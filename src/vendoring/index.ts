@@ -3,11 +3,13 @@
  * copy in the user's repository. `umbrella vendor` builds the same constructs, and writes each copy as it is asked for.
  */
 import { join } from 'node:path';
+import { some } from '../core/count';
+import { displayName, type Manifest } from '../core/manifest';
 import { slot } from '../core/protocol';
-import { type LocatedManifest, readManifests } from '../readers/manifests';
+import { isUnnamed, type LocatedManifest, readManifests } from '../readers/manifests';
 import { readText } from '../readers/text';
 import { MANIFESTS_FILE, type VendorRecord, verifiedRecord } from './record';
-import { type ChartRequest, folderOf } from './request';
+import { chartError, type ChartRequest, folderOf } from './request';
 
 export type { ChartRequest } from './request';
 
@@ -19,12 +21,32 @@ export interface VendoredChart {
   readonly chart: VendorRecord['chart'];
 }
 
-/** Throws an `OptionsError` for a copy that is missing, stale or altered. */
-export function readVendored(request: ChartRequest): VendoredChart {
+type IsExcluded = (manifest: Manifest) => boolean;
+
+/** The user cannot name an object in someone else's chart, and can only do without it. */
+function refuseUnnamed(request: ChartRequest, all: readonly LocatedManifest[], isExcluded?: IsExcluded): void {
+  const unnamed = all.map(({ manifest }) => manifest).filter((each) => isUnnamed(each) && !isExcluded?.(each));
+  if (unnamed.length === 0) return;
+  const entries = new Set(unnamed.map(({ kind, metadata }) => `{ kind: ${kind}, name: ${metadata.name} }`));
+  const exclusion = ` Or do its work yourself, and add to ${request.field}.exclude: [${[...entries].join(', ')}]`;
+  throw chartError(
+    request,
+    `has ${some(unnamed.map(displayName))} with only generateName, so each apply would add a copy`,
+    `Switch that off in ${request.field}.values.${isExcluded ? exclusion : ''}`,
+  );
+}
+
+/**
+ * Throws an `OptionsError` for a copy that is missing, stale or altered.
+ * @param isExcluded tells what the option `exclude` leaves out, where there is such an option.
+ */
+export function readVendored(request: ChartRequest, isExcluded?: IsExcluded): VendoredChart {
   listener.value?.(request);
   const { chart } = verifiedRecord(request);
   const file = join(folderOf(request), MANIFESTS_FILE);
-  return { chart, manifests: readManifests(readText(file), file, { requireNames: true }) };
+  const manifests = readManifests(readText(file), file);
+  refuseUnnamed(request, manifests, isExcluded);
+  return { chart, manifests };
 }
 
 /** Calls `onRequest` before each read of a copy that `load` makes, also in an app's own copy of this package. */

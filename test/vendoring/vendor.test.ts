@@ -2,6 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { parse } from 'yaml';
 import { readTree, scratch, spawnUmbrella, umbrella, writeTree } from '../support/cli';
 import { describeWith } from '../support/needs';
 
@@ -158,6 +159,31 @@ describeWith(['helm'], 'umbrella vendor', () => {
     } finally {
       server.kill();
     }
+  });
+
+  test('a hook with only generateName is refused, and each remedy works', async () => {
+    const hook = `{{ if .Values.hook }}
+apiVersion: batch/v1
+kind: Job
+metadata: { generateName: setup-, annotations: { helm.sh/hook: pre-install } }
+{{ end }}`;
+    const cwd = scratch({ ...CHART, 'chart/templates/hook.yaml': hook });
+    const vendor = (stack: object) => {
+      writeTree(cwd, { 'umbrella.json': JSON.stringify(stack) });
+      return run(cwd, 'vendor');
+    };
+    const source = { chart: './chart', values: { hook: true } };
+    const withAddon = (more?: object) => ({ kuadrantOperator: { enabled: false }, addons: [{ name: 'a', ...source, ...more }] });
+
+    const refused = await vendor(withAddon());
+    expect(refused).toMatchObject({ status: 2, stderr: expect.stringMatching(/Job setup- .*\n.*addons\[0\].values/) });
+    const exclude = parse(/exclude: (.*)/.exec(refused.stderr)![1]!);
+    for (const remedy of [{ exclude }, { values: { hook: false } }]) {
+      expect(await vendor(withAddon(remedy))).toMatchObject({ status: 0 });
+      expect((await synth(cwd)).stdout.match(/^kind: (Deployment|Job)$/gm)).toEqual(['kind: Deployment']);
+    }
+    // A release has no such option as exclude.
+    expect((await vendor({ release: source })).stderr).toMatch(/Switch that off in release.values.\n$/);
   });
 
   test("an app's chart is vendored too", () => {

@@ -13,7 +13,7 @@ export interface Brought {
   readonly manifest: Manifest;
 }
 
-function isExcluded({ kind, metadata }: Manifest, exclusion: AddonExclusion): boolean {
+export function isExcluded({ kind, metadata }: Manifest, exclusion: AddonExclusion): boolean {
   const parts = (exclusion.name ?? '*').split('*').map((part) => part.replace(/\W/g, '\\$&'));
   return (exclusion.kind ?? kind) === kind && new RegExp(`^${parts.join('.*')}$`).test(metadata.name);
 }

@@ -10,6 +10,7 @@ import { manifestsAt } from '../base/files';
 import { withPresetObjects } from './preset-options';
 import { presetNamed, PRESETS } from './presets';
 import type { Problems } from './problems';
+import { isExcluded } from './selection';
 
 /** What an add-on's chart or manifests hold. */
 export interface AddonSource {
@@ -26,7 +27,7 @@ export function readSource(
   vendorDir: string | undefined,
   problems: Problems,
 ): AddonSource {
-  const { name, namespace, chart, repo, version, values, kubeVersion, manifests } = options;
+  const { name, namespace, chart, repo, version, values, kubeVersion, manifests, exclude = [] } = options;
   if (manifests !== undefined) {
     const stray = ONLY_FOR_CHARTS.find((key) => options[key] !== undefined);
     if (stray) throw problems.error(stray, 'cannot be set together with manifests', 'Remove one of them.');
@@ -34,8 +35,9 @@ export function readSource(
     return { manifests: found, version: version ?? statedVersion(found.map(({ manifest }) => manifest)) };
   }
   const request = { name, namespace, version, values, kubeVersion, vendorDir, field: problems.field };
+  const isLeftOut = (manifest: Manifest) => exclude.some((exclusion) => isExcluded(manifest, exclusion));
   const vendored = (chart === undefined ? (presetNamed(name)?.charts ?? []) : [chart]).map((each) =>
-    readVendored({ ...request, ...addressOf(each, repo) }),
+    readVendored({ ...request, ...addressOf(each, repo) }, isLeftOut),
   );
   const main = vendored.at(-1);
   if (!main) {
