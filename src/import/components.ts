@@ -189,11 +189,14 @@ export function componentsOf(objects: readonly Manifest[], release?: string): Co
   const patches = remainders.flatMap((each) => each.patches);
   // Again, since an option may have brought another object.
   const pairs = operated.flatMap((each) => pairsOf(each, objects, fitted));
+  // The Kuadrant resource owns the servers' resources, whose edits have become options.
+  const paired = new Set(pairs.map(({ theirs }) => theirs));
+  const unpaired = objects.filter((each) => !paired.has(each));
   const crds = installed.flatMap(({ outline }) => renderSection(outline.section, fitted).describe().crds ?? []);
   return {
     options: { ...tenants.options, ...(patches.length > 0 && { patches }) },
     replaced: new Set([
-      ...pairs.map(({ theirs }) => theirs),
+      ...paired,
       ...[...installed, ...remainders].flatMap(({ replaced }) => replaced),
       ...objects.filter((each) => is(each, CRD) && crds.includes(each.metadata.name)),
     ]),
@@ -204,7 +207,7 @@ export function componentsOf(objects: readonly Manifest[], release?: string): Co
       ...remainders.flatMap(({ notes }) => notes),
       ...patches.map(patchNote),
       ...pairs.flatMap(lostGrants),
-      ...installed.flatMap(({ resource }) => operandEdits(resource, objects)),
+      ...installed.flatMap(({ resource }) => operandEdits(resource, unpaired)),
     ],
   };
 }

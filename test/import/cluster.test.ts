@@ -112,6 +112,7 @@ describeWith([...CONTROL_PLANE, 'helm', 'upstream'], 'import --from-cluster', ()
         });
         expect(Object.keys(tree).filter((name) => name.startsWith('manifests/'))).toHaveLength(POLICIES.length);
         expect(tree['IMPORT-NOTES.md']).toContain('metadata.annotations.example.com/a is "b"');
+        expect(tree['IMPORT-NOTES.md']).not.toMatch(/logLevel|storage/);
 
         const migration = await run('migrate', '--dry-run');
         expect(migration).toMatchObject({
