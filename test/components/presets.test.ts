@@ -7,10 +7,9 @@ import { withPreset } from '../../src/components/addons/preset-options';
 import { addon, crd, deployment } from '../addons/support';
 import { stubCrd } from '../cluster/support/rig';
 import { readTree, scratch, spawnUmbrella, umbrella } from '../support/cli';
-import { documents, workload } from '../support/gitops';
+import { documents } from '../support/gitops';
 import { describeWith } from '../support/needs';
-import { pushCharts, useRepo } from '../support/presets';
-import { run } from '../support/processes';
+import { controller, packageCharts, pushCharts, useRepo } from '../support/presets';
 import { REGISTRY, type Registry, startRegistry } from '../support/registry';
 import { errorsOf, find, planOf } from '../support/stack';
 
@@ -73,18 +72,7 @@ test.each([
 
 const GATEWAY_API = 'gateway.networking.k8s.io';
 const classCrd = stubCrd('GatewayClass', GATEWAY_API, 'v1', 'gatewayclasses');
-const pods = { securityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } } };
-const locked = { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } };
-const controller = (name: string) => [
-  {
-    apiVersion: 'apps/v1',
-    kind: 'Deployment',
-    metadata: { name },
-    ...workload(name, { ...pods, containers: [{ name, image: `example.com/${name}:1`, securityContext: locked }] }),
-  },
-  { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name }, data: { values: 'VALUES' } },
-];
-/** Small stand-ins, under the names of the real charts. Each controller shows the values that it got. */
+/** Small stand-ins, under the names of the real charts. */
 const CHARTS: Record<string, object[]> = {
   'gateway-crds-helm': [
     { ...classCrd, spec: { ...classCrd.spec, scope: 'Cluster' } },
@@ -105,17 +93,7 @@ describeWith(['helm', ...REGISTRY], 'from a registry', () => {
   let repo: string;
   beforeAll(async () => {
     registry = await startRegistry();
-    const archives = scratch();
-    for (const { charts, version } of Object.values(PRESETS)) {
-      for (const name of charts) {
-        const text = CHARTS[name]!.map((object) => JSON.stringify(object)).join('\n---\n');
-        const chart = scratch({
-          'Chart.yaml': JSON.stringify({ apiVersion: 'v2', name, version }),
-          'templates/all.yaml': text.replace('"VALUES"', '{{ toJson .Values | toJson }}'),
-        });
-        await run('helm', ['package', chart, '--destination', archives]);
-      }
-    }
+    const archives = await packageCharts(CHARTS);
     repo = await pushCharts(
       registry,
       readdirSync(archives).map((name) => join(archives, name)),

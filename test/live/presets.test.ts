@@ -13,15 +13,13 @@ import { ArgoCd, GIT_WRAPPER } from './gitops/argocd';
 import { Flux } from './gitops/flux';
 import { Repository } from './gitops/repository';
 import { PATIENCE, type Tool } from './gitops/scenarios';
-import { reportStatus } from './support/neighbours';
+import { reportStatus, WITHOUT_WEBHOOKS } from './support/neighbours';
 import { describeLive, upstreamProgram } from './support/programs';
 
 const ARCHIVES = Object.values(PRESETS).flatMap(({ charts, version }) =>
   charts.map((name) => `charts/${name}-${version}.tgz`),
 );
 const TOOLS = [...CONTROL_PLANE, ...REGISTRY, 'helm'];
-/** No pod runs, so the API server must not call the add-ons' webhooks. */
-const apiServerArgs = ['--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook'];
 const KINDS =
   'crds,deployments,jobs,services,clusterroles,gateways,httproutes,authpolicies,ratelimitpolicies,kuadrants';
 
@@ -45,7 +43,7 @@ async function start(gateway: string, dir = scratch()): Promise<string> {
   await must(dir, 'init', '--gateway', gateway);
   useRepo(join(dir, 'umbrella.yaml'), await pushCharts(registry, ARCHIVES.map(upstreamProgram)));
   await must(dir, 'vendor');
-  rig = await Rig.start({ apiServerArgs });
+  rig = await Rig.start({ apiServerArgs: WITHOUT_WEBHOOKS });
   const kinds = { AuthPolicy: { by: KUADRANT_OPERATOR, conditions: ['Accepted', 'Enforced'] } };
   stops.push(() => rig.cp.stop(), simulateOperators(rig, { kinds }), reportStatus(rig.cp));
   return dir;

@@ -173,7 +173,10 @@ metadata: { generateName: setup-, annotations: { helm.sh/hook: pre-install } }
       return run(cwd, 'vendor');
     };
     const source = { chart: './chart', values: { hook: true } };
-    const withAddon = (more?: object) => ({ kuadrantOperator: { enabled: false }, addons: [{ name: 'a', ...source, ...more }] });
+    const withAddon = (more?: object) => ({
+      kuadrantOperator: { enabled: false },
+      addons: [{ name: 'a', ...source, ...more }],
+    });
 
     const refused = await vendor(withAddon());
     expect(refused).toMatchObject({ status: 2, stderr: expect.stringMatching(/Job setup- .*\n.*addons\[0\].values/) });

@@ -62,6 +62,8 @@ function get(port: number, path: string, headers = {}): Promise<{ status: number
 }
 
 export interface Gateway {
+  /** Where it listens on loopback. */
+  readonly port: number;
   /** The status of one request. */
   ask(path: string, headers?: Record<string, string>): Promise<number>;
   /** Waits until Envoy has taken on the cluster's EnvoyFilters, and those mention `text`. */
@@ -155,6 +157,7 @@ export async function startGateway(world: World, host: string, { dns = false } =
   }
 
   return {
+    port,
     ask: async (path, headers) => (await get(port, path, { host, ...headers })).status,
     configuredFor: (text) =>
       eventually(

@@ -4,6 +4,9 @@ const GATEWAY_API = '/apis/gateway.networking.k8s.io/v1';
 const CERT_MANAGER = '/apis/cert-manager.io/v1';
 const CONTROLLER = 'istio.io/gateway-controller';
 
+/** The add-ons' pods do not run, so the API server must not call their webhooks. */
+export const WITHOUT_WEBHOOKS = ['--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook'];
+
 function conditions({ metadata }: any, ...types: string[]) {
   const fixed = { status: 'True', message: '', lastTransitionTime: metadata.creationTimestamp };
   return types.map((type) => ({ type, reason: type, observedGeneration: metadata.generation, ...fixed }));
@@ -57,6 +60,21 @@ export function reportStatus(cluster: ControlPlane): () => void {
   return () => stops.forEach((stop) => stop());
 }
 
+const createIstioClass = (cluster: ControlPlane) =>
+  cluster.request('POST', `${GATEWAY_API}/gatewayclasses`, {
+    apiVersion: 'gateway.networking.k8s.io/v1',
+    kind: 'GatewayClass',
+    metadata: { name: 'istio' },
+    spec: { controllerName: CONTROLLER },
+  });
+
+/** Makes the GatewayClass once istiod is installed, as istiod does. Gives what stops it. */
+export function simulateIstioClass(cluster: ControlPlane): () => void {
+  return cluster.api.watch('/apis/apps/v1/namespaces/istio-system/deployments', (type) => {
+    if (type === 'ADDED') createIstioClass(cluster).catch(() => undefined);
+  });
+}
+
 /** Installs the CRDs of Gateway API, Istio and cert-manager, and stands in for their controllers until stopped. */
 export async function startNeighbours(cluster: ControlPlane): Promise<() => void> {
   await cluster.installNeighbours(
@@ -68,12 +86,7 @@ export async function startNeighbours(cluster: ControlPlane): Promise<() => void
     'prometheus-operator',
   );
   const stop = reportStatus(cluster);
-  await cluster.request('POST', `${GATEWAY_API}/gatewayclasses`, {
-    apiVersion: 'gateway.networking.k8s.io/v1',
-    kind: 'GatewayClass',
-    metadata: { name: 'istio' },
-    spec: { controllerName: CONTROLLER },
-  });
+  await createIstioClass(cluster);
   await cluster.request('POST', `${CERT_MANAGER}/clusterissuers`, {
     apiVersion: 'cert-manager.io/v1',
     kind: 'ClusterIssuer',

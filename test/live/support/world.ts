@@ -6,7 +6,7 @@ import { spawnUmbrella } from '../../support/cli';
 import { type ControlPlane, eventually, START_TIMEOUT, startControlPlane } from '../../support/control-plane';
 import { ROOT } from '../../support/needs';
 import { OPERATORS } from './kuadrant';
-import { startNeighbours } from './neighbours';
+import { reportStatus, startNeighbours, WITHOUT_WEBHOOKS } from './neighbours';
 import { applyAll, type Node, startNode } from './node';
 
 export const PROGRAMS = [...OPERATORS, 'extensions', 'authorino'];
@@ -26,8 +26,11 @@ export interface World {
   settled(): Promise<Record<string, number>>;
 }
 
-/** Gives the enclosing `describe` a world of its own, in which the pods of `programs` run. */
-export function useWorld(programs: readonly string[] = PROGRAMS): World {
+/**
+ * Gives the enclosing `describe` a world of its own, in which the pods of `programs` run.
+ * @param options with `empty`, the cluster starts without Gateway API, Istio and cert-manager, for add-ons to bring.
+ */
+export function useWorld(programs: readonly string[] = PROGRAMS, { empty = false } = {}): World {
   let stopNeighbours: (() => void) | undefined;
   const all: World['all'] = async (kinds) =>
     JSON.parse((await world.cluster.kubectl(['get', kinds, '--all-namespaces', '--output=json'])).stdout).items;
@@ -68,8 +71,8 @@ export function useWorld(programs: readonly string[] = PROGRAMS): World {
   } as World;
 
   beforeAll(async () => {
-    world.cluster = await startControlPlane({ audit: true });
-    stopNeighbours = await startNeighbours(world.cluster);
+    world.cluster = await startControlPlane({ audit: true, apiServerArgs: empty ? WITHOUT_WEBHOOKS : [] });
+    stopNeighbours = empty ? reportStatus(world.cluster) : await startNeighbours(world.cluster);
     world.node = startNode(world.cluster, programs);
   }, START_TIMEOUT);
   afterAll(async () => {

@@ -1,0 +1,20 @@
+import { cpSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+import { scratch } from './cli';
+import { ROOT } from './needs';
+
+/** A folder with this package as tsc would leave it, but for the declarations. tsc takes ten times as long. */
+export function compiledPackage(): string {
+  const root = scratch({ 'package.json': readFileSync(join(ROOT, 'package.json')) });
+  const lib = join(root, 'lib');
+  symlinkSync(join(ROOT, 'node_modules'), join(root, 'node_modules'));
+  const entryPoints = ['src/**/*.ts', 'imports/*.ts'];
+  buildSync({ absWorkingDir: ROOT, entryPoints, outdir: lib, format: 'cjs', platform: 'node', logLevel: 'error' });
+  for (const folder of ['src', 'imports']) {
+    for (const file of readdirSync(join(ROOT, folder), { recursive: true, encoding: 'utf8' })) {
+      if (file.endsWith('.json')) cpSync(join(ROOT, folder, file), join(lib, folder, file));
+    }
+  }
+  return root;
+}
