@@ -7,7 +7,7 @@ import { format } from 'prettier';
 import { outputOf } from './measure';
 import { type Report, ROOT } from './part';
 import { PARTS } from './parts';
-import { costTable, targetTable } from './report';
+import { costTable, savingTable, targetTable } from './report';
 
 const PAGE = join(ROOT, 'docs/internals/performance.md');
 const FIGURES = /(?<=<!-- bench:start -->\n)[^]*(?=<!-- bench:end -->)/;
@@ -53,7 +53,8 @@ async function bench(names: readonly string[], options: Options): Promise<void> 
     `Node ${process.version}${helm ? `, Helm ${helmVersion}` : ''}`,
   ];
   const reports = [...earlier.values()];
-  const text = `\n${targetTable(reports)}\n\n${costTable(reports)}\n\nMeasured on ${machine.join('; ')}.\n\n`;
+  const tables = [targetTable, costTable, savingTable].map((table) => table(reports)).filter(Boolean);
+  const text = `\n${tables.join('\n\n')}\n\nMeasured on ${machine.join('; ')}.\n\n`;
   console.log(await format(text, { parser: 'markdown' }));
   if (options.write) writeFileSync(PAGE, readFileSync(PAGE, 'utf8').replace(FIGURES, text));
 }

@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { parse } from 'yaml';
 import { identityOf, type Manifest } from '../src/core/manifest';
 import { serialize } from '../src/serializer';
@@ -28,6 +28,20 @@ export function confirmSame(ours: readonly string[], theirs: readonly string[], 
     if (!expected.delete(canonical(manifest))) throw new Error(`${peer} differs in ${identityOf(manifest)}.`);
   }
   for (const manifest of expected.values()) throw new Error(`${peer} lacks ${identityOf(manifest)}.`);
+}
+
+/** Throws unless the folders hold the same files, byte for byte. */
+export function confirmSameFiles([first = '', ...others]: readonly string[]): void {
+  const filesIn = (folder: string): string[] =>
+    readdirSync(folder, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map((entry) => relative(folder, join(entry.parentPath, entry.name)));
+  const read = (file: string): string | undefined => (existsSync(file) ? readFileSync(file, 'latin1') : undefined);
+  for (const other of others) {
+    const names = new Set([...filesIn(first), ...filesIn(other)]);
+    const odd = [...names].find((name) => read(join(first, name)) !== read(join(other, name)));
+    if (odd !== undefined) throw new Error(`${join(other, odd)} differs from the same file in ${first}.`);
+  }
 }
 
 /** Upstream's chart is another text for the same installation. Throws unless the bulk of the two has the same names. */

@@ -31,11 +31,20 @@ export interface Outcome {
   readonly results: readonly Result[];
 }
 
+/** What one piece of work costs with a fast path, and without it. */
+export interface Saving {
+  readonly name: string;
+  readonly work: string;
+  readonly fast: Result;
+  readonly plain: Result;
+}
+
 /** What a part found. */
 export interface Report {
   readonly outcomes: readonly Outcome[];
   /** Undefined stands for a target that this run cannot judge, as when a peer is missing. */
   readonly targets: readonly (Target | undefined)[];
+  readonly savings?: readonly Saving[];
 }
 
 /** Measures something, and throws if the output is wrong. */

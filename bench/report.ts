@@ -4,7 +4,7 @@ type Row = readonly string[];
 
 const seconds = (value?: number): string => value?.toFixed(value < 1 ? 3 : 2) ?? '';
 const table = (head: Row, rows: readonly Row[]): string =>
-  [head, head.map(() => '---'), ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
+  rows.length === 0 ? '' : [head, head.map(() => '---'), ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
 
 /** Each side's costs, as Markdown. */
 export function costTable(reports: readonly Report[]): string {
@@ -30,4 +30,21 @@ export function targetTable(reports: readonly Report[]): string {
     .flatMap(({ targets }) => targets.flatMap((target) => target ?? []))
     .map(({ measure, target, measured, met }) => [measure, target, measured, met ? 'met' : '**missed**']);
   return table(['Measure', 'Target', 'Measured', 'Verdict'], rows);
+}
+
+/** What each fast path saves, as Markdown. */
+export function savingTable(reports: readonly Report[]): string {
+  const saved = (fast?: number, plain?: number): string =>
+    fast && plain ? `${Math.round(100 - (100 * fast) / plain)}%` : '';
+  const rows = reports
+    .flatMap(({ savings = [] }) => savings)
+    .map(({ name, work, fast, plain }) => [
+      name,
+      work,
+      seconds(fast.wall),
+      seconds(plain.wall),
+      saved(fast.wall, plain.wall),
+      saved(fast.cpu, plain.cpu),
+    ]);
+  return table(['Fast path', 'Work', 'With it, s', 'Without, s', 'Time saved', 'CPU saved'], rows);
 }

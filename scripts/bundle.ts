@@ -1,13 +1,12 @@
 // The second half of `npm run build`: shortens the command's start, as src/cli/bundle.ts says, turns the CEL parser
 // into CommonJS, so that the checks run under jest, and makes the one file that the controller's image holds.
-import { spawnSync } from 'node:child_process';
-import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join, posix, relative, resolve, sep } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { allModels, attributesOf } from '../src/checks/kubernetes/models';
 import { bundleFile, INSTALLED } from '../src/cli/bundle';
 import { PROGRAM } from '../src/synth/controller/image';
+import { saveCodeCache } from './code-cache';
 
 const ROOT = resolve(__dirname, '..');
 const LIB = resolve(process.argv[2] ?? join(ROOT, 'lib'));
@@ -126,23 +125,6 @@ function compactCrds(): void {
   }
 }
 
-/** V8 compiles a function when it is first called, so the cache is taken after a run, and in a Node with no flags. */
-function cache(): void {
-  const cwd = mkdtempSync(join(tmpdir(), 'umbrella-build-'));
-  const tenants = Array.from({ length: 20 }, (_, index) => `    - { name: t${index}, labels: { a: "b" } }\n`);
-  writeFileSync(join(cwd, 'umbrella.yaml'), `# A sample.\ntrustee:\n  tenants:\n${tenants.join('')}`);
-  const script = `const folder = process.argv[1];
-    const { cacheFile, runBundle } = require(folder + '/bundle.js');
-    const { exports, script } = runBundle(folder);
-    const io = { stdin: process.stdin, stdout: process.stdout, stderr: process.stderr, cwd: process.cwd(), env: {} };
-    const synth = () => exports.runSynth([], { format: 'yaml', out: 'out' }, io);
-    synth().then(synth).then(() => fs.writeFileSync(cacheFile(folder), script.createCachedData()));`;
-  const env = { ...process.env, NODE_OPTIONS: '' };
-  const { status, stderr } = spawnSync(process.execPath, ['-e', script, CLI], { cwd, env, encoding: 'utf8' });
-  rmSync(cwd, { recursive: true, force: true });
-  if (status !== 0) throw new Error(`The bundle does not run:\n${stderr}`);
-}
-
 async function main(): Promise<void> {
   await bundle('src/cli/main.ts', join(CLI, 'main.js'), { plugins: [leaveCommands] });
   await bundle('src/cli/commands/synth.ts', join(CLI, 'commands/synth.js'), { plugins: [leaveLazy] });
@@ -167,7 +149,7 @@ async function main(): Promise<void> {
   escapeBeyondAscii(bundleFile(CLI));
   escapeBeyondAscii(join(LIB, PROGRAM));
   compactCrds();
-  cache();
+  saveCodeCache(CLI);
 }
 
 void main();

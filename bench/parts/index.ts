@@ -1,5 +1,7 @@
 import type { Part } from '../part';
+import { app, installedApp } from './app';
 import { manyWays } from './extends';
+import { fastPaths } from './fast-paths';
 import { defaultStack, help } from './start';
 import { oneChange, tenThousand, thousand, thousandVaried } from './tenants';
 
@@ -7,9 +9,12 @@ import { oneChange, tenThousand, thousand, thousandVaried } from './tenants';
 export const PARTS: Readonly<Record<string, Part>> = {
   help,
   default: defaultStack,
+  app,
+  'installed-app': installedApp,
   '1k': thousand,
   '1k-varied': thousandVaried,
   '10k': tenThousand,
   change: oneChange,
+  'fast-paths': fastPaths,
   extends: manyWays,
 };
