@@ -62,7 +62,8 @@ function copy(value: unknown, sharing: boolean, resolving: Resolving | undefined
       const item = copy(value[index], sharing, resolving, resolving ? [...key, String(index)] : key);
       if (item !== undefined) items.push(item);
     }
-    return items;
+    // A list that has grown keeps room for more, which adds up in a large stack.
+    return items.slice();
   }
   const fields = value as Record<string, unknown>;
   if (typeof fields.resolve === 'function') return copy(fields.resolve(), sharing, resolving, key);

@@ -112,6 +112,29 @@ test('a stencil gives the bytes, traits, warnings and errors of a plain renderin
   expect(filled).toBeGreaterThan(30);
 });
 
+test('tenants that all differ share what they have in common, and give the bytes of plain renderings', () => {
+  let built = 0;
+  fc.assert(
+    fc.property(tenantOptions, tenantOptions, fc.array(fc.boolean(), { minLength: 3, maxLength: 5 }), (a, b, picks) => {
+      const tenants = picks.map((first, index) => ({
+        ...(first ? a : b),
+        name: `t${index}`,
+        resources: { limits: { memory: `${3000 + index}Mi` } },
+      }));
+      const fast = outcome(only({ tenants }));
+      if ('yaml' in fast) built++;
+      expect(fast).toEqual(withoutStencils(() => outcome(only({ tenants }))));
+    }),
+    { seed: 20_260_104, numRuns: 40 },
+  );
+  expect(built).toBeGreaterThan(10);
+
+  const { objects } = planOf(only({ tenants: names(3).map((name, index) => ({ name, replicas: index + 1 })) }));
+  const pods = objects.flatMap(({ manifest }: any) => (manifest.kind === 'Deployment' ? manifest.spec.template.spec : []));
+  expect(pods).toHaveLength(3);
+  expect(pods[2]).toBe(pods[1]);
+});
+
 test('tenants that are alike are rendered a fixed number of times, in a stack or not', () => {
   const render = jest.spyOn(trusteeTenant, 'render');
   expect(errorsOf(only({ tenants: names(50).map((name) => ({ name })) }))).toEqual([]);

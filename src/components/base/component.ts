@@ -3,7 +3,7 @@ import type { INetworkPolicyPeer, IPodSelector, NetworkPolicyPeerConfig, PodSele
 import { Construct, type IConstruct } from 'constructs';
 import type { StackOptions } from '../../../imports/options';
 import type { Schema } from '../../apis/schema';
-import type { ComponentTemplate } from '../../tree/definition';
+import type { ComponentTemplate, Rendering } from '../../tree/definition';
 import { fieldName, type Finding, OptionsError, UmbrellaError } from '../../core/finding';
 import type { StringMap } from '../../core/manifest';
 import type { Operand, PlanComponent } from '../../core/plan';
@@ -18,6 +18,7 @@ import { type ComponentService, ComponentServiceAccount, type Endpoint, type Pod
 import { type Cluster, clusterOf, isAttached } from './cluster';
 import type { Context, Definition } from './context';
 import { imageSourcesOf } from './image-sources';
+import { likeTheLast } from './likeness';
 import { addPeer, selectorConfigOf } from './peers';
 import { onlyObject, Placement } from './placement';
 import { ResolvedOptions, standalone } from './resolved-options';
@@ -191,7 +192,11 @@ export abstract class Component extends Construct implements INetworkPolicyPeer,
     const context = this.renderContext<never>(usage, resolved);
     const unclaimed: string[] = [];
     const claim = (key: string): boolean => context.claim(key) || (unclaimed.push(key), false);
-    const rendering = fromStencil(definition, resolved, claim) ?? renderComponent(definition, { ...context, claim });
+    const inFull = (): Rendering => {
+      const plain = renderComponent(definition, { ...context, claim });
+      return likeTheLast(definition, plain) ?? plain;
+    };
+    const rendering = fromStencil(definition, resolved, claim) ?? inFull();
     const location = { path: this.node.path };
     const origin = (path: readonly (string | number)[]): string => {
       const place = resolved.originOf?.(path.slice(resolved.path.length));
