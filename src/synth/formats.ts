@@ -4,7 +4,7 @@ import type { Writer } from './writer';
 /** A value of `--format`. */
 export interface Format {
   readonly summary: string;
-  /** A run loads only the writer that it uses. */
+  /** A run loads only the writer that it uses, and does so once for all its stacks. */
   readonly load: () => Writer;
   /** For a tool that could lose something between two outputs. */
   readonly reviewer?: () => Reviewer;
@@ -23,7 +23,7 @@ export const FORMATS = {
   },
   helm: {
     summary: 'charts whose values are the options, and a helmfile that orders them',
-    load: () => (require('./helm') as typeof import('./helm')).writeHelm,
+    load: () => (require('./helm') as typeof import('./helm')).helmWriter(),
   },
   argocd: {
     summary: 'an Application with sync waves, and an ApplicationSet for tenants',

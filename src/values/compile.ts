@@ -54,6 +54,12 @@ export class Compiler {
     };
   }
 
+  /** As the function `evaluator`, but its results keep their unset entries. */
+  evaluator(options: unknown): (value: unknown) => unknown {
+    const run = new Run(options);
+    return (value) => this.compile(value)(run);
+  }
+
   #expression(expr: Expr): Compiled {
     const slot = this.#slots++;
     if (expr.op === 'item') return Object.assign((run: Run) => run.results[slot], { slot });
@@ -71,6 +77,7 @@ export class Compiler {
     const [first, second, third] = compiled as [Compiled, Compiled, Compiled];
     if (op === 'when') return (run) => (first(run) === true ? second(run) : third(run));
     if (op === 'and') return (run) => compiled.every((condition) => condition(run) === true);
+    if (op === 'or') return (run) => compiled.some((condition) => condition(run) === true);
     if (op === 'each') {
       const { slot } = second as Compiled & { slot: number };
       return (run) =>
@@ -79,6 +86,9 @@ export class Compiler {
           .map((element) => ((run.results[slot] = element), third(run)));
     }
     const operation = OPERATIONS[op as keyof typeof OPERATIONS] as (...args: unknown[]) => unknown;
+    // Most have few arguments, and these calls make no list of them.
+    if (compiled.length === 1) return (run) => operation(first(run));
+    if (compiled.length === 2) return (run) => operation(first(run), second(run));
     return (run) => operation(...compiled.map((arg) => arg(run)));
   }
 

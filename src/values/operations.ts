@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { dig, isRecord, setOwn } from '../core/manifest';
+import { sortedKeys } from '../serializer';
 
 type Maybe<T> = T | undefined;
 type Named = { readonly name: string };
@@ -8,8 +9,9 @@ type Named = { readonly name: string };
 export function prune(value: unknown): unknown {
   if (Array.isArray(value)) return value.filter((item) => item != null).map(prune);
   if (!isRecord(value)) return value ?? undefined;
-  const keys = Object.keys(value).filter((key) => value[key] != null);
-  return Object.fromEntries(keys.sort().map((key) => [key, prune(value[key])]));
+  const map = {};
+  for (const key of sortedKeys(value)) if (value[key] != null) setOwn(map, key, prune(value[key]));
+  return map;
 }
 
 const present = <T>(items: Maybe<readonly Maybe<T>[]>): T[] => (items ?? []).filter((item) => item != null);

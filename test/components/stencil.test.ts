@@ -130,7 +130,9 @@ test('tenants that all differ share what they have in common, and give the bytes
   expect(built).toBeGreaterThan(10);
 
   const { objects } = planOf(only({ tenants: names(3).map((name, index) => ({ name, replicas: index + 1 })) }));
-  const pods = objects.flatMap(({ manifest }: any) => (manifest.kind === 'Deployment' ? manifest.spec.template.spec : []));
+  const pods = objects.flatMap(({ manifest }: any) =>
+    manifest.kind === 'Deployment' ? manifest.spec.template.spec : [],
+  );
   expect(pods).toHaveLength(3);
   expect(pods[2]).toBe(pods[1]);
 });

@@ -54,7 +54,8 @@ function alike(value: unknown, model: unknown): unknown {
 
 /** Anything else, such as a `Lazy`, is resolved anew each time that its object is serialized. */
 const isData = (value: unknown): boolean =>
-  typeof value !== 'function' && (typeof value !== 'object' || value === null || Array.isArray(value) || isPlain(value));
+  typeof value !== 'function' &&
+  (typeof value !== 'object' || value === null || Array.isArray(value) || isPlain(value));
 
 /** Only the largest equal parts are marked, since each mark costs memory too. */
 function taken(copy: unknown, model: unknown): unknown {

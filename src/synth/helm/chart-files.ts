@@ -6,52 +6,96 @@ import { GENERATED_HEADER } from '../yaml';
 import { toYaml } from '../yaml/emit';
 import { SCHEMA_HELPER, withSharedSchemas } from './crd-schemas';
 import { extraObjectsTemplate } from './extra-objects';
-import { FIXED_FILE, fixedFile, preamble, tidyHelpers, validation, warnings } from './guards';
-import type { Chart, ChartObject } from './model';
-import { flatten, isFixed, type Option } from './options';
+import { FIXED_FILE, preamble, releaseKey, tidyHelpers, validation, warnings } from './guards';
+import { Memo } from './memo';
+import { type Chart, type ChartObject, keyOfObject, type Values } from './model';
 import { branch, contents } from './template/block';
 import { trimmed, verbatim } from './template/go';
 import { compileHelper } from './template/helper';
+import { fingerprintOf, keyOf } from './template/keys';
 import { LIBRARY } from './template/library';
 import { Helpers } from './template/scope';
-import { valuesFile, valuesTable, wrap } from './values-file';
-import { valuesSchema } from './values-schema';
+import { type Defined, Sequence } from './template/sequence';
+import { wrap } from './values-file';
+import { valuesParts } from './values-parts';
 
-const VALUES_HEADING =
-  "These are the stack's options, under the same keys. What is commented out is unset, and takes its default.";
-
-/** @param escapesText whether the values hold text that Helm's `toYaml` would damage. */
-export function* chartFiles(chart: Chart, escapesText: boolean): Generator<OutputFile> {
-  const { name, description, version, appVersion, values } = chart;
-  const sections = new Set(
-    flatten(values.options).flatMap((each) => (each.kind === 'section' && !isFixed(each) ? [each.path.join('.')] : [])),
-  );
-  const helpers = new Helpers(name, values.schema, (path) => sections.has(path.join('.')), compileHelper, escapesText);
+/**
+ * @param escapesText whether the values hold text that Helm's `toYaml` would damage.
+ * @param memo what the run has made for other charts.
+ */
+export function* chartFiles(chart: Chart, escapesText = false, memo = new Memo()): Generator<OutputFile> {
+  const { name, description, version, appVersion, values, blanks } = chart;
   const metadata = { apiVersion: 'v2', name, description, type: 'application', version, appVersion };
-
+  const parts = valuesParts(values, escapesText, memo);
   yield ['Chart.yaml', GENERATED_HEADER + toYaml(metadata)];
-  yield ['README.md', readme(chart)];
-  yield ['values.yaml', valuesFile(values, VALUES_HEADING)];
-  yield ['values.schema.json', valuesSchema(values.options, escapesText)];
-  yield [FIXED_FILE, fixedFile(values)];
+  yield ['README.md', readme(chart, parts.readme)];
+  yield ['values.yaml', parts.file];
+  yield ['values.schema.json', parts.schema];
+  yield [FIXED_FILE, parts.fixed];
+  const filling = Object.entries(blanks?.filling ?? {});
+  for (const [path, text] of templateFiles(chart, parts.sections, escapesText, memo)) {
+    yield [`templates/${path}`, filling.reduce((filled, [blank, word]) => filled.replaceAll(blank, word), text)];
+  }
+}
+
+function* templateFiles(
+  chart: Chart,
+  sections: readonly string[],
+  escapesText: boolean,
+  memo: Memo,
+): Generator<OutputFile> {
+  const { values, extraShare, followsRelease } = chart;
+  const { chart: name, family } = chart.blanks ?? { chart: chart.name, family: chart.name };
+  const isSection = (path: readonly string[]): boolean => sections.includes(path.join('.'));
+  const setting = keyOf([name, family, values.schema, sections, escapesText]);
+  const sequence = new Sequence(
+    memo,
+    setting,
+    () => new Helpers(name, family, values.schema, isSection, compileHelper, escapesText),
+  );
+
   const delayed = chart.ordered ? delayedKinds(chart.objects) : new Set();
-  for (const object of withSharedSchemas(chart.objects.filter(({ inValues }) => !inValues))) {
-    yield [`templates/${object.file}.yaml`, template(helpers, object, delayed.has(object.kind))];
+  const objects = chart.objects.filter(({ inValues }) => !inValues);
+  // Which parts of a CRD go to helpers depends on the chart's other CRDs.
+  const crds = keyOf(objects.filter(isCrd).map(keyOfObject));
+  let shared: ChartObject[] | undefined;
+  for (const [index, object] of objects.entries()) {
+    const isDelayed = delayed.has(object.kind);
+    const text = sequence.next(`${keyOfObject(object)} ${isDelayed} ${isCrd(object) && crds}`, (helpers) =>
+      template(
+        helpers,
+        isCrd(object) ? ((shared ??= withSharedSchemas(objects))[index] as ChartObject) : object,
+        isDelayed,
+      ),
+    );
+    yield [`${object.file}.yaml`, text];
   }
-  if (chart.extraShare) {
-    yield ['templates/extra-objects.yaml', extraObjectsTemplate(helpers.scope('extraObjects'), chart.extraShare)];
+  if (extraShare) {
+    const compile = (helpers: Helpers): string => extraObjectsTemplate(helpers.scope('extraObjects'), extraShare);
+    yield ['extra-objects.yaml', sequence.next(`extra ${keyOf(extraShare)}`, compile)];
   }
-  yield ['templates/validate.yaml', validation(helpers.scope('validate'), chart)];
-  yield ['templates/NOTES.txt', notes(helpers, chart)];
+  const guards = `${fingerprintOf(values.rules)} ${keyOf([values.tenants, followsRelease, releaseKey(values)])}`;
+  yield [
+    'validate.yaml',
+    sequence.next(`validate ${guards}`, (helpers) => validation(helpers.scope('validate'), chart)),
+  ];
+  yield ['NOTES.txt', sequence.next(`notes ${guards} ${keyOf(chart.notes)}`, (helpers) => notes(helpers, chart))];
   // Last, since the others fill these.
-  const library = [...helpers.library].sort().map((key) => {
+  const { defined } = sequence;
+  yield* memo.once(`helpers ${defined.key}`, () => [...helperFiles(name, defined, values, escapesText)]);
+}
+
+const isCrd = ({ kind }: ChartObject): boolean => kind === 'CustomResourceDefinition';
+
+function* helperFiles(name: string, defined: Defined, values: Values, escapesText: boolean): Generator<OutputFile> {
+  const library = [...defined.library].sort().map((key) => {
     return `{{/*\n${LIBRARY[key].about}\n*/}}\n${definition(`${name}.${key}`, LIBRARY[key].body)}`;
   });
-  yield ['templates/_library.tpl', [tidyHelpers(name, values, escapesText), ...library].join('\n')];
-  const named = [...helpers.defined].sort(([a], [b]) => (a < b ? -1 : 1));
+  yield ['_library.tpl', [tidyHelpers(name, values, escapesText), ...library].join('\n')];
+  const named = [...defined.bodies].sort(([a], [b]) => (a < b ? -1 : 1));
   for (const file of ['helpers', 'schemas']) {
     const own = named.filter(([key]) => key.startsWith(`${name}.${SCHEMA_HELPER}.`) === (file === 'schemas'));
-    if (own.length > 0) yield [`templates/_${file}.tpl`, own.map(([key, body]) => definition(key, body)).join('\n')];
+    if (own.length > 0) yield [`_${file}.tpl`, own.map(([key, body]) => definition(key, body)).join('\n')];
   }
 }
 
@@ -101,7 +145,8 @@ function mayEndInText(lines: readonly string[]): boolean {
   return false;
 }
 
-function notes(helpers: Helpers, { name, notes, values }: Chart): string {
+function notes(helpers: Helpers, { notes, values }: Chart): string {
+  const name = helpers.chart;
   const scope = helpers.scope('notes');
   const lines = [
     `{{ .Release.Name }}, a release of ${name}, is installed in the namespace {{ .Release.Namespace }}.`,
@@ -111,23 +156,12 @@ function notes(helpers: Helpers, { name, notes, values }: Chart): string {
   return `${[...trimmed([preamble(name), ...scope.declarations()]), ...lines].join('\n')}\n`;
 }
 
-function readme({ name, description, install, notes, values }: Chart): string {
-  const outermost = (option: Option): Option[] => (isFixed(option) ? [option] : option.children.flatMap(outermost));
-  const fixed = values.options.children.flatMap(outermost);
+function readme({ name, description, install, notes }: Chart, aboutValues: string): string {
   return `${[
     `# ${name}`,
     `${description} It is generated by \`umbrella synth --format helm\`: change the stack, not these files.`,
     `\`\`\`sh\nhelm upgrade --install ${install}\n\`\`\``,
     ...notes,
-    '## Values',
-    "The keys are those of the stack's options. Setting one to null unsets it.",
-    valuesTable(values),
-    ...(fixed.length > 0
-      ? [
-          '## Set only at synthesis',
-          'The chart refuses any value for these but the one that it was made with.',
-          fixed.map(({ path }) => `- \`${path.join('.')}\``).join('\n'),
-        ]
-      : []),
+    aboutValues,
   ].join('\n\n')}\n`;
 }

@@ -1,7 +1,8 @@
 import { dig } from '../../core/manifest';
 import { Expr } from '../../values';
 import type { ChartObject } from './model';
-import { isMap, keyOf } from './template/tree';
+import { keyOf } from './template/keys';
+import { isMap } from './template/tree';
 
 /** The names of the helpers that hold parts of CRDs start with this. */
 export const SCHEMA_HELPER = 'schema';

@@ -131,7 +131,12 @@ const sentence = ({ path, message, remedy }: OptionRule): string => `${fieldName
 
 const report = (message: string): string => action(`$problems = append $problems ${message}`);
 
-export function validation(scope: Scope, { values: { options, rules, tenants }, followsRelease }: Chart): string {
+/** The option that the release's namespace stands for. */
+export const releaseKey = ({ options }: Values): string | undefined =>
+  options.children.find(({ kind }) => kind === 'release')?.path[0];
+
+export function validation(scope: Scope, { values, followsRelease }: Chart): string {
+  const { rules, tenants } = values;
   const errors = rules.filter(({ severity }) => severity === 'error');
   const tests = errors.flatMap((rule) => {
     const lines = branch(scope.about(`refuse.${rule.path.join('.')}`), '', rule.condition, () => [
@@ -139,7 +144,7 @@ export function validation(scope: Scope, { values: { options, rules, tenants }, 
     ]);
     return lines.length > 0 ? ['', ...lines] : [];
   });
-  const release = options.children.find(({ kind }) => kind === 'release')?.path[0];
+  const release = releaseKey(values);
   const namespace = [
     action(`if and .Values.${release} (ne .Values.${release} .Release.Namespace)`),
     report(

@@ -1,5 +1,5 @@
 import type { Plan, PlanComponent, PlanObject } from '../../core/plan';
-import type { OutputFile, WriterContext } from '../writer';
+import type { OutputFile, Writer, WriterContext } from '../writer';
 import { hasText } from '../gitops/marks';
 import { GENERATED_HEADER } from '../yaml';
 import { toYaml } from '../yaml/emit';
@@ -7,14 +7,21 @@ import { addonChartFiles } from './addon-chart';
 import { addonReleases } from './addon-releases';
 import { chartFiles } from './chart-files';
 import { helmfile, referenceIn } from './helmfile';
+import { Memo } from './memo';
 import type { Chart, HelmRelease } from './model';
 import { objectsOf, type ReleaseContents, SIZE_REMEDIES, sizeWarning } from './release-size';
 import { stackReleases } from './stack-charts';
 import { needsEscapes } from './template/go';
 import { tenantReleases } from './tenant-charts';
 
+/** The writer for one run, which makes only once what its charts have in common. */
+export function helmWriter(): Writer {
+  const memo = new Memo();
+  return (plan, context) => writeHelm(plan, context, memo);
+}
+
 /** A folder for each chart, and `helmfile.yaml`, which installs them in order. */
-export function* writeHelm(plan: Plan, context: WriterContext): Generator<OutputFile> {
+function* writeHelm(plan: Plan, context: WriterContext, memo: Memo): Generator<OutputFile> {
   const templates = context.templates();
   const perTenant = templates.find((template) => template.perTenant);
   const byTenant = new Map<string | undefined, PlanObject[]>();
@@ -23,12 +30,12 @@ export function* writeHelm(plan: Plan, context: WriterContext): Generator<Output
     if (!byTenant.get(tenant)?.push(object)) byTenant.set(tenant, [object]);
   }
 
-  const stack = stackReleases(plan, templates, byTenant.get(undefined) ?? [], context.exposure());
+  const stack = stackReleases(plan, templates, byTenant.get(undefined) ?? [], context.exposure(), memo);
   const needs = ({ requires = [] }: PlanComponent): HelmRelease[] => {
     const wanted = requires.flatMap(({ anyOf }) => anyOf.flat());
     return stack.filter(({ crds }) => crds?.some((name) => wanted.includes(name)));
   };
-  const tenants = perTenant ? tenantReleases(plan, perTenant, byTenant, needs) : { charts: [], releases: [] };
+  const tenants = perTenant ? tenantReleases(plan, perTenant, byTenant, needs, memo) : { charts: [], releases: [] };
 
   const escapesText = hasText([plan.options, plan.components.map(({ options }) => options)], needsEscapes);
   // Of the tenants that share a chart, the one with the most values has the largest release.
@@ -59,7 +66,7 @@ export function* writeHelm(plan: Plan, context: WriterContext): Generator<Output
     release: Omit<ReleaseContents, 'files'> | undefined,
     remedy: string,
   ) {
-    const warning = release && sizeWarning(plan, { ...release, files }, remedy);
+    const warning = release && sizeWarning(plan, { ...release, files }, remedy, memo);
     if (warning) context.warn(warning);
     for (const [path, text] of files) yield [`${chart}/${path}`, text] as const;
   }
@@ -67,10 +74,10 @@ export function* writeHelm(plan: Plan, context: WriterContext): Generator<Output
   for (const { name, chart } of addons) yield* write(name, [...addonChartFiles(chart)], chart, SIZE_REMEDIES.addon);
   for (const { name, chart } of stack) {
     const objects = objectsOf(chart, byTenant.get(undefined) ?? []);
-    yield* write(name, [...chartFiles(chart, escapesText)], { name, objects }, SIZE_REMEDIES.stack);
+    yield* write(name, [...chartFiles(chart, escapesText, memo)], { name, objects }, SIZE_REMEDIES.stack);
   }
   for (const chart of tenants.charts) {
-    yield* write(chart.name, [...chartFiles(chart, escapesText)], largest.get(chart), SIZE_REMEDIES.tenant);
+    yield* write(chart.name, [...chartFiles(chart, escapesText, memo)], largest.get(chart), SIZE_REMEDIES.tenant);
   }
 
   const namespaces = new Set(

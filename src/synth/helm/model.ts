@@ -3,6 +3,7 @@ import type { Phase } from '../../core/phase';
 import type { OptionRule } from '../../values/settings';
 import type { TenantsPath } from '../../tree/definition';
 import type { Option } from './options';
+import { fingerprintOf } from './template/keys';
 
 /** One object of a chart, with its install-time options left open. */
 export interface ChartObject {
@@ -21,6 +22,18 @@ export interface ChartObject {
   readonly inValues?: boolean;
 }
 
+const objectKeys = new WeakMap<ChartObject, string>();
+
+/** Equal for objects that are alike, also where they come from two renderings. */
+export function keyOfObject(object: ChartObject): string {
+  let key = objectKeys.get(object);
+  if (key === undefined) {
+    const { manifest, when, ...place } = object;
+    objectKeys.set(object, (key = [fingerprintOf(manifest), fingerprintOf(when), JSON.stringify(place)].join(' ')));
+  }
+  return key;
+}
+
 /** Which entries of `extraObjects` a chart makes: those that are needed early or the rest, or those of some phases. */
 export type ExtraShare = { readonly early: boolean } | { readonly phases: readonly Phase[] };
 
@@ -35,8 +48,19 @@ export interface Values {
   readonly rules: readonly OptionRule[];
 }
 
+/** Words that a tenant's chart has in place of names while it is compiled, so that all such charts compile alike. */
+export interface Blanks {
+  /** The name of the plain tenant chart. */
+  readonly family: string;
+  /** Stands for the chart's name. It is as long as `family`, since the layout of templates depends on that. */
+  readonly chart: string;
+  /** The text that takes the place of each word, `chart` among them. */
+  readonly filling: Readonly<Record<string, string>>;
+}
+
 export interface Chart {
   readonly name: string;
+  readonly blanks?: Blanks;
   readonly description: string;
   readonly version: string;
   readonly appVersion: string;

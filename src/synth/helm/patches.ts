@@ -1,6 +1,8 @@
 /** Carries what an app did to a component's object, with JSON patches, added labels or resolvers, into its template. */
 import { dig, isRecord } from '../../core/manifest';
-import { Expr, isDeferred } from '../../values';
+import { Expr } from '../../values';
+import { prune } from '../../values/operations';
+import { isKnown } from './template/keys';
 import { isMap, isOp, type Path, refsOf } from './template/tree';
 
 /** A part's manifest with the app's changes, and the options which those changes leave without effect. */
@@ -18,14 +20,35 @@ export function same(a: unknown, b: unknown): boolean {
   return keys.every((key) => same(dig(a, key), dig(b, key)));
 }
 
+/** What a value comes to for some options. The result may have entries that are unset. */
+export type Compute = (value: unknown) => unknown;
+
+/** Whether a value comes to the wanted data, once what is unset is left out. It copies nothing, which suits a CRD. */
+export function comesTo(open: unknown, wanted: unknown, compute: Compute): boolean {
+  const value = open instanceof Expr ? compute(open) : open;
+  if (typeof value !== 'object' || value === null) return (value ?? undefined) === wanted;
+  const isList = Array.isArray(value);
+  if (typeof wanted !== 'object' || wanted === null || isList !== Array.isArray(wanted)) return false;
+  let count = 0;
+  for (const key of Object.keys(value)) {
+    const part: unknown = value[key as keyof object];
+    const set = part instanceof Expr ? compute(part) : part;
+    if (set == null) continue;
+    const place = (isList ? count : key) as keyof object;
+    if (!Object.hasOwn(wanted, place) || !comesTo(set, wanted[place], compute)) return false;
+    count++;
+  }
+  return count === Object.keys(wanted).length;
+}
+
 /** Makes `draft` come to `actual` for these options, and leaves as much of it open as that allows. */
-export function withPatches(draft: unknown, actual: unknown, valueOf: (value: unknown) => unknown): Patched {
+export function withPatches(draft: unknown, actual: unknown, compute: Compute): Patched {
+  const valueOf = (value: unknown): unknown => prune(compute(value));
   const covered: Path[] = [];
 
   const visit = (open: unknown, wanted: unknown, key?: string): unknown => {
-    const current = valueOf(open);
-    if (same(current, wanted)) return open;
-    if (!isDeferred(open)) return wanted;
+    if (comesTo(open, wanted, compute)) return open;
+    if (isKnown(open)) return wanted;
     if (isMap(open) && isRecord(wanted)) {
       const keys = Object.keys({ ...open, ...wanted });
       return Object.fromEntries(keys.map((key) => [key, visit(dig(open, key), dig(wanted, key), key)]));
@@ -34,6 +57,7 @@ export function withPatches(draft: unknown, actual: unknown, valueOf: (value: un
     if (isOp(open, 'unlessEmpty') && isOp(open.args[0], 'override') && Array.isArray(wanted)) {
       return new Expr('unlessEmpty', [visit(open.args[0], wanted)]);
     }
+    const current = valueOf(open);
     // A patch that sets an unset field replaces whatever an option would put there. `addAnnotation` adds to it.
     const before = key === 'annotations' ? (current ?? {}) : current;
     return extended(open, before, wanted) ?? (covered.push(...refsOf(open)), wanted);

@@ -5,12 +5,16 @@ import { dig, displayName } from '../../core/manifest';
 import type { Plan, PlanObject } from '../../core/plan';
 import type { OutputFile } from '../writer';
 import { manifestStream } from '../yaml';
+import { Memo } from './memo';
 import type { Chart } from './model';
 
 const LIMIT = 1_048_576;
 /** The estimate is a few percent off, and values that are given later add to it. */
 const WARN_FROM = 0.9 * LIMIT;
 const BASE64 = 4 / 3;
+/** Far enough below that for a rough estimate, which takes the objects as JSON. */
+const SMALL = 0.6 * LIMIT;
+const COMPRESSED_FROM = 1000;
 
 export const SIZE_REMEDIES = {
   stack:
@@ -54,8 +58,31 @@ export function releaseSize(contents: ReleaseContents): number {
   return Math.round(gzipSync(recordOf(contents)).length * BASE64);
 }
 
+/**
+ * Whether a release is surely well below the limit. Compressing each whole takes longer than making it, so this adds
+ * up its pieces, which other releases have too. Pieces compress no better apart, and small releases need no compressing.
+ */
+function isSmall({ files, objects, values = '' }: ReleaseContents, memo: Memo): boolean {
+  const stored = files.map(([, text]) => text);
+  const plain = objects.flatMap(({ manifest: { spec, ...rest } }) => [
+    JSON.stringify(spec ?? {}),
+    JSON.stringify(rest),
+  ]);
+  const names = files.map(([name]) => name).join();
+  const sum = (texts: readonly string[], sizeOf: (text: string) => number): number =>
+    texts.reduce((total, text) => total + sizeOf(text), 0) * BASE64;
+  if (sum([...stored, ...plain, names, values], Buffer.byteLength) < SMALL) return true;
+  const compressed = (encoding: 'base64' | 'utf8') => (text: string) => {
+    if (text.length < COMPRESSED_FROM) return Buffer.byteLength(text);
+    const sizes = memo.once(`sizes ${encoding}`, () => new Memo());
+    return sizes.once(text, () => gzipSync(Buffer.from(text).toString(encoding), { level: 1 }).length);
+  };
+  return sum(stored, compressed('base64')) + sum([...plain, names, values], compressed('utf8')) < SMALL;
+}
+
 /** A warning and no error, since the chart still serves whoever only renders it, or keeps releases in SQL. */
-export function sizeWarning(plan: Plan, contents: ReleaseContents, remedy: string): Finding | undefined {
+export function sizeWarning(plan: Plan, contents: ReleaseContents, remedy: string, memo: Memo): Finding | undefined {
+  if (isSmall(contents, memo)) return undefined;
   const size = releaseSize(contents);
   if (size < WARN_FROM) return undefined;
   const largest = contents.objects

@@ -9,6 +9,7 @@ import type { Exposure } from '../exposure';
 import { bind, type Binding, fixOptions } from './bind';
 import { openManifest, schemaWith } from './exposed';
 import { bindExtraObjects, extraObjectsIn } from './extra-objects';
+import type { Memo } from './memo';
 import type { Chart, ChartObject, HelmRelease } from './model';
 import { type Path, refsOf, RELEASE_NAMESPACE } from './template/tree';
 import { EARLY_KINDS, followRelease, freeName, PULL_SECRET_TYPE, userObjects } from './user-objects';
@@ -37,6 +38,7 @@ export function stackReleases(
   templates: readonly ComponentTemplate[],
   objects: readonly PlanObject[],
   exposure: Exposure,
+  memo: Memo,
 ): HelmRelease[] {
   const { namespace, options } = plan;
   // A chart of its own exists only for a component that the stack has.
@@ -48,9 +50,10 @@ export function stackReleases(
   const made = (id: string | undefined): PlanObject[] | undefined =>
     id === undefined ? undefined : objects.filter(({ component }) => component === id);
   const folders = new Set<string>();
+  const valueOf = v.evaluator((path) => dig(options, ...path));
   const bindings = included.map((template) => {
     const { name, instance, component } = template;
-    return bind(template, made(component), options, freeName(instance ? `${name}-${instance}` : name, folders));
+    return bind(template, made(component), valueOf, memo, freeName(instance ? `${name}-${instance}` : name, folders));
   });
   bindings.push(keepRoles(included), keepLine(plan));
   const extra = extraObjectsIn(plan);
@@ -58,14 +61,19 @@ export function stackReleases(
   const templated = new Set([...extra, ...included.flatMap(({ component }) => made(component) ?? [])]);
   bindings.push(bindRest(plan, new Set(objects.filter((object) => !templated.has(object))), exposure));
   if (bindings.some(({ covered }) => covered.some(([key]) => key === 'namespace'))) bindings.push(pin(namespace));
-  const { objects: all, values } = fixOptions(bindings, {
-    schema: schemaWith(plan, exposure),
-    options,
-    standIn: (key, ref) => (key === 'namespace' ? RELEASE_NAMESPACE : ref),
-    release: 'namespace',
-    onlyVersion: plan.options.release && nearestRelease(plan.version),
-  });
+  const { objects: all, ...fixed } = fixOptions(
+    bindings,
+    {
+      schema: schemaWith(plan, exposure),
+      options,
+      standIn: (key, ref) => (key === 'namespace' ? RELEASE_NAMESPACE : ref),
+      release: 'namespace',
+      onlyVersion: plan.options.release && nearestRelease(plan.version),
+    },
+    memo,
+  );
 
+  const values = { ...fixed.values, tenants };
   const releases: HelmRelease[] = [];
   const add = (
     share: Share & Partial<Chart>,
@@ -74,7 +82,7 @@ export function stackReleases(
     const { name } = share;
     const install = `${name} ./${name} --namespace ${release.namespace} --create-namespace`;
     const chart = {
-      values: { ...values, tenants },
+      values,
       install,
       version: chartVersion(plan),
       appVersion: plan.version,

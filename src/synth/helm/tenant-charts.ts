@@ -4,14 +4,17 @@ import type { ComponentTemplate } from '../../tree/definition';
 import { dig, isRecord } from '../../core/manifest';
 import type { Plan, PlanComponent, PlanObject } from '../../core/plan';
 import * as v from '../../values';
+import { Compiler } from '../../values/compile';
 import type { OptionRule } from '../../values/settings';
 import { sharedSchema } from '../../options/schema/shared';
 import { shortened } from '../names';
-import { bind, type Binding, fixOptions } from './bind';
-import { type Chart, type HelmRelease, MAX_RELEASE_NAME } from './model';
+import { bind, fixOptions } from './bind';
+import { Memo } from './memo';
+import { type Chart, type ChartObject, type HelmRelease, keyOfObject, MAX_RELEASE_NAME } from './model';
 import { same } from './patches';
 import { chartVersion } from './stack-charts';
-import { keyOf, RELEASE_NAME } from './template/tree';
+import { keyOf } from './template/keys';
+import { type Path, RELEASE_NAME } from './template/tree';
 import { userObjects } from './user-objects';
 
 type Options = Readonly<Record<string, unknown>>;
@@ -21,12 +24,24 @@ const NOTES = [
   "Uninstalling leaves the tenant's namespace, and the keys in it.",
 ];
 
-/** @param objects each tenant's objects, the user's among them, by its name. */
+/** What one chart is made from. */
+interface Contents {
+  /** The component's objects, with the app's patches. */
+  readonly objects: readonly ChartObject[];
+  /** The user's objects. */
+  readonly extra: readonly ChartObject[];
+  readonly covered: readonly Path[];
+  /** The options that all tenants have, and the tenant's own where they are covered. */
+  readonly pinned: Options;
+}
+
+/** @param byTenant each tenant's objects, the user's among them, by its name. */
 export function tenantReleases(
   plan: Plan,
   template: ComponentTemplate,
-  objects: ReadonlyMap<string | undefined, readonly PlanObject[]>,
+  byTenant: ReadonlyMap<string | undefined, readonly PlanObject[]>,
   needs: (tenant: PlanComponent) => HelmRelease[],
+  memo: Memo,
 ): { charts: Chart[]; releases: HelmRelease[] } {
   const { schema: own, defaults, reliedOn } = template.perTenant as NonNullable<ComponentTemplate['perTenant']>;
   const read = new Set(template.usage.bound.map(([key]) => key));
@@ -43,54 +58,78 @@ export function tenantReleases(
 
   const install = (chart: string, tenant: string): string =>
     `${releaseName(`${template.name}-${tenant}`)} ./${chart} --namespace ${plan.namespace} --values ${valuesPath(tenant)}`;
-  const chartOf = (name: string, tenant: PlanComponent, binding: Binding, options: Options): Chart => ({
-    ...fixOptions([{ ...binding, rules: [...binding.rules, validName(named)] }], {
-      schema,
-      options,
-      standIn: (key, ref) => (key === 'name' ? v.named('name', v.orElse(ref, RELEASE_NAME)) : ref),
-    }),
-    name,
-    description: `One tenant's instance${name === template.name ? '' : ', with what the app adds or changes for it'}.`,
-    version: chartVersion(plan),
-    appVersion: tenant.version,
-    install: install(name, name === template.name ? 'NAME' : (tenant.tenant as string)),
-    notes: NOTES,
-  });
 
   const tenants = plan.components.filter(({ name }) => name === template.name);
   if (!tenants[0]) return { charts: [], releases: [] };
-  const plain = bind(template, undefined, common);
-  const plainChart = chartOf(template.name, tenants[0], plain, common);
-  const charts = new Map<string, Chart>([['', plainChart]]);
+  const compiler = new Compiler();
+  const plain = bind(template, undefined, compiler.evaluator(common), memo);
+  const plainObjects = new Map(plain.objects.map((object) => [object.file, object]));
+  const variants = new Memo();
+  // The templates hold the stack's options where those are fixed.
+  const stackWord = wordNotIn(JSON.stringify([plan.options, common]));
+
+  const chartOf = (name: string, tenant: PlanComponent, { objects, extra, covered, pinned }: Contents): Chart => {
+    const made = objects === plain.objects ? [] : byTenant.get(tenant.tenant);
+    const word = wordNotIn(JSON.stringify([pinned, made?.map(({ manifest }) => manifest)]), stackWord);
+    const [chartBlank, tenantBlank] = [`${word}C`.padEnd(template.name.length, 'c'), `${word}T`];
+    const files = objects.map(({ file }) => file);
+    // A patch that covers no option leaves the values as they are, so these come from the unpatched objects.
+    const { values, fix } = variants.once(JSON.stringify([files, covered, pinned, extra.length > 0 && word]), () => {
+      const rules = [...plain.rules, ...(extra.length > 0 ? [onlyFor(tenantBlank)] : []), validName(named)];
+      const binding = { ...plain, objects: plain.objects.filter(({ file }) => files.includes(file)), covered, rules };
+      return fixOptions(
+        [binding],
+        {
+          schema,
+          options: pinned,
+          standIn: (key, ref) => (key === 'name' ? v.named('name', v.orElse(ref, RELEASE_NAME)) : ref),
+        },
+        memo,
+      );
+    });
+    const filling = { [chartBlank]: name, [tenantBlank]: tenant.tenant as string };
+    return {
+      name,
+      blanks: { family: template.name, chart: chartBlank, filling },
+      values,
+      objects: [...fix(objects), ...extra.map((each) => ({ ...each, file: `extra/${each.file}` }))],
+      description: `One tenant's instance${name === template.name ? '' : ', with what the app adds or changes for it'}.`,
+      version: chartVersion(plan),
+      appVersion: tenant.version,
+      install: install(name, name === template.name ? 'NAME' : (tenant.tenant as string)),
+      notes: NOTES,
+    };
+  };
+  const plainContents = { objects: plain.objects, extra: [], covered: [], pinned: common };
+  const charts = new Map<string, Chart>([['', chartOf(template.name, tenants[0], plainContents)]]);
 
   const releases = tenants.map((tenant): HelmRelease => {
     const name = tenant.tenant as string;
     const options = { ...inherited, ...tenant.options };
-    const all = objects.get(name) ?? [];
+    const all = byTenant.get(name) ?? [];
     const bound = bind(
       template,
       all.filter(({ component }) => component === tenant.id),
-      options,
+      compiler.evaluator(options),
+      memo,
     );
+    const objects = bound.objects.map((object) => {
+      const unpatched = plainObjects.get(object.file);
+      return unpatched && unpatched.manifest === object.manifest ? unpatched : object;
+    });
     const relied = reliedOn?.get(tenant.id) ?? [];
-    const binding = { ...bound, covered: [...bound.covered, ...relied] };
+    const covered = [...bound.covered, ...relied];
     const extra = userObjects(
       all.filter(({ component }) => component !== tenant.id),
       plan.namespace,
     );
-    // Tenants that the app changes in the same way share a chart.
-    const pinned = binding.covered.reduce((values, path) => withValue(values, path, dig(options, ...path)), common);
-    const changed = binding.objects.filter(({ manifest }, index) => manifest !== plain.objects[index]?.manifest);
+    const pinned = covered.reduce((values, path) => withValue(values, path, dig(options, ...path)), common);
     const isPlain =
-      changed.length + extra.length + relied.length === 0 && binding.objects.length === plain.objects.length;
-    const signature = isPlain ? '' : keyOf([binding.objects, extra, pinned, relied]);
+      extra.length + relied.length === 0 && plain.objects.every((object, index) => object === objects[index]);
+    // Tenants that the app changes in the same way share a chart.
+    const signature = isPlain ? '' : keyOf([objects.map(keyOfObject), extra.map(keyOfObject), pinned, relied]);
     if (!charts.has(signature)) {
-      const whole = {
-        ...binding,
-        rules: [...binding.rules, ...(extra.length > 0 ? [onlyFor(name)] : [])],
-        objects: [...binding.objects, ...extra.map((each) => ({ ...each, file: `extra/${each.file}` }))],
-      };
-      charts.set(signature, chartOf(`${template.name}-${name}`, tenant, whole, pinned));
+      charts.set(signature, chartOf(`${template.name}-${name}`, tenant, { objects, extra, covered, pinned }));
     }
     return {
       name: releaseName(`${template.name}-${name}`),
@@ -103,6 +142,13 @@ export function tenantReleases(
     };
   });
   return { charts: [...charts.values()], releases };
+}
+
+/** The start of a chart's blanks. Filling them must never change a text of the user's. */
+function wordNotIn(text: string, start = 'Blank'): string {
+  let word = start;
+  while (text.includes(word)) word += 'Z';
+  return word;
 }
 
 const valuesPath = (tenant: string): string => `tenants/${tenant}.yaml`;

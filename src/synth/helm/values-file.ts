@@ -3,9 +3,11 @@ import type { Schema } from '../../apis/schema';
 import { dig } from '../../core/manifest';
 import { toYaml } from '../yaml/emit';
 import { comparisonOf, holdsObjects } from './guards';
+import type { Memo } from './memo';
 import type { Values } from './model';
 import { flatten, isFixed, isStrict, type Option } from './options';
 import { indented } from './template/go';
+import { keyOf } from './template/keys';
 
 const WIDTH = 118;
 /** A map with more fields than this is Kubernetes' own, and better looked up there. */
@@ -53,7 +55,10 @@ function example(key: string, schema: Schema): string[] {
   ];
 }
 
-export function valuesFile({ options, given }: Values, heading: string): string {
+const keyWith = (option: Option, given: Values['given']): string =>
+  `${keyOf(option)} ${JSON.stringify(dig(given, ...option.path))}`;
+
+export function valuesFile({ options, given }: Values, heading: string, memo: Memo): string {
   const lines = (option: Option, indent: string): string[] => {
     const { kind, schema, path, children, stated } = option;
     const key = path.at(-1) as string;
@@ -77,14 +82,17 @@ export function valuesFile({ options, given }: Values, heading: string): string 
         : indented(yamlLines(key, value), indent)),
     ];
   };
-  const blocks = [wrap(heading, '# '), ...options.children.map((option) => lines(option, ''))];
+  const blocks = [
+    wrap(heading, '# '),
+    ...options.children.map((option) => memo.once(`lines ${keyWith(option, given)}`, () => lines(option, ''))),
+  ];
   return `${blocks
     .filter((block) => block.length > 0)
     .map((block) => block.join('\n'))
     .join('\n\n')}\n`;
 }
 
-export function valuesTable({ options, given }: Values): string {
+export function valuesTable({ options, given }: Values, memo: Memo): string {
   const cell = (text: string): string => text.replaceAll('|', '\\|').replace(/\s+/g, ' ');
   const row = (path: readonly string[], schema: Schema): string[] => {
     if (isListed(schema))
@@ -96,8 +104,10 @@ export function valuesTable({ options, given }: Values): string {
     const type = { object: 'map', array: 'list' }[schema.type as 'object'] ?? schema.type ?? 'any';
     return [`| \`${path.join('.')}\` | ${type} | ${cell(initial)} | ${cell(about(schema))} |`];
   };
-  const rows = flatten(options).flatMap(({ kind, path, schema, children }) =>
-    kind === 'open' && children.length === 0 ? row(path, schema) : [],
-  );
+  const rowsOf = (option: Option): string[] =>
+    flatten(option).flatMap(({ kind, path, schema, children }) =>
+      kind === 'open' && children.length === 0 ? row(path, schema) : [],
+    );
+  const rows = options.children.flatMap((option) => memo.once(`rows ${keyWith(option, given)}`, () => rowsOf(option)));
   return ['| Key | Type | Default | Description |', '| --- | --- | --- | --- |', ...rows].join('\n');
 }

@@ -4,6 +4,7 @@ import { Expr } from '../../../values';
 import { toYaml } from '../../yaml/emit';
 import { combine, negate, valuesOf } from './facts';
 import { action, call, constant, escaped, folded, indented, NO_VALUE, operand, verbatim } from './go';
+import { isKnown } from './keys';
 import { asInteger, asMap, asRange, spelledOut, test } from './pipeline';
 import type { Scope } from './scope';
 import { holdsText, isMap, isOp, isProse, isStructured, usesOuterItem } from './tree';
@@ -81,7 +82,7 @@ const quoted = (scope: Scope, code: string, rescue = false): string =>
 /** One key of a map or one element of a list. Nothing is written when the value is unset. */
 function entry(scope: Scope, key: Key, value: unknown, indent: string): Lines {
   if (value == null) return [];
-  if (!v.isDeferred(value)) return known(key, compact(value), indent);
+  if (isKnown(value)) return known(key, compact(value), indent);
   if (!(value instanceof Expr)) return collection(scope, key, value, indent);
 
   const { facts } = scope;

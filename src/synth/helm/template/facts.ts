@@ -5,7 +5,8 @@ import { dig } from '../../../core/manifest';
 import * as v from '../../../values';
 import { Expr } from '../../../values';
 import type { Operation } from '../../../values/operations';
-import { isMap, isOp, keyOf, type Path, RELEASE } from './tree';
+import { keyOf } from './keys';
+import { isMap, isOp, type Path, RELEASE } from './tree';
 
 /** The schema of a value that is never set, which any other absorbs. */
 const NOTHING: Schema = Object.freeze({ title: 'Nothing' });
@@ -157,6 +158,8 @@ export class Facts {
   }
 
   typeOf(value: unknown): Schema['type'] {
+    // What is written out shows its type, and a CRD has much of that.
+    if (Array.isArray(value) || isMap(value)) return Array.isArray(value) ? 'array' : 'object';
     return this.schemaOf(value).type;
   }
 

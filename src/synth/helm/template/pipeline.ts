@@ -62,12 +62,19 @@ function operandOf(scope: Scope, value: Expr): string {
 function nameOf(value: unknown): string {
   const words = (each: unknown): unknown[] | undefined => {
     if (!(each instanceof Expr))
-      return typeof each === 'object' && each !== null ? Object.values(each).map(words).find(Boolean) : undefined;
+      return typeof each === 'object' && each !== null ? firstWords(Object.values(each)) : undefined;
     const { op, args } = each;
     if (op === 'named') return String(args[0]).split('.').slice(-1);
     if (op === 'ref') return args.slice(/^(enabled|name|type)$/.test(String(args.at(-1))) ? -2 : -1);
     if (op === 'get' && typeof args[1] === 'string') return [...(words(args[0]) ?? []).slice(-1), args[1]];
     return words(op === 'when' ? [args[1], args[2], args[0]] : args);
+  };
+  const firstWords = (parts: readonly unknown[]): unknown[] | undefined => {
+    for (const part of parts) {
+      const found = words(part);
+      if (found) return found;
+    }
+    return undefined;
   };
   const suffix = { add: 'sum', mul: 'product', quantity: 'amount', entries: 'entries', each: 'list', when: 'choice' }[
     value instanceof Expr ? (value.op as string) : ''

@@ -3,7 +3,8 @@ import type { Expr } from '../../../values';
 import { Facts } from './facts';
 import { action, call, constant } from './go';
 import { LIBRARY, type LibraryName } from './library';
-import { keyOf, type Path, usesOuterItem } from './tree';
+import { keyOf } from './keys';
+import { type Path, usesOuterItem } from './tree';
 
 /** A helper, and how to get its value from a call of it. */
 export interface Compiled {
@@ -28,12 +29,15 @@ export class Helpers {
   readonly library = new Set<LibraryName>();
 
   /**
+   * @param chart what the templates call their chart, and so what every helper's name starts with.
+   * @param family the name of the chart, or of the one whose templates it shares.
    * @param isSection whether the map at a path is sure to exist when a template reads it.
    * @param compile is handed in because it writes blocks and pipelines, which in turn call helpers.
    * @param escapesText whether values are written so that any text survives, and not by the more readable `toYaml`.
    */
   constructor(
     readonly chart: string,
+    private readonly family: string,
     readonly options: Schema,
     readonly isSection: (path: Path) => boolean,
     readonly compile: (scope: Scope, named: Expr) => Compiled | undefined,
@@ -43,7 +47,7 @@ export class Helpers {
   /** Returns the helper's full name, which is numbered if another body has taken it. */
   define(given: string, body: string): string {
     // In the chart `a-b`, the helper `a.c` is just `a-b.c`.
-    const name = given.replace(/^([^.]+)\./, (prefix, word) => (this.chart.startsWith(`${word}-`) ? '' : prefix));
+    const name = given.replace(/^([^.]+)\./, (prefix, word) => (this.family.startsWith(`${word}-`) ? '' : prefix));
     const isTaken = Object.hasOwn(LIBRARY, name) || ['values', 'tidy'].includes(name);
     for (let attempt = isTaken ? 2 : 1; ; attempt++) {
       const full = `${this.chart}.${name}${attempt > 1 ? `-${attempt}` : ''}`;

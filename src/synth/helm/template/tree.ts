@@ -1,9 +1,9 @@
 /** Walks and rewrites trees of `Expr`s. */
-import { createHash } from 'node:crypto';
 import { isRecord } from '../../../core/manifest';
 import * as v from '../../../values';
 import { Expr } from '../../../values';
 import { OPERATIONS, type Operation } from '../../../values/operations';
+import { isKnown } from './keys';
 
 export type Path = readonly string[];
 
@@ -23,12 +23,12 @@ export const startsWith = (path: Path, prefix: Path): boolean => prefix.every((k
 export function walk(root: unknown, visit: (expr: Expr, parent?: Expr) => void): void {
   const seen = new Set<unknown>();
   const descend = (value: unknown, parent?: Expr): void => {
-    if (typeof value !== 'object' || value === null) return;
+    if (isKnown(value)) return;
     if (value instanceof Expr) visit(value, parent);
     if (seen.has(value)) return;
     seen.add(value);
     if (value instanceof Expr) for (const argument of value.args) descend(argument, value);
-    else for (const child of Object.values(value)) descend(child);
+    else for (const child of Object.values(value as object)) descend(child);
   };
   descend(root);
 }
@@ -51,24 +51,6 @@ export function usesOuterItem(value: unknown): boolean {
   return found;
 }
 
-const keys = new WeakMap<object, string>();
-let items = 0;
-
-/** Equal for values that are built alike. */
-export function keyOf(value: unknown): string {
-  if (typeof value !== 'object' || value === null) return JSON.stringify(value) ?? 'null';
-  let key = keys.get(value);
-  if (key === undefined) {
-    if (value instanceof Expr) key = `${value.op}(${value.op === 'item' ? items++ : value.args.map(keyOf).join()})`;
-    else if (Array.isArray(value)) key = `[${value.map(keyOf).join()}]`;
-    else key = `{${Object.entries(value).map(([name, field]) => `${JSON.stringify(name)}:${keyOf(field)}`)}}`;
-    // Values share parts, so written out in full they can be very long.
-    if (key.length > 200) key = createHash('sha256').update(key).digest('base64');
-    keys.set(value, key);
-  }
-  return key;
-}
-
 /** Puts what `lookUp` returns in place of each `ref`, and computes whatever no longer has to wait. */
 export function substitution(lookUp: (ref: Expr) => unknown): (value: unknown) => unknown {
   const elements = new Map<unknown, unknown>();
@@ -87,7 +69,7 @@ export function substitution(lookUp: (ref: Expr) => unknown): (value: unknown) =
   };
   const visit = (value: unknown): unknown => {
     if (results.has(value)) return results.get(value);
-    const result = v.isDeferred(value) ? replace(value) : value;
+    const result = isKnown(value) ? value : replace(value);
     if (elements.size === 0 && value instanceof Expr) results.set(value, result);
     return result;
   };
