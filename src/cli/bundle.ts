@@ -40,9 +40,13 @@ export function loadSynthesis(forApp: boolean, debug: boolean): Pick<Bundle, 'ru
   if ((forApp && debug) || !existsSync(bundleFile(__dirname))) return require('./synthesis');
   if (forApp) return sharedWithApp();
   const bundle = runBundle(__dirname).exports;
-  // Inlining costs more than it saves in a run of a few seconds. Set only now: V8 refuses a cache under other flags.
-  setFlagsFromString('--no-turbo-inlining');
+  compileForShortRun();
   return bundle;
+}
+
+/** Inlining costs more than it saves in a run of a few seconds. Call it late: V8 refuses a cache under other flags. */
+export function compileForShortRun(): void {
+  setFlagsFromString('--no-turbo-inlining');
 }
 
 /**

@@ -63,7 +63,7 @@ export class CheckFiles {
   /** The objects of a file that a Kustomization takes in, which may lie outside the folders that were read. */
   objectsIn(path: string): readonly Subject[] {
     this.#visit(this.nameOf(path), true);
-    return this.#seen.get(realpathSync(path)) ?? [];
+    return this.#seen.get(realpathSync.native(path)) ?? [];
   }
 
   /** @param named whether the user named it, and it was not merely found in a folder */
@@ -77,7 +77,7 @@ export class CheckFiles {
       const stats = statSync(path);
       if (!stats.isDirectory() && !(named || (wanted && stats.isFile()))) return;
       // Links can lead to one file twice, or in a circle.
-      real = stats.isDirectory() || stats.isFile() ? realpathSync(path) : path;
+      real = stats.isDirectory() || stats.isFile() ? realpathSync.native(path) : path;
       if (this.#seen.has(real)) return;
       this.#seen.set(real, []);
       if (stats.isDirectory()) entries = readdirSync(path).sort();

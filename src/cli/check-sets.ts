@@ -7,6 +7,7 @@ import type { Subject } from '../core/check';
 import type { Finding } from '../core/finding';
 import { buildKustomization, KustomizeError } from '../readers/kustomize';
 import { readManifests } from '../readers/manifests';
+import { compileForShortRun } from './bundle';
 import { CheckFiles } from './check-input';
 import type { Io } from './io';
 import { type KustomizeInputs, kustomizeInputs } from './kustomize-inputs';
@@ -22,25 +23,28 @@ export interface ObjectSet {
 
 /** Everything below one Kustomization. */
 interface Contents {
-  readonly files: string[];
+  readonly files: Set<string>;
   readonly folders: Set<string>;
   readonly fragments: string[];
   /** Whether a build would give the objects of the files as they are. */
   plain: boolean;
 }
 
+/** With fewer, the checks end before V8 compiles them. */
+const MANY_OBJECTS = 1000;
+
 /** Failures that a flag of the owner's own build would mend. */
 const NEEDS_FLAG = /is not in or below|--enable-helm|plugins? (are )?disabled|--enable-alpha-plugins|--enable-exec/;
 
 function contentsOf(folder: string, inputs: KustomizeInputs, into?: Contents): Contents {
-  const contents = into ?? { files: [], folders: new Set<string>(), fragments: [], plain: true };
+  const contents = into ?? { files: new Set<string>(), folders: new Set<string>(), fragments: [], plain: true };
   contents.folders.add(folder);
   contents.fragments.push(...inputs.fragments);
   contents.plain &&= inputs.plain;
   for (const path of inputs.resources) {
     const below = contents.folders.has(path) ? undefined : kustomizeInputs(path);
     if (below) contentsOf(path, below, contents);
-    else if (existsSync(path) && statSync(path).isFile() && !contents.files.includes(path)) contents.files.push(path);
+    else if (existsSync(path) && statSync(path).isFile() && !contents.files.has(path)) contents.files.add(path);
     // Kustomize says what is wrong with anything else.
     else contents.plain = false;
   }
@@ -78,6 +82,7 @@ export interface CheckSets {
 /** Reads files and folders, and builds each Kustomization in them that no other takes in. */
 export async function readSets(paths: readonly string[], io: Io): Promise<CheckSets> {
   const files = await new CheckFiles(io).read(paths);
+  if (files.objects.length > MANY_OBJECTS) compileForShortRun();
   const found = [...files.kustomizations].map(([folder, inputs]) => ({
     folder,
     inputs,
@@ -93,7 +98,7 @@ export async function readSets(paths: readonly string[], io: Io): Promise<CheckS
 
   const sets = roots.map(({ folder, inputs, contents }): ObjectSet => {
     const [root, file] = [files.nameOf(folder), files.nameOf(inputs.file)];
-    const sources = contents.files.flatMap((path) => files.objectsIn(path));
+    const sources = [...contents.files].flatMap((path) => files.objectsIn(path));
     for (const source of sources) taken.add(source);
     if (contents.plain || inputs.component) return { root, objects: sources, unbuilt: inputs.component };
     try {
@@ -116,7 +121,7 @@ export async function readSets(paths: readonly string[], io: Io): Promise<CheckS
 
   // An overlay may name as a patch a file that was read before the overlay was.
   const fragments = new Set(found.flatMap(({ contents }) => contents.fragments));
-  const resources = new Set(found.flatMap(({ contents }) => contents.files));
+  const resources = new Set(found.flatMap(({ contents }) => [...contents.files]));
   const isFragment = ({ location: { file = '' } }: Subject | Finding): boolean =>
     fragments.size > 0 && fragments.has(resolve(io.cwd, file)) && !resources.has(resolve(io.cwd, file));
   const loose = files.objects.filter((object) => !taken.has(object) && !isFragment(object));

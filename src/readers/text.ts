@@ -74,7 +74,8 @@ function readAtMost(path: string, maxBytes: number): Buffer | undefined {
     const { size } = fstatSync(descriptor);
     const chunks: Buffer[] = [];
     for (let total = 0; Math.max(size, total) <= maxBytes;) {
-      const chunk = Buffer.allocUnsafe(Math.max(size - total, 65_536));
+      // One more byte than a file has shows its end. A pipe has no size.
+      const chunk = Buffer.allocUnsafe(size > 0 && total <= size ? size - total + 1 : 65_536);
       const length = readWaiting(descriptor, chunk);
       if (length === 0) return Buffer.concat(chunks);
       chunks.push(chunk.subarray(0, length));

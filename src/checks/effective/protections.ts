@@ -7,12 +7,13 @@ import { type BareTarget, effectiveModel, type RoutePath } from './model';
 /** What is in force wherever one of these policies is attached. */
 export function protectionsBelow(input: Inventory, policies: Iterable<Subject>): Set<RoutePath | BareTarget> {
   const model = effectiveModel(input);
-  const found = new Set<RoutePath | BareTarget>();
+  // Policies with one target share one list, which is then read once.
+  const lists = new Set<readonly (RoutePath | BareTarget)[]>();
   for (const policy of policies) {
     const target = model.targets.get(policy);
-    if (target) for (const each of model.below(target)) found.add(each);
+    if (target) lists.add(model.below(target));
   }
-  return found;
+  return new Set([...lists].flat());
 }
 
 /** Whether the stack, or one policy, says that an AuthPolicy is made elsewhere. */

@@ -10,6 +10,7 @@ import { bypassesOf, describePath } from '../effective/bypasses';
 import { skippedGatewayOf } from '../effective/in-force';
 import { describeMatch, type HostMatch, hostMatchesOf, loosened, MatchIndex, widened } from '../effective/matches';
 import { type BareTarget, effectiveModel, gatewayNameOf, type RoutePath } from '../effective/model';
+import { PrefixIndex } from '../effective/prefixes';
 import { Inventory } from '../inventory';
 import { append, fields, items, once } from '../lib/fields';
 import { resolve, sectionNameOf } from '../lib/references';
@@ -65,7 +66,7 @@ class Routing {
   readonly #listeners: ReadonlyMap<string, MatchIndex>;
   readonly #anywhere: MatchIndex;
   /** By listener: the prefixes that take only requests with some method, header or query. */
-  readonly #choosy = new Map<string, HostMatch[]>();
+  readonly #choosy = new Map<string, PrefixIndex>();
 
   constructor(input: Inventory) {
     const { paths } = effectiveModel(input);
@@ -76,10 +77,9 @@ class Routing {
     for (const entry of this.entries) append(byListener, listenerOf(entry.path), entry);
     this.#listeners = new Map([...byListener].map(([listener, entries]) => [listener, new MatchIndex(entries)]));
     this.#anywhere = new MatchIndex(this.entries);
-    for (const entry of this.entries) {
-      if (entry.match.type === 'PathPrefix' && loosened(entry.match).length > 1) {
-        append(this.#choosy, listenerOf(entry.path), entry);
-      }
+    for (const [listener, entries] of byListener) {
+      const choosy = entries.filter(({ match }) => match.type === 'PathPrefix' && loosened(match).length > 1);
+      this.#choosy.set(listener, new PrefixIndex(choosy));
     }
   }
 
@@ -117,13 +117,11 @@ class Routing {
       (hostname === wider.hostname
         ? wider.match.type === 'PathPrefix' && wider.match.path.length <= match.path.length
         : isWithin(hostname, wider.hostname));
-    const partial = (this.#choosy.get(listenerOf(entry.path)) ?? []).filter(
+    const partial = (this.#choosy.get(listenerOf(entry.path))?.over(entry) ?? []).filter(
       (each) =>
-        isWithin(entry.hostname, each.hostname) &&
         (each.match.method ?? method) === (method ?? each.match.method) &&
         // One with the same prefix had its requests already.
         (type !== 'PathPrefix' || each.match.path !== path) &&
-        `${path}/`.startsWith(each.match.path.replace(/\/?$/, '/')) &&
         isAhead(each),
     );
     return wider ? [wider, ...partial] : partial;
