@@ -27,6 +27,9 @@ export interface Cost {
 
 export const STDOUT = 'stdout.yaml';
 
+/** What a side printed, given its output folder. */
+export const printedIn = (out: string): string => readFileSync(join(out, STDOUT), 'utf8');
+
 // Each of these adds to every start of Node, and none to Helm's.
 const UNSET = /^(NODE_EXTRA_CA_CERTS|NODE_OPTIONS|NODE_V8_COVERAGE|NODE_COMPILE_CACHE)$/;
 const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !UNSET.test(name)));

@@ -2,6 +2,10 @@ import type { Part } from '../part';
 import { app, installedApp } from './app';
 import { manyWays } from './extends';
 import { fastPaths } from './fast-paths';
+import { check } from './check';
+import { manyWays } from './extends';
+import { graph } from './graph';
+import { routes } from './routes';
 import { defaultStack, help } from './start';
 import { oneChange, tenThousand, thousand, thousandVaried } from './tenants';
 
@@ -17,4 +21,7 @@ export const PARTS: Readonly<Record<string, Part>> = {
   change: oneChange,
   'fast-paths': fastPaths,
   extends: manyWays,
+  check,
+  routes,
+  graph,
 };

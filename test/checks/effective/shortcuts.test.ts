@@ -32,7 +32,9 @@ test('paths share merged policies, and each has what merging its own would give'
   const listeners = ['a', 'b'].map((name, index) => ({ name, port: 80 + index, protocol: 'HTTP' }));
   const topology = [
     subject(`${group}/v1`, 'Gateway', 'edge', { listeners }),
-    ...['x', 'y'].map((name) => subject(`${group}/v1`, 'HTTPRoute', name, { parentRefs: [{ name: 'edge' }], rules: [{}, {}] })),
+    ...['x', 'y'].map((name) =>
+      subject(`${group}/v1`, 'HTTPRoute', name, { parentRefs: [{ name: 'edge' }], rules: [{}, {}] }),
+    ),
   ];
   const policy = fc.record({
     family: fc.constantFrom(...FAMILY_NAMES),
