@@ -1,9 +1,8 @@
 import type { Part } from '../part';
 import { app, installedApp } from './app';
-import { manyWays } from './extends';
-import { fastPaths } from './fast-paths';
 import { check } from './check';
 import { manyWays } from './extends';
+import { fastPaths } from './fast-paths';
 import { graph } from './graph';
 import { routes } from './routes';
 import { defaultStack, help } from './start';
