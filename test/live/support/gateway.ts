@@ -9,25 +9,27 @@ import { resolveService } from './dns';
 import { upstreamProgram } from './programs';
 import type { World } from './world';
 
+const RATE_LIMIT = 'kuadrant-ratelimit-service';
 /** The program and the port behind each cluster that kuadrant-operator gives a gateway. */
 const SERVICES: Record<string, [program: string, port: number]> = {
   'kuadrant-operator-wasm': ['kuadrant-operator', 8082],
   'kuadrant-auth-service': ['authorino', 50051],
-  'kuadrant-ratelimit-service': ['limitador', 8081],
+  [RATE_LIMIT]: ['limitador', 8081],
 };
 /** This Service is headless, so in a cluster Envoy shares its requests between the pods that DNS has named. */
 const LIMITADOR = { namespace: 'kuadrant-system', name: 'limitador-limitador', port: 8081 };
 
 const TYPES = 'type.googleapis.com/envoy';
 const loopback = (port: number) => ({ socket_address: { address: '127.0.0.1', port_value: port } });
-const located = (cluster: any, ports: readonly number[]) => ({
+const endpoints = (name: string, ports: readonly number[]) => ({
+  cluster_name: name,
+  endpoints: [{ lb_endpoints: ports.map((port) => ({ endpoint: { address: loopback(port) } })) }],
+});
+const located = (cluster: any, port: number) => ({
   ...cluster,
   '@type': `${TYPES}.config.cluster.v3.Cluster`,
   type: 'STATIC',
-  load_assignment: {
-    cluster_name: cluster.name,
-    endpoints: [{ lb_endpoints: ports.map((port) => ({ endpoint: { address: loopback(port) } })) }],
-  },
+  load_assignment: endpoints(cluster.name, [port]),
 });
 
 /** The module waits a fraction of a second for each service, which a busy machine cannot promise. */
@@ -93,7 +95,7 @@ export async function startGateway(world: World, host: string, { dns = false } =
   );
 
   // As a Service does, this gives each connection to a pod that is there at the time.
-  const ports = new Map<string, number[]>();
+  const ports = new Map<string, number>();
   for (const [name, [program, port]] of Object.entries(SERVICES)) {
     const service = createServer(async (client) => {
       client.on('error', () => undefined);
@@ -102,34 +104,39 @@ export async function startGateway(world: World, host: string, { dns = false } =
       const pod = connect(target, '127.0.0.1').on('error', () => client.destroy());
       client.pipe(pod).pipe(client);
     });
-    ports.set(name, [await serve(service)]);
+    ports.set(name, await serve(service));
   }
 
   const [port, admin] = [await freePort(), await freePort()];
   const envoyFilters = new Map<string, any>();
   let version = 0;
+  const source = (name: string) => ({ path_config_source: { path: join(dir, `${name}.json`) } });
+  const write = (name: string, resources: object[]) => {
+    // Envoy rereads a file that is moved into place.
+    writeFileSync(join(dir, 'next'), JSON.stringify({ version_info: `v${version}`, resources }));
+    renameSync(join(dir, 'next'), join(dir, `${name}.json`));
+  };
+  // As with DNS, the cluster stays while its pods change. Replacing it would cut off the calls that are under way.
+  const discovered = (each: object) => ({
+    ...located(each, 0),
+    type: 'EDS',
+    load_assignment: undefined,
+    eds_cluster_config: { eds_config: source('pods') },
+  });
   const publish = () => {
     const patches = [...envoyFilters.values()].flatMap(({ spec }) => spec.configPatches ?? []);
     const values = (kind: string) => patches.filter(({ applyTo }) => applyTo === kind).map(({ patch }) => patch.value);
-    const clusters = values('CLUSTER').flatMap((each) =>
-      ports.has(each.name) ? located(each, ports.get(each.name)!) : [],
-    );
-    const files = {
-      clusters: [located({ name: 'backend' }, [backend]), ...clusters],
-      listeners: [listener(port, values('HTTP_FILTER'))],
-    };
+    const clusters = values('CLUSTER').flatMap((each) => {
+      if (dns && each.name === RATE_LIMIT) return discovered(each);
+      return ports.has(each.name) ? located(each, ports.get(each.name)!) : [];
+    });
     version++;
-    for (const [name, resources] of Object.entries(files)) {
-      // Envoy rereads a file that is moved into place.
-      writeFileSync(join(dir, 'next'), JSON.stringify({ version_info: `v${version}`, resources }));
-      renameSync(join(dir, 'next'), join(dir, `${name}.json`));
-    }
+    write('clusters', [located({ name: 'backend' }, backend), ...clusters]);
+    write('listeners', [listener(port, values('HTTP_FILTER'))]);
   };
   publish();
-  const resolved = (found: number[]) => {
-    ports.set('kuadrant-ratelimit-service', found);
-    publish();
-  };
+  const resolved = (found: number[]) =>
+    write('pods', [{ '@type': `${TYPES}.config.endpoint.v3.ClusterLoadAssignment`, ...endpoints(RATE_LIMIT, found) }]);
   const stopResolving = dns ? await resolveService(world, LIMITADOR, resolved) : undefined;
   const stopWatching = cluster.api.watch('/apis/networking.istio.io/v1alpha3/envoyfilters', (type, object) => {
     if (type === 'DELETED') envoyFilters.delete(object.metadata.uid);
@@ -137,7 +144,6 @@ export async function startGateway(world: World, host: string, { dns = false } =
     publish();
   });
 
-  const source = (name: string) => ({ path_config_source: { path: join(dir, `${name}.json`) } });
   const bootstrap = {
     node: { id: 'gateway', cluster: 'gateway' },
     admin: { address: loopback(admin) },
