@@ -1,9 +1,9 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { buildSync } from 'esbuild';
 import { bundleFile, cacheFile } from '../../src/cli/bundle';
 import { FORMATS } from '../../src/synth/formats';
+import { builtPackage } from '../support/built';
 import { readTree, scratch, umbrella, writeTree } from '../support/cli';
 import { CONTROL_PLANE, eventually, START_TIMEOUT, startControlPlane } from '../support/control-plane';
 import { describeWith, ROOT } from '../support/needs';
@@ -16,19 +16,7 @@ const STACK = JSON.stringify({
 
 let cli: string;
 beforeAll(() => {
-  const root = scratch({ 'package.json': readFileSync(join(ROOT, 'package.json')) });
-  const lib = join(root, 'lib');
-  symlinkSync(join(ROOT, 'node_modules'), join(root, 'node_modules'));
-  // In place of tsc, which takes ten times as long.
-  const entryPoints = ['src/**/*.ts', 'imports/*.ts'];
-  buildSync({ absWorkingDir: ROOT, entryPoints, outdir: lib, format: 'cjs', platform: 'node', logLevel: 'error' });
-  // As tsc leaves it.
-  chmodSync(join(lib, 'src/cli/main.js'), 0o644);
-  for (const data of ['imports/crds', 'src/components/monitoring/dashboards']) {
-    cpSync(join(ROOT, data), join(lib, data), { recursive: true });
-  }
-  execFileSync(process.execPath, ['--require', require.resolve('tsx/cjs'), join(ROOT, 'scripts/bundle.ts'), lib]);
-  cli = join(lib, 'src/cli');
+  cli = join(builtPackage(), 'lib/src/cli');
 });
 
 /** Runs the built command, and says whether it loaded cdk8s or cdk8s-plus-28 from node_modules. */

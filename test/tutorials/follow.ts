@@ -11,8 +11,8 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { builtPackage } from '../support/built';
 import { scratch } from '../support/cli';
-import { compiledPackage } from '../support/compiled';
 import { CONTROL_PLANE, type ControlPlane } from '../support/control-plane';
 import { findProgram, ROOT } from '../support/needs';
 import { blocksOf, expectShown, followFileBlock } from '../support/page';
@@ -32,7 +32,7 @@ export interface Setting {
 function programs({ cluster, charts }: Setting): Record<string, string> {
   const withCluster = (name: string) => `exec '${findProgram(name)}' --kubeconfig '${cluster.kubeconfig}' "$@"`;
   return {
-    umbrella: `exec '${process.execPath}' '${compiledPackage()}/lib/src/cli/main.js' "$@"`,
+    umbrella: `exec '${process.execPath}' '${builtPackage()}/lib/src/cli/main.js' "$@"`,
     kubectl: withCluster('kubectl'),
     helm: `case " $* " in *' pull '*)
         for arg; do case $arg in --destination=*) to=\${arg#*=};; --version=*) version=\${arg#*=};; esac; done
@@ -42,7 +42,6 @@ function programs({ cluster, charts }: Setting): Record<string, string> {
     npm: `[ "$*" = install ] || exec '${findProgram('npm')}' "$@"
       mkdir -p node_modules/.bin node_modules/cdk8s-umbrella
       tar -xf vendor/cdk8s-umbrella-*.tgz -C node_modules/cdk8s-umbrella --strip-components=1
-      chmod +x node_modules/cdk8s-umbrella/lib/src/cli/main.js
       ln -s '${ROOT}'/node_modules/* node_modules
       ln -s '${ROOT}/node_modules/.bin/tsx' node_modules/.bin
       ln -s ../cdk8s-umbrella/lib/src/cli/main.js node_modules/.bin/umbrella`,
