@@ -22,7 +22,7 @@ export const KINDS_WITH_EXPRESSIONS = [
   LIMITADOR,
 ];
 
-const CEL_FIELDS: readonly unknown[] = ['predicate', 'expression', 'urlExpression'];
+export const CEL_FIELDS: readonly unknown[] = ['predicate', 'expression', 'urlExpression'];
 
 /** The kinds that keep expressions in a list or map, with the fields that hold those. */
 const CEL_HOLDERS = new Map<string, readonly unknown[]>([

@@ -16,8 +16,10 @@ import type { SecretUse } from '../lib/secret-uses';
 const READERS =
   /(^|\.)(kuadrant\.io|istio\.io|cert-manager\.io|envoyproxy\.io|k8s\.io|coreos\.com|confidentialcontainers\.org)$/;
 
-const annotatedPhaseOf = (subject: Subject): Phase | undefined =>
-  PHASES.find((phase) => phaseName(phase) === annotationsOf(subject)[PHASE_ANNOTATION]);
+function annotatedPhaseOf(subject: Subject): Phase | undefined {
+  const name = annotationsOf(subject)[PHASE_ANNOTATION];
+  return name === undefined ? undefined : PHASES.find((phase) => phaseName(phase) === name);
+}
 
 /** Files are applied in one step, so there only an annotation puts an object later. */
 const statedPhaseOf = (subject: Subject): Phase | undefined =>

@@ -4,7 +4,7 @@ import { PLACES } from '../cel/places';
 import { isAmong, usesOf } from '../cel/reads';
 import type { EffectivePolicy, PolicyRule, RuleGroup } from '../effective/model';
 import { declaresOutsideAuth, isWhole, protectionsBelow } from '../effective/protections';
-import { ensuredFor, expressionsOf, placeInAuth } from '../lib/expressions';
+import { CEL_FIELDS, ensuredFor, expressionsOf, placeInAuth } from '../lib/expressions';
 import { fields, once, walk } from '../lib/fields';
 import { AUTH_CONFIG, AUTH_POLICY } from '../lib/kinds';
 import { nearest } from '../lib/nearest';
@@ -86,11 +86,13 @@ const usesIn = once(({ policy, field: start, spec }: PolicyRule): Use[] => {
       const depth = keys[0] === 'auth' ? 3 : 1;
       uses.push(...keys.slice(0, depth).map((name, index) => ({ among: keys[index - 1] ?? '', name, field })));
     }
-    const expression = value.includes('auth') && expressionAt(policy).get(field.join('\n'));
-    if (!expression || expression.place === PLACES.authCondition) return true;
-    for (const { path: keys, present, test } of usesOf(value).reads) {
+    const reads = value.includes('auth') && CEL_FIELDS.includes(key) ? usesOf(value).reads : [];
+    for (const { path: keys, present, test } of reads) {
       const [root, among = '', name] = keys;
-      if (root !== 'auth' || name === undefined || among === 'patterns') continue;
+      // Most reads are of `auth.identity`, where any name may be.
+      if (root !== 'auth' || name === undefined || among === 'patterns' || among === 'identity') continue;
+      const expression = expressionAt(policy).get(field.join('\n'));
+      if (!expression || expression.place === PLACES.authCondition) break;
       const guarded = !!test || isAmong(keys.slice(0, 3), [...present, ...ensuredFor(policy, expression)]);
       uses.push({ among, name, field, guarded });
     }
@@ -133,6 +135,7 @@ function tooEarly(reader: PolicyRule, use: Use, named: PolicyRule): Problem | un
 type IsSure = (policy: Subject, isSlip: boolean) => boolean;
 
 function* problemsOf(rules: readonly PolicyRule[], isSure: IsSure) {
+  if (rules.every((rule) => usesIn(rule).length === 0)) return;
   const byName = new Map(
     [...NAMED].map(([among, groups]) => [
       among,
