@@ -37,11 +37,12 @@ export function questionAbout(work: Pending, version: string, adopting: boolean)
 }
 
 /**
- * What an approval of this work agrees to: the deletion of these very objects, and each risky upgrade. The id cannot
- * serve for that, since it changes with every write. The digests are short, so that thousands fit in the status.
+ * What an approval of this work agrees to: the deletion of these very objects, each risky upgrade, and each server
+ * that stops. The id cannot serve for that, since it changes with every write. The digests are short, so that thousands
+ * fit in the status.
  */
 export function partsOf({ pruned, review }: Pending): string[] {
-  return [...pruned.map(({ live }) => live.metadata.uid), ...review.upgrades].map((part) =>
+  return [...pruned.map(({ live }) => live.metadata.uid), ...review.risks].map((part) =>
     createHash('sha256').update(part).digest('base64url').slice(0, 8),
   );
 }

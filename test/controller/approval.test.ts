@@ -3,8 +3,8 @@ import type { Pending } from '../../src/cluster/apply';
 import { isRestOf, partsOf } from '../../src/controller/approval';
 
 describe('an approval that is under way', () => {
-  const work = (uids: readonly string[], upgrades: readonly string[] = []) =>
-    ({ pruned: uids.map((uid) => ({ live: { metadata: { uid } } })), review: { upgrades } }) as unknown as Pending;
+  const work = (uids: readonly string[], risks: readonly string[] = []) =>
+    ({ pruned: uids.map((uid) => ({ live: { metadata: { uid } } })), review: { risks } }) as unknown as Pending;
   const approvalOf = (approved: Pending) => ({
     id: '',
     generation: 1,
@@ -22,9 +22,10 @@ describe('an approval that is under way', () => {
     );
   });
 
-  test('covers a risky upgrade only if that was part of the question', () => {
+  test("covers a risky upgrade or a server's stop only if that was part of the question", () => {
     expect(isRestOf(approvalOf(work(['a'])), work(['a'], ['1.5']))).toBe(false);
     expect(isRestOf(approvalOf(work(['a'], ['1.5'])), work([], ['1.5']))).toBe(true);
+    expect(isRestOf(approvalOf(work([], ['1.5'])), work([], ['1.5', 'limitador.mode']))).toBe(false);
     expect(isRestOf(approvalOf(work([], ['1.5'])), work(['a'], ['1.5']))).toBe(false);
   });
 });

@@ -15,8 +15,8 @@ import type { Held } from './delete';
 export interface Review {
   /** Reasons to doubt that the prune is meant, the hazards of an upgrade, and servers that would stop. Each needs a yes. */
   readonly questions: readonly { readonly id: string }[];
-  /** The lines of Kuadrant whose hazards are among the questions. */
-  readonly upgrades: readonly string[];
+  /** What the questions ask about besides the prune: lines of Kuadrant, and options whose change stops a server. */
+  readonly risks: readonly string[];
   /** The questions for a person, with what would go. Empty when there are none. */
   readonly prompt: string;
   /** What the apply costs the traffic, meant or not. */
@@ -36,7 +36,8 @@ export async function review(session: Session, survey: Survey, pruned: readonly 
     ...stops.map(({ text }) => text),
   ];
   const questions = [...doubts, ...lines.map((id) => ({ id })), ...stops];
-  return { questions, upgrades: lines, prompt: prompts.join('\n'), warnings };
+  const risks = [...lines, ...stops.map(({ option }) => option)];
+  return { questions, risks, prompt: prompts.join('\n'), warnings };
 }
 
 function changeOf({ plan }: Session, { inventory, items }: Survey, pruned: readonly Held[]): StackChange {

@@ -17,8 +17,15 @@ export function stopsFirst({ resource, singlePod }: StandIn, deployment: Live, {
   );
 }
 
+interface Interruption {
+  readonly id: string;
+  /** The option whose change stops the server. */
+  readonly option: string;
+  readonly text: string;
+}
+
 /** A question for each server that this rollout would stop while it changes hands. */
-export async function interruptions(session: Session, survey: Survey): Promise<{ id: string; text: string }[]> {
+export async function interruptions(session: Session, survey: Survey): Promise<Interruption[]> {
   const { cluster, plan } = session;
   const deploymentOf = (standIn: StandIn) => beside(standIn, DEPLOYMENT, standIn.deployment);
   const moving: [StandIn, Live | undefined][] = [];
@@ -33,6 +40,7 @@ export async function interruptions(session: Session, survey: Survey): Promise<{
     return {
       // A generation never comes back, so a yes to this move is no yes to a later one.
       id: `interruption ${live.metadata.uid} ${live.metadata.generation}`,
+      option: standIn.option,
       text: `The storage of ${displayName(live)} allows only one pod at a time, so its policies are not enforced while that pod is replaced. Change ${standIn.option} now?`,
     };
   });
