@@ -49,7 +49,9 @@ export const stackStatus = status('KuadrantStackStatus', {
     id: string('Its id.'),
     generation: int64('The generation of the spec that approved it.'),
     version: string('The Kuadrant release that it rolls out.'),
-    covers: string('A digest of each deletion, risky upgrade and stop of a server in it. Any other needs an approval of its own.'),
+    covers: string(
+      'A digest of each deletion, risky upgrade and stop of a server in it. Any other needs an approval of its own.',
+    ),
   }),
   takeOver: object('The takeover of another install.', {
     backup: string('The value of the label `cdk8s-umbrella/backup` on the Secrets that hold its backup.'),

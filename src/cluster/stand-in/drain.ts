@@ -9,6 +9,8 @@ import type { StandIn } from '../../core/stand-in';
 import type { Cluster } from '../client/cluster';
 import { DEPLOYMENT, type Live, MANAGER, mapAt, numberAt, ownedBy, POD, REPLICA_SET, SERVICE } from '../objects';
 import { isOurs, ourFields, union } from '../ownership/fields';
+import { isApplied } from '../ownership/owners';
+import { healthOf } from '../rollout/health';
 import { until } from '../rollout/wait';
 import type { Session } from '../session';
 import { beside, editPod, selectedBy } from './objects';
@@ -26,6 +28,14 @@ async function heldSets(cluster: Cluster, { drainSeconds, deployment, resource }
   if (drainSeconds === undefined) return [];
   const labelSelector = formatSelector(mapSelector({ [HELD]: deployment }));
   return cluster.list(REPLICA_SET, { namespace: resource.namespace, labelSelector });
+}
+
+const serviceOf = async (cluster: Cluster, standIn: StandIn): Promise<Live | undefined> =>
+  standIn.service && cluster.get(beside(standIn, SERVICE, standIn.service.name));
+
+/** The labels whose loss takes a pod out of the Service. One that lost a label of its set's selector would be replaced. */
+function spareLabels(service: Live | undefined, set: Live): string[] {
+  return Object.keys(mapAt(service, 'spec', 'selector')).filter((key) => !(key in selectorOf(set)));
 }
 
 /** Pauses a Deployment until our next apply, which removes the field in the same write that changes the pods. */
@@ -73,10 +83,9 @@ export async function drain(session: Session, standIn: StandIn): Promise<void> {
   const { cluster, progress, timeout } = session;
   const sets = await heldSets(cluster, standIn);
   if (sets.length === 0) return;
-  const service = standIn.service && (await cluster.get(beside(standIn, SERVICE, standIn.service.name)));
+  const service = await serviceOf(cluster, standIn);
   for (const set of sets) {
-    // A pod that lost a label of its ReplicaSet's selector would be replaced.
-    const spare = Object.keys(mapAt(service, 'spec', 'selector')).filter((key) => !(key in selectorOf(set)));
+    const spare = spareLabels(service, set);
     for (const pod of await selectedBy(cluster, set, POD)) {
       await editPod(cluster, pod, ({ metadata: { labels = {} } }) =>
         spare.some((key) => key in labels) ? { metadata: { labels: removing(spare) } } : undefined,
@@ -96,10 +105,22 @@ export async function drain(session: Session, standIn: StandIn): Promise<void> {
   }
 }
 
+/** Whether the stack's own pods and Service have taken over from the held pods. */
+async function isSuperseded({ cluster }: Session, standIn: StandIn): Promise<boolean> {
+  const sets = await heldSets(cluster, standIn);
+  if (sets.length === 0) return false;
+  const live = await cluster.get(beside(standIn, DEPLOYMENT, standIn.deployment));
+  if (!live || !isApplied(live) || healthOf(live, []).state !== 'healthy') return false;
+  const service = await serviceOf(cluster, standIn);
+  return sets.every((set) => spareLabels(service, set).length > 0);
+}
+
 /** Undoes `hold` for a stack that turns back, so that the operator finds its pods where it left them. */
 export async function release(session: Session, standIn: StandIn): Promise<void> {
   const { cluster } = session;
   const deployment = beside(standIn, DEPLOYMENT, standIn.deployment);
+  // A Deployment that has all its new pods would end the returned ones at once, while gateways still ask them.
+  if (await isSuperseded(session, standIn)) await drain(session, standIn);
   for (const set of await heldSets(cluster, standIn)) {
     await cluster.edit(set, ({ metadata: { ownerReferences = [] } }) => ({
       metadata: {

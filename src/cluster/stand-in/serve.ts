@@ -38,14 +38,16 @@ function readiness(standIn: StandIn, measured: Measured, before: Record<string, 
   // One pod enforces every policy, so a rollout that keeps one ready changes nothing here.
   if (serving.length === 0) return not('DeploymentNotReady', `${server} has no ready pod`);
   if (standIn.service && !service) return not('ServiceMissing', `Service ${standIn.service.name} does not exist`);
-  const refusing = serving.filter((_pod, index) => verdicts[index] === 'refused').map(displayName);
+  const saying = (verdict: Verdict) => serving.filter((_pod, index) => verdicts[index] === verdict).map(displayName);
+  const [refusing, silent] = [saying('refused'), saying('silent')];
   if (refusing.length > 0) {
     const remedy = 'Read the cause in the log and mend it, since a new pod cannot start on this file';
     return not(FILE_REFUSED, `${some(refusing)} refused ConfigMap ${standIn.file?.configMap}. ${remedy}`);
   }
-  const silent = verdicts.includes('silent');
-  if (silent && before?.reason === FILE_REFUSED) return not(FILE_REFUSED, String(before.message));
-  const caveat = silent ? ', but not every pod could be asked whether it accepted its file' : '';
+  // A refusal stands until the pods that it names answer or go. Another pod may never be within reach.
+  const earlier = before?.reason === FILE_REFUSED ? String(before.message) : '';
+  if (silent.some((pod) => earlier.includes(pod))) return not(FILE_REFUSED, earlier);
+  const caveat = silent.length > 0 ? ', but not every pod could be asked whether it accepted its file' : '';
   return { status: 'True', reason: 'Ready', message: `${server} has a ready pod${caveat}` };
 }
 
