@@ -61,10 +61,13 @@ export function* render(source: Source, format: Format, warn: (finding: Finding)
   }
 }
 
+/** By the apps of a source: their stacks. Looking through a whole fleet for each of its stacks would be quadratic. */
+const stacks = new WeakMap<Source['apps'], readonly IConstruct[]>();
+
 /** A stack's components, with their install-time options left open. */
 export function templatesOf(apps: Source['apps'], plan: Plan): readonly ComponentTemplate[] {
-  const stack = apps
-    .flatMap(({ node }) => node.findAll())
-    .find((each) => marksOf(each)?.stack && each.node.id === plan.name);
+  const all = stacks.get(apps) ?? apps.flatMap(({ node }) => node.findAll()).filter((each) => marksOf(each)?.stack);
+  stacks.set(apps, all);
+  const stack = all.find(({ node }) => node.id === plan.name);
   return (stack && marksOf(stack)?.templates?.()) ?? [];
 }

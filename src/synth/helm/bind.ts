@@ -10,8 +10,9 @@ import { Memo } from './memo';
 import { type ChartObject, keyOfObject, type Values } from './model';
 import { classify, lifecycleRules } from './options';
 import { type Compute, withPatches } from './patches';
+import { PathSet } from './path-set';
 import { fingerprintOf, keyOf } from './template/keys';
-import { type Path, refsOf, RELEASE, startsWith, substitution } from './template/tree';
+import { type Path, refsOf, RELEASE, substitution } from './template/tree';
 
 /** Objects and rules in which every option is still open, and how each may be treated. */
 export interface Binding {
@@ -108,10 +109,11 @@ export function fixOptions(bindings: readonly Binding[], origin: Origin, memo = 
     ...binding.fixed.filter(([key]) => key !== release),
     ...binding.covered,
   ]);
+  const fixedPaths = new PathSet(fixed);
   const close = substitution((ref) => {
     const path = ref.args as Path;
     if (path[0] === RELEASE) return ref;
-    if (fixed.some((each) => startsWith(path, each))) return dig(options, ...path);
+    if (fixedPaths.covers(path)) return dig(options, ...path);
     return path.length === 1 ? standIn(path[0] as string, ref) : ref;
   });
   const closed = (rules: readonly OptionRule[]): OptionRule[] =>

@@ -7,7 +7,8 @@ import type { OptionRule } from '../../values/settings';
 import { CUSTOM } from '../../values/token';
 import { atLeast } from '../../core/releases';
 import { earlierLine, laterLine } from '../../options/own-release';
-import { isOp, type Path, startsWith, walk } from './template/tree';
+import { PathSet } from './path-set';
+import { isOp, type Path, walk } from './template/tree';
 
 /** One node of the options. */
 export interface Option {
@@ -49,22 +50,23 @@ const isComparedByKey = ({ properties }: Schema, path: Path): boolean =>
 export const isFixed = ({ kind, children }: Option): boolean =>
   kind === 'fixed' || (kind === 'section' && children.every(isFixed));
 
-export function classify(root: Schema, { bound, fixed, trees, release }: Usage): Option {
+export function classify(root: Schema, usage: Usage): Option {
+  const { trees, release } = usage;
+  const [bound, fixed] = [new PathSet(usage.bound), new PathSet(usage.fixed)];
   const fallbacks = fallbacksOf(trees);
   // Without one, the schema's defaults do not describe the chart.
-  const hasStack = bound.some(([key]) => key !== CUSTOM);
+  const hasStack = usage.bound.some(([key]) => key !== CUSTOM);
   const visit = (schema: Schema, path: Path, inside: boolean, strict = false): Option => {
     const leaf = { path, schema, children: [] };
-    const below = (paths: readonly Path[]): boolean =>
-      schema.properties !== undefined && paths.some((each) => each.length > path.length && startsWith(each, path));
+    const below = (paths: PathSet): boolean => schema.properties !== undefined && paths.hasBelow(path);
     const children = (open: boolean): Option[] =>
       Object.entries(schema.properties ?? {}).map(([key, field]) =>
         visit(field, [...path, key], open, strict || (path.length > 0 && isStrict(schema))),
       );
 
     if (path.length === 1 && path[0] === release) return { ...leaf, kind: 'release' };
-    if (fixed.some((each) => startsWith(path, each))) return { ...leaf, kind: 'fixed' };
-    if (inside || bound.some((each) => startsWith(path, each))) {
+    if (fixed.covers(path)) return { ...leaf, kind: 'fixed' };
+    if (inside || bound.covers(path)) {
       // Helm would merge a map with the user's, and a section that has required keys must stay unset.
       const fallback = inside || strict || schema.type === 'object' ? undefined : fallbacks.get(path.join('.'));
       const stated = fallback?.size === 1 && fallback.has(schema.default) ? schema.default : undefined;

@@ -11,7 +11,7 @@ import { shortened } from '../names';
 import { bind, fixOptions } from './bind';
 import { Memo } from './memo';
 import { type Chart, type ChartObject, type HelmRelease, keyOfObject, MAX_RELEASE_NAME } from './model';
-import { same } from './patches';
+import { type Compute, same } from './patches';
 import { chartVersion } from './stack-charts';
 import { keyOf } from './template/keys';
 import { type Path, RELEASE_NAME } from './template/tree';
@@ -23,6 +23,9 @@ const NOTES = [
   "The objects go to the namespace that `name` gives, which is the release's name unless set. Keep the release itself in another namespace, one that exists and that the tenant cannot write to: Helm stores it there before this chart has made the tenant's.",
   "Uninstalling leaves the tenant's namespace, and the keys in it.",
 ];
+
+/** From this many tenants on, compiling the template costs less than interpreting it for each. */
+const COMPILED_FROM = 10;
 
 /** What one chart is made from. */
 interface Contents {
@@ -61,16 +64,19 @@ export function tenantReleases(
 
   const tenants = plan.components.filter(({ name }) => name === template.name);
   if (!tenants[0]) return { charts: [], releases: [] };
-  const compiler = new Compiler();
-  const plain = bind(template, undefined, compiler.evaluator(common), memo);
+  const compiler = tenants.length >= COMPILED_FROM ? new Compiler() : undefined;
+  const evaluator = (options: Options): Compute =>
+    compiler?.evaluator(options) ?? v.evaluator((path) => dig(options, ...path));
+  const plain = bind(template, undefined, evaluator(common), memo);
   const plainObjects = new Map(plain.objects.map((object) => [object.file, object]));
   const variants = new Memo();
   // The templates hold the stack's options where those are fixed.
   const stackWord = wordNotIn(JSON.stringify([plan.options, common]));
 
   const chartOf = (name: string, tenant: PlanComponent, { objects, extra, covered, pinned }: Contents): Chart => {
-    const made = objects === plain.objects ? [] : byTenant.get(tenant.tenant);
-    const word = wordNotIn(JSON.stringify([pinned, made?.map(({ manifest }) => manifest)]), stackWord);
+    const isPatched = objects.some((object) => object !== plainObjects.get(object.file));
+    const added = (isPatched ? (byTenant.get(tenant.tenant) ?? []) : extra).map(({ manifest }) => manifest);
+    const word = wordNotIn(JSON.stringify([pinned, added]), stackWord);
     const [chartBlank, tenantBlank] = [`${word}C`.padEnd(template.name.length, 'c'), `${word}T`];
     const files = objects.map(({ file }) => file);
     // A patch that covers no option leaves the values as they are, so these come from the unpatched objects.
@@ -110,7 +116,7 @@ export function tenantReleases(
     const bound = bind(
       template,
       all.filter(({ component }) => component === tenant.id),
-      compiler.evaluator(options),
+      evaluator(options),
       memo,
     );
     const objects = bound.objects.map((object) => {

@@ -21,11 +21,15 @@ export const isQuantity = (schema: Schema): boolean =>
 /** @param escapesText whether the templates carry any text unharmed. */
 export function valuesSchema(root: Option, escapesText: boolean): string {
   const definitions = new Map<string, string>();
+  const hints = new Map<string, number>();
   const shared = (shape: Json, hint = 'shape'): Json => {
     const key = JSON.stringify(shape);
     if (key.length < SHARED_FROM) return shape;
-    const taken = [...definitions.values()].filter((name) => name.replace(/-\d+$/, '') === hint).length;
-    if (!definitions.has(key)) definitions.set(key, taken > 0 ? `${hint}-${taken + 1}` : hint);
+    if (!definitions.has(key)) {
+      const count = (hints.get(hint) ?? 0) + 1;
+      hints.set(hint, count);
+      definitions.set(key, count > 1 ? `${hint}-${count}` : hint);
+    }
     return { $ref: `#/definitions/${definitions.get(key)}` };
   };
 

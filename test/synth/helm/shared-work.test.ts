@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { App, JsonPatch } from 'cdk8s';
 import fc from 'fast-check';
-import { buildPlans, exposeValue, KuadrantStack, type Plan, Resource } from '../../../src';
+import { buildPlans, exposeValue, KuadrantStack, type Plan, Resource, type TrusteeTenantOptions } from '../../../src';
 import { FORMATS } from '../../../src/synth/formats';
 import { Memo } from '../../../src/synth/helm/memo';
 import { comesTo, same } from '../../../src/synth/helm/patches';
@@ -120,13 +120,17 @@ describeWith(['helm'], "tenants' own charts", () => {
     'each come to the objects of their tenant, and have helpers under their own name',
     async () => {
       const names = Object.keys(CHANGES).slice(1);
+      // With this many, the template is compiled to compare it with each.
+      const plain = [...'abcde'].map((name) => ({ name }));
       const options = {
         ...BARE,
-        trustee: { tenants: names.map((name) => ({ name, podAnnotations: { BlankT: name } })) },
+        trustee: { tenants: names.map((name) => ({ name, podAnnotations: { BlankT: name } }) as TrusteeTenantOptions) },
       };
+      options.trustee.tenants.push(...plain);
       const change = (stack: KuadrantStack) => names.forEach((name) => CHANGES[name]!(stack, name));
       const files = filesOf(options, change);
       const [folder, { objects }] = [scratch(files), planOf(options, change)];
+      expect(Object.keys(files).filter((path) => /^trustee-tenant-.*Chart.yaml/.test(path))).toHaveLength(names.length);
       for (const name of names) {
         const [chart, values] = [`trustee-tenant-${name}`, join(folder, `tenants/${name}.yaml`)];
         const rendered = await template('helm', join(folder, chart), {}, '--values', values);

@@ -121,8 +121,11 @@ function compact(value: unknown): unknown {
   );
 }
 
+const LEADING = ['apiVersion', 'apiGroup', 'kind', 'name'];
+
 function nameFirst(entries: readonly [string, unknown][]): readonly [string, unknown][] {
-  const rank = ([key]: [string, unknown]): number => (['apiVersion', 'apiGroup', 'kind', 'name'].indexOf(key) + 5) % 5;
+  const rank = ([key]: [string, unknown]): number => (LEADING.indexOf(key) + 5) % 5;
+  if (!entries.some(([key]) => LEADING.includes(key))) return entries;
   return entries.toSorted((a, b) => rank(a) - rank(b));
 }
 

@@ -34,9 +34,10 @@ const itemsOf = (schema: Schema): Schema => (schema === NOTHING ? NOTHING : (sch
 const listOf = (items: Schema): Schema => ({ type: 'array', items });
 
 function either(a: Schema, b: Schema): Schema {
-  // By content, since an app's copy of this package has schemas of its own.
-  if (b === NOTHING || isDeepStrictEqual(a, b)) return a;
+  if (b === NOTHING || a === b) return a;
   if (a === NOTHING) return b;
+  // By content, since an app's copy of this package has schemas of its own.
+  if (a.type === b.type && isDeepStrictEqual(a, b)) return a;
   if (!a.type || a.type !== b.type) return UNKNOWN;
   if (a.type === 'array') return listOf(either(itemsOf(a), itemsOf(b)));
   if (a.type !== 'object') return { type: a.type, ...(a.enum && b.enum && { enum: [...a.enum, ...b.enum] }) };
@@ -97,26 +98,37 @@ const RESULTS: Record<Operation, (schemas: Schema[], args: readonly unknown[]) =
 /** Operations whose result may be unset. */
 const OPTIONAL = new Set<Expr['op']>(['ref', 'get', 'unlessEmpty']);
 
+const isWritten = (value: unknown): boolean => value != null && !(value instanceof Expr);
 const hasContent = (value: unknown): Expr<boolean> => new Expr('isSet', [new Expr('unlessEmpty', [value])]);
+
+/** What may be known of a value, as bits. */
+const [TRUE, FALSE, SET, FILLED] = [1, 2, 4, 8];
 
 /** What is known at one place in a template. */
 export class Facts {
   constructor(
     private readonly options: Schema,
-    /** The conditions that hold here, by `keyOf`. */
-    private readonly holding: ReadonlySet<string> = new Set(),
+    /** What is known to hold here of each value, by `keyOf`. */
+    private readonly holding: ReadonlyMap<string, number> = new Map(),
     private readonly schemas = new WeakMap<object, Schema>(),
   ) {}
 
   /** The facts inside an `if`. */
   assuming(condition: unknown): Facts {
-    const holding = new Set(this.holding);
+    const holding = new Map(this.holding);
+    const note = (value: unknown, fact: number) => holding.set(keyOf(value), (holding.get(keyOf(value)) ?? 0) | fact);
     const add = (held: unknown): void => {
-      holding.add(keyOf(held));
-      if (isOp(held, 'and')) held.args.forEach(add);
-      if (isOp(held, 'not') && isOp(held.args[0], 'or'))
-        held.args[0].args.forEach((each) => add(v.not(each as v.Condition)));
-      if (isOp(held, 'isSet') && isOp(held.args[0], 'unlessEmpty')) add(v.isSet(held.args[0].args[0]));
+      note(held, TRUE);
+      if (!(held instanceof Expr)) return;
+      const [first] = held.args;
+      if (held.op === 'and') held.args.forEach(add);
+      if (held.op === 'not') note(first, FALSE);
+      if (held.op === 'not' && isOp(first, 'or')) first.args.forEach((each) => add(v.not(each as v.Condition)));
+      if (held.op === 'isSet') note(first, SET);
+      if (held.op === 'isSet' && isOp(first, 'unlessEmpty')) {
+        note(first.args[0], FILLED);
+        add(v.isSet(first.args[0]));
+      }
     };
     add(condition);
     return new Facts(this.options, holding, this.schemas);
@@ -124,7 +136,7 @@ export class Facts {
 
   /** The facts inside a helper, which may be called from anywhere. */
   anywhere(): Facts {
-    return new Facts(this.options, new Set(), this.schemas);
+    return new Facts(this.options, new Map(), this.schemas);
   }
 
   /** Records what the element of an `each` is, before its body is looked at. */
@@ -166,8 +178,8 @@ export class Facts {
   /** A condition, without the parts that are decided here. */
   decide(condition: unknown): v.Val<boolean> {
     if (!(condition instanceof Expr)) return condition === true;
-    if (this.holding.has(keyOf(condition))) return true;
-    if (this.holding.has(keyOf(v.not(condition)))) return false;
+    if (this.#knows(condition, TRUE)) return true;
+    if (this.#knows(condition, FALSE)) return false;
     const { op, args } = condition;
     if (op === 'isSet') {
       const present = this.presence(args[0]);
@@ -176,7 +188,7 @@ export class Facts {
     if (op === 'not') return negate(this.decide(args[0]));
     if (op === 'and' || op === 'or') {
       const combined = combine(op, args.map(this.decide, this));
-      return this.holding.has(keyOf(combined)) || combined;
+      return this.#knows(combined, TRUE) || combined;
     }
     return condition;
   }
@@ -186,7 +198,7 @@ export class Facts {
     if (!(value instanceof Expr)) return value != null;
     const { op, args } = value;
     const [first, second, third] = args;
-    if (this.holding.has(keyOf(v.isSet(value)))) return true;
+    if (this.#knows(value, SET)) return true;
     if (op === 'when') return this.#branches(first, second, third, (facts, branch) => facts.presence(branch));
     if (op === 'orElse') return combine('or', [this.presence(first), this.presence(second)]);
     if (op === 'named') return this.presence(second) === true || new Expr('isSet', [value]);
@@ -200,11 +212,12 @@ export class Facts {
   content(value: unknown): v.Val<boolean> {
     if (!(value instanceof Expr)) {
       if (typeof value !== 'object' || value === null) return typeof value === 'string' && value !== '';
-      return combine('or', Object.values(value).map(this.presence, this));
+      const parts = Object.values(value);
+      return parts.some(isWritten) || combine('or', parts.map(this.presence, this));
     }
     const { op, args } = value;
     const [first, second, third] = args;
-    if (this.holding.has(keyOf(hasContent(value)))) return true;
+    if (this.#knows(value, FILLED)) return true;
     if (['merge', 'concat', 'override', 'unique', 'entries', 'unlessEmpty'].includes(op)) {
       return combine('or', args.map(this.content, this));
     }
@@ -226,6 +239,10 @@ export class Facts {
     if (members) return members.every(Boolean);
     if (type === 'string' && pattern !== undefined) return !new RegExp(pattern.replace('(?i)', '')).test('');
     return Boolean(minLength || minItems || (type === 'integer' && minimum > 0)) || this.content(value) === true;
+  }
+
+  #knows(value: unknown, fact: number): boolean {
+    return this.holding.size > 0 && ((this.holding.get(keyOf(value)) ?? 0) & fact) !== 0;
   }
 
   #surelyHas(parent: unknown, key: unknown): boolean {
@@ -257,6 +274,7 @@ export function negate(condition: v.Val<boolean>): v.Val<boolean> {
 
 /** `and` or `or`, flat and with each operand once. The result is fit only to be tested: it may be unset. */
 export function combine(op: 'and' | 'or', conditions: readonly unknown[]): v.Val<boolean> {
+  if (op === 'or' && conditions.includes(true)) return true;
   const flat = conditions.flatMap((condition) => (isOp(condition, op) ? condition.args : [condition]));
   const distinct = new Map(flat.map((each) => [keyOf(each), each as v.Condition]));
   if (flat.some((each) => isOp(each, 'not') && distinct.has(keyOf(each.args[0])))) return op === 'or';

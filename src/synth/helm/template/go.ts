@@ -15,6 +15,7 @@ export const needsEscapes = (text: string): boolean => NEEDS_ESCAPES.test(text);
 
 /** A pipeline as an operand: in parentheses, unless it is one word. */
 export function operand(code: string): string {
+  if (!code.includes(' ')) return code;
   let bare = code.replace(/"(?:[^"\\]|\\.)*"/g, '""');
   for (let last = ''; bare !== last;) [last, bare] = [bare, bare.replace(/\([^()]*\)/g, '_')];
   return bare.includes(' ') ? `(${code})` : code;

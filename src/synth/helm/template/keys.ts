@@ -27,7 +27,7 @@ function newKey(value: object): string {
 function spell(value: object, inner: (part: unknown) => string): string {
   if (value instanceof Expr) return `${value.op}(${value.args.map(inner).join()})`;
   if (Array.isArray(value)) return `[${value.map(inner).join()}]`;
-  return `{${Object.keys(value).map((name) => `${JSON.stringify(name)}:${inner(value[name as keyof object])}`)}}`;
+  return `{${JSON.stringify(Object.keys(value))}${Object.values(value).map(inner).join()}}`;
 }
 
 const known = new WeakSet<object>();

@@ -86,7 +86,8 @@ export class Scope {
   ) {}
 
   #with(changes: Partial<Pick<Scope, 'subject' | 'facts' | 'root' | 'items' | 'prelude'>>): Scope {
-    const { subject, facts, root, items, prelude } = { ...this, ...changes };
+    const { subject = this.subject, facts = this.facts, root = this.root } = changes;
+    const { items = this.items, prelude = this.prelude } = changes;
     return new Scope(this.helpers, subject, facts, root, items, prelude, this.top);
   }
 
