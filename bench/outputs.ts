@@ -4,13 +4,19 @@ import { parse } from 'yaml';
 import { identityOf, type Manifest } from '../src/core/manifest';
 import { serialize } from '../src/serializer';
 
-/** The YAML documents in a folder's files, without the comments at their left margin. */
+/** The documents of a YAML stream, without the comments at their left margin. */
+export function documentsOf(stream: string): string[] {
+  return stream
+    .split(/^---\n/m)
+    .map((document) => document.replace(/^#.*\n/gm, '').trimEnd())
+    .filter((document) => document !== '');
+}
+
+/** The YAML documents in a folder's files. */
 export function documentsIn(folder: string): string[] {
   return readdirSync(folder)
     .filter((name) => name.endsWith('.yaml'))
-    .flatMap((name) => readFileSync(join(folder, name), 'utf8').split(/^---\n/m))
-    .map((document) => document.replace(/^#.*\n/gm, '').trimEnd())
-    .filter((document) => document !== '');
+    .flatMap((name) => documentsOf(readFileSync(join(folder, name), 'utf8')));
 }
 
 export const parsed = (document: string): Manifest => parse(`${document}\n`, { version: '1.1' }) as Manifest;

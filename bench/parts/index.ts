@@ -1,9 +1,11 @@
 import type { Part } from '../part';
 import { app, installedApp } from './app';
+import { fleetCharts, tenantCharts } from './charts';
 import { check } from './check';
 import { manyWays } from './extends';
 import { fastPaths } from './fast-paths';
 import { graph } from './graph';
+import { allDifferent } from './memory';
 import { routes } from './routes';
 import { defaultStack, help } from './start';
 import { oneChange, tenThousand, thousand, thousandVaried } from './tenants';
@@ -19,6 +21,9 @@ export const PARTS: Readonly<Record<string, Part>> = {
   '10k': tenThousand,
   change: oneChange,
   'fast-paths': fastPaths,
+  '20k-different': allDifferent,
+  'helm-tenants': tenantCharts,
+  'helm-fleet': fleetCharts,
   extends: manyWays,
   check,
   routes,
