@@ -18,6 +18,18 @@ test('every link leads to something that the package ships', () => {
   expect(links.filter(({ target }) => !shipped.includes(target.split('/')[0]!))).toEqual([]);
 });
 
+test('the index leads to every page', () => {
+  const listed = linksOf(ROOT, 'docs/README.md').map(({ target }) => target);
+  const pages = PAGES.filter((page) => !/^(docs\/)?README|^docs\/reference\/api\/.*\//.test(page));
+  expect(pages.filter((page) => !listed.includes(page))).toEqual([]);
+});
+
+test('the hand-written pages stay within 39,000 words', () => {
+  const texts = PAGES.filter((page) => !page.startsWith('docs/reference/api/')).map(read);
+  const written = texts.filter((text) => !/^<!-- Generated /m.test(text));
+  expect(written.join(' ').split(/\s+/).length).toBeLessThanOrEqual(39_000);
+});
+
 test('every page that the code names exists', () => {
   const sources = ['src', 'examples', 'bench'].flatMap((folder) =>
     readdirSync(join(ROOT, folder), { recursive: true, encoding: 'utf8' })
