@@ -4,19 +4,23 @@ import { fieldName } from '../../core/finding';
 import { inForceOn } from '../effective/in-force';
 import type { BareTarget, RoutePath } from '../effective/model';
 import { declaresOutsideAuth } from '../effective/protections';
-import type { Inventory } from '../inventory';
+import { Inventory } from '../inventory';
 import { append, once } from '../lib/fields';
+import { LIMIT_POLICIES } from '../lib/kinds';
+import { releaseOf } from '../lib/release';
 import { authReadProblemsOn } from '../rules/auth-not-handed-on';
 import { firstAuthRead } from '../rules/auth-without-policy';
 import { invalidExpression } from '../rules/invalid-expression';
 import { unquotableCounter } from '../rules/unquotable-counter';
 import { unusableExpression } from '../rules/unusable-expression';
 
-/** By policy: the problems that it has on any route. */
+/** By limit policy: the problems that it has on any route. */
 const ownProblems = once((input: Inventory) => {
   const problems = new Map<Subject, Problem[]>();
+  // Given the whole input, the checks would also parse every AuthPolicy's expressions.
+  const limits = new Inventory(input.ofKinds(LIMIT_POLICIES), { version: releaseOf(input) });
   for (const check of [invalidExpression, unusableExpression, unquotableCounter]) {
-    check.run(input, (policy, problem) => append(problems, policy, problem));
+    check.run(limits, (policy, problem) => append(problems, policy, problem));
   }
   return problems;
 });
@@ -30,6 +34,7 @@ export function limitFaultsOn(input: Inventory, place: RoutePath | BareTarget): 
   const unhanded = authReadProblemsOn(place, { auth, rateLimit, tokenRateLimit });
   const rules = [...(rateLimit?.rules ?? []), ...(tokenRateLimit?.rules ?? [])];
   const notes = rules.flatMap(({ name, policy, field: root }) => {
+    if (auth && !unhanded.has(policy) && !ownProblems(input).has(policy)) return [];
     const unmet = auth || declaresOutsideAuth(input, policy) ? undefined : firstAuthRead(policy, root);
     const problems: Problem[] = [
       ...(ownProblems(input).get(policy) ?? []),

@@ -14,7 +14,8 @@ export interface Block {
 }
 
 export interface Report {
-  readonly blocks: readonly Block[];
+  /** They can be read once. */
+  readonly blocks: Iterable<Block>;
   readonly summary: string;
 }
 
@@ -44,24 +45,25 @@ function protectionBlock(title: string, place: ExplainedProtection): Block {
   };
 }
 
-export function reportExplanation({ paths, targets, unattached }: Explanation): Report {
+/** One at a time, so that each can be dropped once it is text. */
+function* explanationBlocks({ paths, targets, unattached }: Explanation): Generator<Block> {
+  for (const path of paths) yield protectionBlock(titleOfPath(path), path);
+  for (const each of targets) {
+    const block = protectionBlock(`${each.target}, with no route on a listener in the input`, each);
+    yield { ...block, mark: 'target', alarming: false };
+  }
+  for (const { source, routeKind, route, reasons } of unattached) {
+    const title = titled(source, `${routeKind} ${route}`);
+    yield { mark: 'not served', alarming: false, title, lines: noteLines(reasons) };
+  }
+}
+
+export function reportExplanation(explanation: Explanation): Report {
+  const { paths } = explanation;
   const amount = (access: string): number => paths.filter((path) => path.access === access).length;
   const unknown = amount('unknown') > 0 ? `, ${amount('unknown')} unknown` : '';
   return {
-    blocks: [
-      ...paths.map((path) => protectionBlock(titleOfPath(path), path)),
-      ...targets.map((each) => ({
-        ...protectionBlock(`${each.target}, with no route on a listener in the input`, each),
-        mark: 'target',
-        alarming: false,
-      })),
-      ...unattached.map(({ source, routeKind, route, reasons }) => ({
-        mark: 'not served',
-        alarming: false,
-        title: titled(source, `${routeKind} ${route}`),
-        lines: noteLines(reasons),
-      })),
-    ],
+    blocks: explanationBlocks(explanation),
     summary: `${count(paths.length, 'route rule')} on listeners: ${amount('open')} open, ${amount('partly-open')} partly open${unknown}.`,
   };
 }
@@ -124,7 +126,7 @@ export function reportChanges(changes: readonly ProtectionChange[]): Report {
 }
 
 export function asText({ blocks, summary }: Report): string {
-  const paragraphs = blocks.map(({ mark, title, lines }) =>
+  const paragraphs = Array.from(blocks, ({ mark, title, lines }) =>
     [`[${mark}] ${title}`, ...lines.map(([label, text]) => `  ${label.padEnd(15)} ${text}`)].map(oneLine).join('\n'),
   );
   return `${[...paragraphs, summary].filter(Boolean).join('\n\n')}\n`;
@@ -138,7 +140,7 @@ function code(text: string): string {
 }
 
 export function asMarkdown({ blocks, summary }: Report): string {
-  const items = blocks.flatMap(({ mark, alarming, title, lines }) => [
+  const items = [...blocks].flatMap(({ mark, alarming, title, lines }) => [
     `- ${alarming ? `**${mark}**` : mark}: ${code(title)}`,
     ...lines.map(([label, text]) => `  - ${label}: ${code(text)}`),
   ]);
