@@ -79,9 +79,11 @@ export function tenantReleases(
     const word = wordNotIn(JSON.stringify([pinned, added]), stackWord);
     const [chartBlank, tenantBlank] = [`${word}C`.padEnd(template.name.length, 'c'), `${word}T`];
     const files = objects.map(({ file }) => file);
+    // A covered name is fixed, which binds the chart to its tenant already. The rule would compare it with the blank.
+    const needsGuard = extra.length > 0 && !covered.some(([key]) => key === 'name');
     // A patch that covers no option leaves the values as they are, so these come from the unpatched objects.
-    const { values, fix } = variants.once(JSON.stringify([files, covered, pinned, extra.length > 0 && word]), () => {
-      const rules = [...plain.rules, ...(extra.length > 0 ? [onlyFor(tenantBlank)] : []), validName(named)];
+    const { values, fix } = variants.once(JSON.stringify([files, covered, pinned, needsGuard && word]), () => {
+      const rules = [...plain.rules, ...(needsGuard ? [onlyFor(tenantBlank)] : []), validName(named)];
       const binding = { ...plain, objects: plain.objects.filter(({ file }) => files.includes(file)), covered, rules };
       return fixOptions(
         [binding],

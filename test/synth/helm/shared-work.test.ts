@@ -37,6 +37,11 @@ const CHANGES: Record<string, (stack: KuadrantStack, name: string) => unknown> =
   label: (stack, name) => stack.tenant(name).object('Service').metadata.addLabel('of', name),
   replicas: (stack, name) =>
     stack.tenant(name).object('Deployment').addJsonPatch(JsonPatch.replace('/spec/replicas', 7)),
+  // The labels hold the tenant's name, so replacing them fixes that option.
+  named: (stack, name) => {
+    configMap(stack, name, 'text');
+    stack.tenant(name).object('Service').addJsonPatch(JsonPatch.replace('/metadata/labels', { of: name }));
+  },
   removal: (stack, name) => {
     const { node } = stack.tenant(name).object('LimitRange');
     node.scope!.node.tryRemoveChild(node.id);
@@ -138,6 +143,10 @@ describeWith(['helm'], "tenants' own charts", () => {
         expect(comparable(rendered)).toEqual(comparable(expected));
         const helpers = files[`${chart}/templates/_helpers.tpl`]!.match(/(?<=define ")[^.]+/g);
         expect(new Set(helpers)).toEqual(new Set([chart]));
+      }
+      for (const name of ['object', 'named']) {
+        const other = template('helm', join(folder, `trustee-tenant-${name}`), { name: 'other' });
+        await expect(other).rejects.toThrow(/name: (must be object|can only be set at synthesis)/);
       }
     },
     SLOW,
