@@ -4,7 +4,7 @@ import { UmbrellaError } from '../core/finding';
 import { isClusterScoped } from '../core/kinds';
 import { type Manifest, setOwn } from '../core/manifest';
 import { serialize, serializeSharing, sortedKeys } from '../serializer';
-import { share } from '../serializer/shared';
+import { share, unshared } from '../serializer/shared';
 import { metadataState, userResolvers } from './cdk8s-internals';
 
 /** Any Kubernetes object, in its own spelling. */
@@ -43,7 +43,9 @@ export class Resource extends ApiObject {
     const resolvers = userResolvers(this);
     const resolving = resolvers.length > 0 ? { object: this, resolvers } : undefined;
     try {
-      const json = serialize({ ...this.#body, metadata: this.#metadata() }, resolving) as Manifest;
+      const draft = { ...this.#body, metadata: this.#metadata() };
+      // A resolver may change the value that it is shown.
+      const json = serialize(resolving ? unshared(draft) : draft, resolving) as Manifest;
       const patched = this.#patches ? (JsonPatch.apply(json, ...this.#patches) as Manifest) : json;
       const { apiVersion, kind, metadata, ...rest } = patched;
       return { apiVersion, kind, metadata, ...rest };

@@ -1,6 +1,6 @@
-import { App, Chart } from 'cdk8s';
+import { App, Chart, type ResolutionContext } from 'cdk8s';
 import fc from 'fast-check';
-import { buildPlans, OptionsError, TrusteeTenant } from '../../src';
+import { buildPlans, KuadrantStack, OptionsError, TrusteeTenant } from '../../src';
 import { PLAIN_RENDERINGS } from '../../src/components/base/stencil';
 import { trusteeTenant } from '../../src/components/trustee/definition';
 import { manifestStream } from '../../src/synth/yaml';
@@ -135,6 +135,23 @@ test('tenants that all differ share what they have in common, and give the bytes
   );
   expect(pods).toHaveLength(3);
   expect(pods[2]).toBe(pods[1]);
+});
+
+test('a resolver that changes a shared part in place changes it for its own object only', () => {
+  const resolve = ({ obj, key, value }: ResolutionContext): void => {
+    if (key.join('.') === 'spec.names' && obj.name.startsWith('authpolicies.')) value.shortNames = ['mine'];
+    if (key.join('.') === 'spec.template.spec' && obj.metadata.namespace === 't2') value.hostname = 'mine';
+  };
+  const changed = (app: App): string[] => {
+    const tenants = names(4).map((name, index) => ({ name, replicas: index + 1 }));
+    new KuadrantStack(app, 'stack', { trustee: { tenants } });
+    const manifests = buildPlans(app)[0]!.objects.map(({ manifest }) => manifest);
+    return manifests
+      .filter((manifest) => JSON.stringify(manifest).includes('"mine"'))
+      .map(({ metadata }) => metadata.namespace ?? metadata.name);
+  };
+  expect(changed(new App({ resolvers: [{ resolve }] }))).toEqual(['authpolicies.kuadrant.io', 't2']);
+  expect(changed(new App())).toEqual([]);
 });
 
 test('tenants that are alike are rendered a fixed number of times, in a stack or not', () => {
