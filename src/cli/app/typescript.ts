@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { loader } from './loader';
 
 /** Large files that are known to be CommonJS. tsx would parse each one to find that out. */
-const COMMON_JS = /node_modules.(cdk8s|cdk8s-plus-\d+|cdk8s-umbrella|constructs).lib\b/;
+const COMMON_JS = /node_modules[\\/](cdk8s|cdk8s-plus-\d+|cdk8s-umbrella|constructs)[\\/]lib[\\/]/;
 const TSX_CACHE = /[\\/]tsx-cache-[^\\/]+[\\/][\da-f-]+$/;
 
 export function enableTypeScript(isEsm: boolean): void {

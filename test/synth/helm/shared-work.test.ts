@@ -40,7 +40,10 @@ const CHANGES: Record<string, (stack: KuadrantStack, name: string) => unknown> =
   // The labels hold the tenant's name, so replacing them fixes that option.
   named: (stack, name) => {
     configMap(stack, name, 'text');
-    stack.tenant(name).object('Service').addJsonPatch(JsonPatch.replace('/metadata/labels', { of: name }));
+    stack
+      .tenant(name)
+      .object('Service')
+      .addJsonPatch(JsonPatch.replace('/metadata/labels', { of: name }));
   },
   removal: (stack, name) => {
     const { node } = stack.tenant(name).object('LimitRange');
