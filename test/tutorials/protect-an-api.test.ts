@@ -8,10 +8,17 @@ import { simulateOperators } from '../cluster/support/operators';
 import { CERT_MANAGER_CRDS, KUADRANT_OPERATOR, Rig, stubCrd } from '../cluster/support/rig';
 import { reportStatus, simulateIstioClass } from '../live/support/neighbours';
 import { readTree } from '../support/cli';
-import { START_TIMEOUT } from '../support/control-plane';
+import { eventually, START_TIMEOUT } from '../support/control-plane';
 import { describeWith, UPSTREAM } from '../support/needs';
 import { controller, packageCharts } from '../support/presets';
 import { follow, TUTORIAL_TOOLS } from './follow';
+
+async function serversAreUp(rig: Rig): Promise<boolean> {
+  const servers = await Promise.all(['authorino', 'limitador-limitador'].map((name) => rig.get('Deployment', name)));
+  return servers.every(
+    ({ metadata, status }) => status.availableReplicas && status.observedGeneration === metadata.generation,
+  );
+}
 
 describeWith([...TUTORIAL_TOOLS, 'upstream'], 'the tutorial "protect an API"', () => {
   test(
@@ -31,7 +38,11 @@ describeWith([...TUTORIAL_TOOLS, 'upstream'], 'the tutorial "protect an API"', (
       const kinds = { AuthPolicy: { by: KUADRANT_OPERATOR, conditions: ['Accepted', 'Enforced'] } };
       const stops = [simulateOperators(rig, { kinds }), reportStatus(rig.cp), simulateIstioClass(rig.cp)];
       try {
-        const prepare = (commands: string) => (commands.includes('curl') ? undefined : commands);
+        const prepare = async (commands: string) => {
+          // The simulated operators report a server ready before its pod is.
+          if (commands.includes('umbrella status')) await eventually('the servers', () => serversAreUp(rig));
+          return commands.includes('curl') ? undefined : commands;
+        };
         await follow('protect-an-api.md', { cluster: rig.cp, charts, prepare });
 
         const { limits } = (await rig.get('RateLimitPolicy', 'limit', 'api')).spec;
