@@ -4,7 +4,7 @@ import { UmbrellaError } from '../core/finding';
 import { isClusterScoped } from '../core/kinds';
 import { type Manifest, setOwn } from '../core/manifest';
 import { serialize, serializeSharing, sortedKeys } from '../serializer';
-import { share, unshared } from '../serializer/shared';
+import { unshared } from '../serializer/shared';
 import { metadataState, userResolvers } from './cdk8s-internals';
 
 /** Any Kubernetes object, in its own spelling. */
@@ -72,12 +72,10 @@ export class Resource extends ApiObject {
   #sharing(): Manifest {
     try {
       const body = this.#body;
-      const metadata = this.#metadata();
-      metadata.labels &&= sharedLabels(metadata.labels as Record<string, unknown>);
       const manifest = {
         apiVersion: serializeSharing(body.apiVersion),
         kind: serializeSharing(body.kind),
-        metadata: serializeSharing(metadata),
+        metadata: serializeSharing(this.#metadata()),
       };
       for (const key of sortedKeys(body)) {
         const value = Object.hasOwn(manifest, key) ? undefined : serializeSharing(body[key]);
@@ -116,16 +114,4 @@ export class Resource extends ApiObject {
 function unlessBlank(collection: object): object | undefined {
   for (const key in collection) if (collection[key as keyof object] != null) return collection;
   return undefined;
-}
-
-let lastLabels: { readonly labels: Record<string, unknown>; readonly size: number } | undefined;
-
-/** A component's objects come one after another, and most have the same labels. */
-function sharedLabels(given: Record<string, unknown>): object {
-  const keys = Object.keys(given);
-  if (!keys.every((key) => typeof given[key] === 'string')) return given;
-  if (keys.length !== lastLabels?.size || keys.some((key) => given[key] !== lastLabels?.labels[key])) {
-    lastLabels = { labels: share(serialize(given) as Record<string, unknown>), size: keys.length };
-  }
-  return lastLabels.labels;
 }
