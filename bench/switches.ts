@@ -8,7 +8,7 @@ import { saveCodeCache } from '../scripts/code-cache';
 import { bundleFile, cacheFile } from '../src/cli/bundle';
 
 /** The work on which a fast path is measured. `parts/fast-paths.ts` defines each. */
-export type Work = 'start' | 'app' | 'tenants' | 'checkYaml' | 'checkJson';
+export type Work = 'start' | 'app' | 'tenants' | 'unlike' | 'charts' | 'checkYaml' | 'checkJson';
 
 export interface FastPath {
   readonly name: string;
@@ -77,7 +77,6 @@ export const FAST_PATHS: readonly FastPath[] = [
     work: 'tenants',
     switchOff: instead('serializer/shared', 'isShared', 'false'),
   },
-  { name: 'Sharing equal labels', work: 'tenants', switchOff: instead('tree/resource', 'sharedLabels', 'first') },
   {
     name: 'Sorting keys by insertion',
     work: 'tenants',
@@ -93,6 +92,8 @@ export const FAST_PATHS: readonly FastPath[] = [
     work: 'tenants',
     switchOff: (src) => edit(join(src, 'cli/bundle.js'), '--no-turbo-inlining', '--turbo-inlining'),
   },
+  { name: 'Reusing the parts of the tenant before', work: 'unlike', switchOff: instead('components/base/likeness', 'likeTheLast', 'undefined') },
+  { name: 'Remembering the pieces of charts', work: 'charts', switchOff: instead('synth/helm/memo', 'recall', 'undefined') },
   {
     name: 'The YAML reader',
     work: 'checkYaml',

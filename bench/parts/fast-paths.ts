@@ -8,25 +8,33 @@ import { confirmSame, confirmSameFiles, documentsIn, parsed } from '../outputs';
 import { type Part, saved, type Saving, synth } from '../part';
 import { entries, OWN_SETTINGS, stackOf } from '../peers';
 import { FAST_PATHS, type Work } from '../switches';
+import { unlike } from './memory';
+
+type Arguments = (out: string) => string[];
 
 interface Workload {
   readonly title: string;
   readonly rounds: number;
   /** Writes the input, and gives the command's arguments. */
-  readonly prepare: (folder: string) => string[];
+  readonly prepare: (folder: string) => Arguments;
 }
 
 /** Prints its output, since the time that a disk takes varies by more than the smaller savings. */
-const synthOf = (file: string): string[] => ['synth', file, '--out', '-'];
+const synthOf = (file: string): Arguments => () => ['synth', file, '--out', '-'];
 const tenantsIn = (folder: string, count: number): string =>
   saved(folder, 'stack.yaml', toYaml(stackOf(entries(count, OWN_SETTINGS))));
+
+function fleetIn(folder: string): Arguments {
+  const files = Array.from({ length: 10 }, (_, index) => saved(folder, `cluster-${index}.yaml`, `containerRegistry: registry-${index}.example.com/platform\n`));
+  return (out) => ['synth', ...files, '--format', 'helm', '--out', out];
+}
 
 /** Checks the objects of some tenants. One has a misspelt field, so that the outputs have a line to agree on. */
 const checkOf = (name: string, print: (objects: object[]) => string) => (folder: string) => {
   runOnce(synth(tenantsIn(folder, 200)), join(folder, 'objects'));
   const faulty = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'faulty', namespace: 'a' }, dat: {} };
   const file = saved(folder, name, print([...documentsIn(join(folder, 'objects')).map(parsed), faulty]));
-  return ['check', file, '--output', 'json'];
+  return () => ['check', file, '--output', 'json'];
 };
 const list = (items: object[]): string => JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, null, 2);
 
@@ -34,6 +42,8 @@ const WORKLOADS: Record<Work, Workload & Pick<Side, 'status'>> = {
   start: { title: 'The default stack', rounds: 7, prepare: (folder) => synthOf(saved(folder, 'stack.yaml', '{}')) },
   app: { title: 'The default app', rounds: 7, prepare: (folder) => synthOf(saved(folder, 'main.ts', APP)) },
   tenants: { title: '1,000 tenants with settings', rounds: 5, prepare: (folder) => synthOf(tenantsIn(folder, 1000)) },
+  unlike: { title: '1,000 tenants that all differ', rounds: 3, prepare: (folder) => synthOf(saved(folder, 'stack.yaml', toYaml(stackOf(unlike(1000))))) },
+  charts: { title: 'Helm charts for 10 clusters', rounds: 3, prepare: fleetIn },
   checkYaml: { title: '`check` of 200 tenants', rounds: 3, status: 1, prepare: checkOf('all.yaml', toYamlStream) },
   checkJson: { title: '`check` of them as JSON', rounds: 3, status: 1, prepare: checkOf('all.json', list) },
 };
@@ -48,7 +58,7 @@ export const fastPaths: Part = ({ folder: root, runs }) => {
       name,
       status,
       cwd: folder,
-      command: () => [...commandOf(copy), ...args],
+      command: (out) => [...commandOf(copy), ...args(out)],
     });
     const paths = FAST_PATHS.filter((path) => path.work === work);
     const without = paths.map(({ name, switchOff }, index) => {
