@@ -92,8 +92,16 @@ export const FAST_PATHS: readonly FastPath[] = [
     work: 'tenants',
     switchOff: (src) => edit(join(src, 'cli/bundle.js'), '--no-turbo-inlining', '--turbo-inlining'),
   },
-  { name: 'Reusing the parts of the tenant before', work: 'unlike', switchOff: instead('components/base/likeness', 'likeTheLast', 'undefined') },
-  { name: 'Remembering the pieces of charts', work: 'charts', switchOff: instead('synth/helm/memo', 'recall', 'undefined') },
+  {
+    name: 'Reusing the parts of the tenant before',
+    work: 'unlike',
+    switchOff: instead('components/base/likeness', 'likeTheLast', 'undefined'),
+  },
+  {
+    name: 'Remembering the pieces of charts',
+    work: 'charts',
+    switchOff: instead('synth/helm/memo', 'recall', 'undefined'),
+  },
   {
     name: 'The YAML reader',
     work: 'checkYaml',

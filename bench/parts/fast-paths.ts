@@ -20,12 +20,16 @@ interface Workload {
 }
 
 /** Prints its output, since the time that a disk takes varies by more than the smaller savings. */
-const synthOf = (file: string): Arguments => () => ['synth', file, '--out', '-'];
+const synthOf =
+  (file: string): Arguments =>
+  () => ['synth', file, '--out', '-'];
 const tenantsIn = (folder: string, count: number): string =>
   saved(folder, 'stack.yaml', toYaml(stackOf(entries(count, OWN_SETTINGS))));
 
 function fleetIn(folder: string): Arguments {
-  const files = Array.from({ length: 10 }, (_, index) => saved(folder, `cluster-${index}.yaml`, `containerRegistry: registry-${index}.example.com/platform\n`));
+  const files = Array.from({ length: 10 }, (_, index) =>
+    saved(folder, `cluster-${index}.yaml`, `containerRegistry: registry-${index}.example.com/platform\n`),
+  );
   return (out) => ['synth', ...files, '--format', 'helm', '--out', out];
 }
 
@@ -42,7 +46,11 @@ const WORKLOADS: Record<Work, Workload & Pick<Side, 'status'>> = {
   start: { title: 'The default stack', rounds: 7, prepare: (folder) => synthOf(saved(folder, 'stack.yaml', '{}')) },
   app: { title: 'The default app', rounds: 7, prepare: (folder) => synthOf(saved(folder, 'main.ts', APP)) },
   tenants: { title: '1,000 tenants with settings', rounds: 5, prepare: (folder) => synthOf(tenantsIn(folder, 1000)) },
-  unlike: { title: '1,000 tenants that all differ', rounds: 3, prepare: (folder) => synthOf(saved(folder, 'stack.yaml', toYaml(stackOf(unlike(1000))))) },
+  unlike: {
+    title: '1,000 tenants that all differ',
+    rounds: 3,
+    prepare: (folder) => synthOf(saved(folder, 'stack.yaml', toYaml(stackOf(unlike(1000))))),
+  },
   charts: { title: 'Helm charts for 10 clusters', rounds: 3, prepare: fleetIn },
   checkYaml: { title: '`check` of 200 tenants', rounds: 3, status: 1, prepare: checkOf('all.yaml', toYamlStream) },
   checkJson: { title: '`check` of them as JSON', rounds: 3, status: 1, prepare: checkOf('all.json', list) },
