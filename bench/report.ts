@@ -45,6 +45,7 @@ export function savingTable(reports: readonly Report[]): string {
       seconds(plain.wall),
       saved(fast.wall, plain.wall),
       saved(fast.cpu, plain.cpu),
+      saved(fast.memory, plain.memory),
     ]);
-  return table(['Fast path', 'Work', 'With it, s', 'Without, s', 'Time saved', 'CPU saved'], rows);
+  return table(['Fast path', 'Work', 'With it, s', 'Without, s', 'Time saved', 'CPU saved', 'Memory saved'], rows);
 }

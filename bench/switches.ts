@@ -79,7 +79,7 @@ export const FAST_PATHS: readonly FastPath[] = [
   },
   {
     name: 'Sorting keys by insertion',
-    work: 'tenants',
+    work: 'unlike',
     switchOff: instead('serializer/index', 'sortedKeys', 'Object.keys(first).sort()'),
   },
   {
