@@ -1,4 +1,5 @@
 const js = require('@eslint/js');
+const globals = require('globals');
 const ts = require('typescript-eslint');
 const noPlainUse = require('./scripts/eslint/no-plain-use');
 
@@ -46,6 +47,12 @@ module.exports = ts.config(
   // A require inside a function is how a module is loaded only by the runs that need it.
   { files: ['src/**'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   { files: ['test/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
+  // No type check covers these, and the live tests and the benchmark are seldom run.
+  {
+    files: ['test/**', 'bench/**', 'scripts/**'],
+    languageOptions: { globals: { ...globals.node, ...globals.jest, NodeJS: false } },
+    rules: { 'no-undef': 'error' },
+  },
   { files: ['**/*.js'], rules: { '@typescript-eslint/no-require-imports': 'off', 'no-undef': 'off' } },
   // The one rule that needs types, which are slow to work out, runs only where options can be deferred.
   {

@@ -1,5 +1,6 @@
 import type { LimitadorOptions } from '../../src';
 import { eventually } from '../support/processes';
+import { find } from '../support/stack';
 import { hit, limits, render, startLimitador, startRedisServer } from './support/limitador';
 import type { Pod } from './support/pod';
 import { describeLive } from './support/programs';
