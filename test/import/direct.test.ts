@@ -157,7 +157,8 @@ test('what tenants have in common becomes their defaults, beside Kuadrant', () =
 });
 
 test('an edit becomes a patch for that tenant alone, and a missing object is named', () => {
-  const input = structuredClone(outputOf({ trustee: { tenants: [{ name: 'a' }, { name: 'b' }] } }));
+  // One by one, since the tenants share their equal parts.
+  const input = outputOf({ trustee: { tenants: [{ name: 'a' }, { name: 'b' }] } }).map((each) => structuredClone(each));
   const inB = input.filter(({ metadata }) => metadata.namespace === 'b');
   find(inB, 'Deployment').spec.template.spec.hostAliases = [{ ip: '192.0.2.1' }];
   find(inB, 'Role').rules.pop();
