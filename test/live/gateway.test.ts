@@ -113,6 +113,13 @@ describeLive(NEEDED, [...CONTROL_PLANE, 'helm', 'upstream'], 'through a real gat
 
     test('status names the policies that Kuadrant does not enforce, although no stack of ours has them', async () => {
       writeTree(cwd, { 'umbrella.json': JSON.stringify(STACK) });
+      // The operator marks policies as not enforced while Limitador takes new limits, and is slow to take that back.
+      const isEnforced = ({ type, status }: any) => type === 'Enforced' && status === 'True';
+      await eventually('the mended policies to be Enforced', async () =>
+        (await world.all('authpolicies,ratelimitpolicies'))
+          .filter(({ metadata }) => metadata.name.startsWith('mended-'))
+          .every(({ status }) => status.conditions.some(isEnforced)),
+      );
       const { stdout } = await umbrella(['status', '--kubeconfig', world.cluster.kubeconfig], { cwd });
       expect(stdout).toMatch(/^Policies in the cluster: \d+ enforced, [1-9]\d* not enforced$/m);
       expect(stdout).toMatch(/AuthPolicy toystore\/faulty-auth-variable, from outside this stack: not .*requst/);
