@@ -79,6 +79,9 @@ export interface Result extends Cost {
   readonly walls: readonly number[];
 }
 
+/** Where `interleave` has one of its sides write. */
+export const outputFolder = (folder: string, side: number): string => join(folder, `out-${side}`);
+
 /**
  * Runs the sides in turn, round after round, so that a change in the machine's load falls on all of them.
  * @param confirm is given each side's output folder after the first round, and throws if they disagree.
@@ -90,10 +93,9 @@ export function interleave(
   confirm?: (outputs: readonly string[]) => void,
 ): Result[] {
   const costs = sides.map((): Cost[] => []);
-  const outOf = (index: number): string => join(folder, `out-${index}`);
   for (let round = 0; round < rounds; round++) {
-    for (const [index, side] of sides.entries()) costs[index]?.push(runOnce(side, outOf(index)));
-    if (round === 0) confirm?.(sides.map((_, index) => outOf(index)));
+    for (const [index, side] of sides.entries()) costs[index]?.push(runOnce(side, outputFolder(folder, index)));
+    if (round === 0) confirm?.(sides.map((_, index) => outputFolder(folder, index)));
   }
   return sides.map(({ name }, index) => {
     const all = (key: keyof Cost): number[] => (costs[index] ?? []).flatMap((cost) => cost[key] ?? []);

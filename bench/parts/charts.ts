@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { toYaml, toYamlStream } from '../../src/synth/yaml/emit';
-import { interleave, outputOf, type Side } from '../measure';
+import { interleave, outputFolder, outputOf, type Side } from '../measure';
 import { confirmSame, documentsIn, documentsOf, parsed } from '../outputs';
 import { type Outcome, type Part, saved, type Setup, umbrella } from '../part';
 import { entries, NAME_ONLY } from '../peers';
@@ -55,12 +55,22 @@ function ownObjects(count: number, rounds: number, setup: Setup): Outcome {
   });
   saved(folder, 'own.yaml', toYamlStream(tenants.map(objectOf)));
   const file = saved(folder, 'stack.yaml', toYaml({ include: ['own.yaml'], trustee: { tenants } }));
-  const results = interleave(sidesOf([file]), setup.runs ?? rounds, folder, ([charts = '', yaml = '']) => {
-    for (const { name } of [tenants[0], tenants.at(-1)].filter((tenant) => tenant !== undefined)) {
-      const release = [join(charts, `trustee-tenant-${name}`), '--values', join(charts, `tenants/${name}.yaml`)];
-      confirmCharts(documentsOf(readFileSync(join(yaml, `71-tenant-${name}.yaml`), 'utf8')), [release], setup);
-    }
-  });
+  // What the disk alone takes for so many files.
+  const copying: Side = {
+    name: 'cp -R of those charts',
+    command: (out) => ['cp', '-R', outputFolder(folder, 0), out],
+  };
+  const results = interleave(
+    [...sidesOf([file]), copying],
+    setup.runs ?? rounds,
+    folder,
+    ([charts = '', yaml = '']) => {
+      for (const { name } of [tenants[0], tenants.at(-1)].filter((tenant) => tenant !== undefined)) {
+        const release = [join(charts, `trustee-tenant-${name}`), '--values', join(charts, `tenants/${name}.yaml`)];
+        confirmCharts(documentsOf(readFileSync(join(yaml, `71-tenant-${name}.yaml`), 'utf8')), [release], setup);
+      }
+    },
+  );
   return { work: `${count.toLocaleString('en')} tenants with an object of their own`, results };
 }
 

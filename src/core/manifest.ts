@@ -73,6 +73,15 @@ export function dig(value: unknown, ...path: readonly (string | number)[]): unkn
   return current;
 }
 
+/** Equal as data, whatever realm each comes from. */
+export function same(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return false;
+  const keys = Object.keys(a);
+  if (Array.isArray(a) !== Array.isArray(b) || keys.length !== Object.keys(b).length) return false;
+  return keys.every((key) => same(dig(a, key), dig(b, key)));
+}
+
 /** Sets a key that came from a user. Plain assignment to `__proto__` would change the prototype instead. */
 export function setOwn(target: Record<string, unknown>, key: string, value: unknown): void {
   if (key !== '__proto__') target[key] = value;

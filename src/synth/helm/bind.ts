@@ -50,13 +50,18 @@ export function bind(
     differs ||= patched.manifest !== manifest || (actual !== undefined && valueOf(when) !== true);
     covered.push(...patched.covered);
     const { apiVersion, kind } = actual?.manifest ?? manifest;
-    const place = {
-      file: chart || perTenant ? id : `${folder}/${id}`,
-      phase: actual?.phase ?? phase,
-      chart,
-      ours: true,
-    };
-    return [{ ...place, apiVersion, kind, manifest: patched.manifest, when: v.and(enabled, when) }];
+    return [
+      {
+        file: chart || perTenant ? id : `${folder}/${id}`,
+        phase: actual?.phase ?? phase,
+        chart,
+        ours: true,
+        apiVersion,
+        kind,
+        manifest: patched.manifest,
+        when: v.and(enabled, when),
+      },
+    ];
   });
   // Only a verified template makes every difference from the Plan's objects a patch of the app's. With no difference,
   // it is enough that one like it was verified for another stack.

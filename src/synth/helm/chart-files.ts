@@ -8,7 +8,7 @@ import { SCHEMA_HELPER, withSharedSchemas } from './crd-schemas';
 import { extraObjectsTemplate } from './extra-objects';
 import { FIXED_FILE, preamble, releaseKey, tidyHelpers, validation, warnings } from './guards';
 import { Memo } from './memo';
-import { type Chart, type ChartObject, keyOfObject, type Values } from './model';
+import { type Blanks, type Chart, type ChartObject, keyOfObject, type Values } from './model';
 import { branch, contents } from './template/block';
 import { trimmed, verbatim } from './template/go';
 import { compileHelper } from './template/helper';
@@ -32,10 +32,22 @@ export function* chartFiles(chart: Chart, escapesText = false, memo = new Memo()
   yield ['values.yaml', parts.file];
   yield ['values.schema.json', parts.schema];
   yield [FIXED_FILE, parts.fixed];
-  const filling = Object.entries(blanks?.filling ?? {});
+  const fill = filler(blanks?.filling, memo);
   for (const [path, text] of templateFiles(chart, parts.sections, escapesText, memo)) {
-    yield [`templates/${path}`, filling.reduce((filled, [blank, word]) => filled.replaceAll(blank, word), text)];
+    yield [`templates/${path}`, fill(text)];
   }
+}
+
+/** Fills a template's blanks. Many charts have the same template, so it is searched for them once. */
+function filler(filling: Blanks['filling'] | undefined, memo: Memo): (text: string) => string {
+  if (!filling) return (text) => text;
+  const anyBlank = `(${Object.keys(filling).join('|')})`;
+  const searched = memo.once(`blanks ${anyBlank}`, () => new Memo());
+  return (text) =>
+    searched
+      .once(text, () => text.split(new RegExp(anyBlank)))
+      .map((piece, index) => (index % 2 === 0 ? piece : filling[piece]))
+      .join('');
 }
 
 function* templateFiles(

@@ -1,13 +1,12 @@
 /** The values that an app exposes for its own objects. */
 import type { Schema } from '../../apis/schema';
 import { UmbrellaError } from '../../core/finding';
-import { dig, isRecord } from '../../core/manifest';
+import { dig, isRecord, same } from '../../core/manifest';
 import type { Plan, PlanObject } from '../../core/plan';
 import { evaluate } from '../../values';
 import { CUSTOM, type CustomOption } from '../../values/token';
 import { stackSchema } from '../../stack-file';
 import type { Exposure } from '../exposure';
-import { same } from './patches';
 import { isMap, type Path, startsWith } from './template/tree';
 
 /** The options that the charts know of, with `custom` closed to what is exposed or given. */

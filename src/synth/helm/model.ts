@@ -54,7 +54,7 @@ export interface Blanks {
   readonly family: string;
   /** Stands for the chart's name. It is as long as `family`, since the layout of templates depends on that. */
   readonly chart: string;
-  /** The text that takes the place of each word, `chart` among them. */
+  /** The text that takes the place of each word, `chart` among them. The words have only letters. */
   readonly filling: Readonly<Record<string, string>>;
 }
 

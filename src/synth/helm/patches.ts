@@ -1,5 +1,5 @@
 /** Carries what an app did to a component's object, with JSON patches, added labels or resolvers, into its template. */
-import { dig, isRecord } from '../../core/manifest';
+import { dig, isRecord, same } from '../../core/manifest';
 import { Expr } from '../../values';
 import { prune } from '../../values/operations';
 import { isKnown } from './template/keys';
@@ -9,15 +9,6 @@ import { isMap, isOp, type Path, refsOf } from './template/tree';
 export interface Patched {
   readonly manifest: unknown;
   readonly covered: readonly Path[];
-}
-
-/** Equal as data, whatever realm each comes from. */
-export function same(a: unknown, b: unknown): boolean {
-  if (a === b) return true;
-  if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return false;
-  const keys = Object.keys(a);
-  if (Array.isArray(a) !== Array.isArray(b) || keys.length !== Object.keys(b).length) return false;
-  return keys.every((key) => same(dig(a, key), dig(b, key)));
 }
 
 /** What a value comes to for some options. The result may have entries that are unset. */

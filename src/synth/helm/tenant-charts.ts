@@ -1,7 +1,7 @@
 /** A release for each tenant. */
 import type { Schema } from '../../apis/schema';
 import type { ComponentTemplate } from '../../tree/definition';
-import { dig, isRecord } from '../../core/manifest';
+import { dig, isRecord, same } from '../../core/manifest';
 import type { Plan, PlanComponent, PlanObject } from '../../core/plan';
 import * as v from '../../values';
 import { Compiler } from '../../values/compile';
@@ -11,7 +11,7 @@ import { shortened } from '../names';
 import { bind, fixOptions } from './bind';
 import { Memo } from './memo';
 import { type Chart, type ChartObject, type HelmRelease, keyOfObject, MAX_RELEASE_NAME } from './model';
-import { type Compute, same } from './patches';
+import type { Compute } from './patches';
 import { chartVersion } from './stack-charts';
 import { keyOf } from './template/keys';
 import { type Path, RELEASE_NAME } from './template/tree';

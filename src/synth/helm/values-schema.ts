@@ -33,8 +33,17 @@ export function valuesSchema(root: Option, escapesText: boolean): string {
     return { $ref: `#/definitions/${definitions.get(key)}` };
   };
 
+  // Components have many schemas in common, such as those of affinity and resources.
+  const converted = new Map<Schema, Map<string, Json>>();
   /** @param depth how far below an option that a template reads. */
   const convert = (schema: Schema, key: string, nullable: boolean, depth: number): Json => {
+    const known = converted.get(schema) ?? new Map<string, Json>();
+    const place = `${key} ${nullable} ${depth > 0}`;
+    converted.set(schema, known.set(place, known.get(place) ?? shapeOf(schema, key, nullable, depth)));
+    return known.get(place) as Json;
+  };
+
+  const shapeOf = (schema: Schema, key: string, nullable: boolean, depth: number): Json => {
     const { type, properties, additionalProperties, items } = schema;
     const required = requiredOf(schema);
     const union = type || schema['x-kubernetes-int-or-string'] ? undefined : (schema.anyOf ?? schema.oneOf);

@@ -56,14 +56,15 @@ export class Folder {
 
     for (const [path, after] of files) {
       if (!isSafePath(path)) throw new UmbrellaError(`${JSON.stringify(path)} cannot be the name of an output file.`);
-      const twin = folded.get(path.toLowerCase());
+      const lowerCase = path.toLowerCase();
+      const twin = folded.get(lowerCase);
       if (twin) throw new UmbrellaError(`Two outputs would be one file: ${twin} and ${path}\n  Rename one of them.`);
-      folded.set(path.toLowerCase(), path);
+      folded.set(lowerCase, path);
       this.wanted.add(path);
 
       const stats = this.stat(path);
       if (stats === 'blocked') foreign.push(path);
-      else if (!stats || this.isRespelt(path, stats, ownedFolded.get(path.toLowerCase()))) yield { path, after };
+      else if (!stats || this.isRespelt(path, stats, ownedFolded.get(lowerCase))) yield { path, after };
       else {
         const before = this.read(path);
         if (isSame(before, after)) continue;

@@ -9,7 +9,7 @@ const FORMAT_VERSION = 1;
 export function isSafePath(path: unknown): path is string {
   // eslint-disable-next-line no-control-regex
   if (typeof path !== 'string' || /[\\\x00-\x1f]|^[a-z]:/i.test(path)) return false;
-  return path.split('/').every((part) => !/^([. ]*|\.git|\.umbrella-.*)$/i.test(part));
+  return !/(^|\/)([. ]*|\.git|\.umbrella-[^/]*)(\/|$)/i.test(path);
 }
 
 /** It holds no hashes, so that a change to one file leaves it as it is, and branches merge. */

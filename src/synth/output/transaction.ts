@@ -1,5 +1,5 @@
 import { copyFileSync, mkdirSync, renameSync, rmdirSync, writeFileSync } from 'node:fs';
-import { dirname, join, posix } from 'node:path';
+import { dirname, join, posix, sep } from 'node:path';
 import { StagingFolder } from './staging';
 
 /** One file to add, replace or remove. */
@@ -85,7 +85,7 @@ export class Transaction {
   private scratchFile(): string {
     if (!this.staging) throw this.denied;
     this.staging.renew();
-    return join(this.staging.path, String(this.count++));
+    return `${this.staging.path}${sep}${this.count++}`;
   }
 
   private makeFolder(path: string): void {

@@ -1,4 +1,5 @@
 /** Writes values as YAML, the way that one would by hand: what is known stands as it is, and actions fill in the rest. */
+import { setOwn } from '../../../core/manifest';
 import * as v from '../../../values';
 import { Expr } from '../../../values';
 import { toYaml } from '../../yaml/emit';
@@ -116,9 +117,9 @@ function entry(scope: Scope, key: Key, value: unknown, indent: string): Lines {
 function compact(value: unknown): unknown {
   if (Array.isArray(value)) return value.filter((item) => item != null).map(compact);
   if (!isMap(value)) return value;
-  return Object.fromEntries(
-    nameFirst(Object.entries(value)).flatMap(([key, field]) => (field == null ? [] : [[key, compact(field)]])),
-  );
+  const map = {};
+  for (const [key, field] of nameFirst(Object.entries(value))) if (field != null) setOwn(map, key, compact(field));
+  return map;
 }
 
 const LEADING = ['apiVersion', 'apiGroup', 'kind', 'name'];

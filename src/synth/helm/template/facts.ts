@@ -1,7 +1,6 @@
 /** What can be told of a value before install time. The more is known, the fewer guards a template needs. */
-import { isDeepStrictEqual } from 'node:util';
 import type { Schema } from '../../../apis/schema';
-import { dig } from '../../../core/manifest';
+import { dig, same } from '../../../core/manifest';
 import * as v from '../../../values';
 import { Expr } from '../../../values';
 import type { Operation } from '../../../values/operations';
@@ -37,7 +36,7 @@ function either(a: Schema, b: Schema): Schema {
   if (b === NOTHING || a === b) return a;
   if (a === NOTHING) return b;
   // By content, since an app's copy of this package has schemas of its own.
-  if (a.type === b.type && isDeepStrictEqual(a, b)) return a;
+  if (a.type === b.type && same(a, b)) return a;
   if (!a.type || a.type !== b.type) return UNKNOWN;
   if (a.type === 'array') return listOf(either(itemsOf(a), itemsOf(b)));
   if (a.type !== 'object') return { type: a.type, ...(a.enum && b.enum && { enum: [...a.enum, ...b.enum] }) };
@@ -172,7 +171,7 @@ export class Facts {
   typeOf(value: unknown): Schema['type'] {
     // What is written out shows its type, and a CRD has much of that.
     if (Array.isArray(value) || isMap(value)) return Array.isArray(value) ? 'array' : 'object';
-    return this.schemaOf(value).type;
+    return isOp(value, 'named') ? this.typeOf(value.args[1]) : this.schemaOf(value).type;
   }
 
   /** A condition, without the parts that are decided here. */

@@ -11,7 +11,7 @@ import { isOp, isProse, usesOuterItem } from './tree';
 export function compileHelper(scope: Scope, { args: [name, value] }: Expr): Compiled | undefined {
   const inner = scope.apart(name as string);
   if (usesOuterItem(value) || inner.facts.presence(value) !== true) return undefined;
-  const schema = inner.facts.schemaOf(value);
+  const type = inner.facts.typeOf(value);
   const define = (body: string, read: Compiled['read']): Compiled => ({
     name: scope.helpers.define(name as string, [...trimmed(inner.declarations()), body].join('\n')),
     read,
@@ -21,27 +21,28 @@ export function compileHelper(scope: Scope, { args: [name, value] }: Expr): Comp
     return [...prelude, text].join('\n');
   };
 
-  if (schema.type === 'object' || schema.type === 'array') {
+  if (type === 'object' || type === 'array') {
     const body = contents(inner, value, '').join('\n');
-    const [parse, empty] = schema.type === 'object' ? ['fromYaml', 'dict'] : ['fromYamlArray', 'list'];
+    const [parse, empty] = type === 'object' ? ['fromYaml', 'dict'] : ['fromYamlArray', 'list'];
     // A block scalar at the very end needs the line break that the helper trims.
-    const open = /\|\n/.test(body) || (body.includes('toYaml') && valuesOf(schema).type !== 'string');
+    const open =
+      /\|\n/.test(body) || (body.includes('toYaml') && valuesOf(inner.facts.schemaOf(value)).type !== 'string');
     const fallback = inner.facts.content(value) === true ? '' : ` | default ${empty}`;
     return define(body, (include) => `${include}${open ? ' | println' : ''} | ${parse}${fallback}`);
   }
-  if (schema.type === 'boolean') {
+  if (type === 'boolean') {
     return define(
       line((at) => `{{- if ${folded(test(at, value))} }}true{{ end }}`),
       (include) => call('eq', include, '"true"'),
     );
   }
-  if (schema.type === 'integer') {
+  if (type === 'integer') {
     return define(
       line((at) => action(asInteger(at, value, spelledOut))),
       (include) => `${include} | int64`,
     );
   }
-  if (schema.type !== 'string') return undefined;
+  if (type !== 'string') return undefined;
   const isPlain = value instanceof Expr && !isProse(value);
   return define(
     isPlain ? line((at) => action(spelledOut(at, value))) : guarded(prose(inner, value)),

@@ -1,8 +1,8 @@
 /** Texts that stand for trees of `Expr`s, to compare them and to look them up by. */
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { Expr } from '../../../values';
 
-const digest = (text: string): string => createHash('sha256').update(text).digest('base64');
+const digest = (text: string): string => hash('sha256', text, 'base64');
 
 /** An `Expr` carries its key. Compiling makes millions, and a WeakMap of that size stalls the garbage collector. */
 const KEY = Symbol('key');
