@@ -45,6 +45,36 @@ test.each<[string, string[], string]>([
   expect(findings[0]?.remedy).toContain(remedy);
 });
 
+describe('rates', () => {
+  const fieldsOf = (policies: Record<string, object>) =>
+    behindGateway(...routeWith('a', policies)).flatMap(({ check, field }) => (check === 'unusable-rate' ? field : []));
+
+  test.each<[number, string, string?]>([
+    [1, '1s'],
+    [1, '1000ms'],
+    [1, '0h0m1s'],
+    [0, '0s'],
+    [1, '0h', 'window'],
+    [1, '0s999ms', 'window'],
+    [-1, '5ms', 'limit'],
+  ])('a limit of %d in %s', (limit, window, field = undefined) => {
+    const overrides = { limits: { a: { rates: [{ limit, window }] } } };
+    const expected = field ? [`spec.overrides.limits.a.rates[0].${field}`] : [];
+    expect(fieldsOf({ RateLimitPolicy: { overrides } })).toEqual(expected);
+    expect(fieldsOf({ TokenRateLimitPolicy: { overrides } })).toEqual(expected);
+  });
+
+  test("a plan's limits are rates too", () => {
+    const limits = { daily: -1, weekly: 5, custom: [{ limit: 5, window: '10ms' }] };
+    const [route, policy] = routeWith('a', { PlanPolicy: { plans: [{ tier: 'free', predicate: 'true', limits }] } });
+    const findings = behindGateway(route!, { ...policy, apiVersion: 'extensions.kuadrant.io/v1alpha1' });
+    expect(findings.filter(({ check }) => check === 'unusable-rate').map(({ field }) => field)).toEqual([
+      'spec.plans[0].limits.daily',
+      'spec.plans[0].limits.custom[0].window',
+    ]);
+  });
+});
+
 describe('expressions', () => {
   type Name = keyof typeof PLACES;
 

@@ -62,7 +62,8 @@ function oidcStance(policy: Subject): Stance {
   return { overrides: true, atomic: false, rules };
 }
 
-const PLAN_WINDOWS = { daily: '24h', weekly: '168h', monthly: '730h', yearly: '8760h' };
+/** The window of each period that a PlanPolicy can set a limit for. */
+export const PLAN_WINDOWS = { daily: '24h', weekly: '168h', monthly: '730h', yearly: '8760h' };
 
 /** A PlanPolicy acts through a RateLimitPolicy with one limit for each tier. */
 function planStance(policy: Subject): Stance {

@@ -13,13 +13,14 @@ import { firstAuthRead } from '../rules/auth-without-policy';
 import { invalidExpression } from '../rules/invalid-expression';
 import { unquotableCounter } from '../rules/unquotable-counter';
 import { unusableExpression } from '../rules/unusable-expression';
+import { unusableRate } from '../rules/unusable-rate';
 
 /** By limit policy: the problems that it has on any route. */
 const ownProblems = once((input: Inventory) => {
   const problems = new Map<Subject, Problem[]>();
   // Given the whole input, the checks would also parse every AuthPolicy's expressions.
   const limits = new Inventory(input.ofKinds(LIMIT_POLICIES), { version: releaseOf(input) });
-  for (const check of [invalidExpression, unusableExpression, unquotableCounter]) {
+  for (const check of [invalidExpression, unusableExpression, unquotableCounter, unusableRate]) {
     check.run(limits, (policy, problem) => append(problems, policy, problem));
   }
   return problems;
@@ -27,7 +28,7 @@ const ownProblems = once((input: Inventory) => {
 
 const NO_AUTH = 'reads auth data, but no AuthPolicy in the input applies here. So no limit of this kind applies';
 
-/** One note for each fault in the expressions of a place's limits. */
+/** One note for each fault in a place's limits. */
 export function limitFaultsOn(input: Inventory, place: RoutePath | BareTarget): string[] {
   const { auth, rateLimit, tokenRateLimit } = inForceOn(input, place).protection;
   if (!rateLimit && !tokenRateLimit) return [];

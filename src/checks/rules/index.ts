@@ -46,6 +46,7 @@ import { unknownKind } from './unknown-kind';
 import { unquotableCounter } from './unquotable-counter';
 import { unreadableInput } from './unreadable-input';
 import { unusableExpression } from './unusable-expression';
+import { unusableRate } from './unusable-rate';
 import { unwatchedApiKey } from './unwatched-api-key';
 
 /** The built-in checks, under their headings on the reference page. */
@@ -90,6 +91,7 @@ export const TOPICS: Readonly<Record<string, readonly BuiltInCheck[]>> = {
     unusableExpression,
     unknownAuthName,
     unquotableCounter,
+    unusableRate,
     omittableValue,
     authWithoutPolicy,
     authNotHandedOn,

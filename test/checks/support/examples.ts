@@ -258,6 +258,11 @@ export const EXAMPLES: Readonly<Record<string, Example>> = {
     mend: ['"at"', "'at'"],
     says: 'has a double quote',
   },
+  'unusable-rate': {
+    failing: limit('rates: [{ limit: 10, window: 500ms }]'),
+    mend: ['500ms', '1s'],
+    says: 'is under a second',
+  },
   'omittable-value': {
     failing: limit(`counters: [{ expression: "request.headers['x-user']" }]`),
     mend: ['counters:', `when: [{ predicate: "'x-user' in request.headers" }], counters:`],

@@ -220,6 +220,23 @@ export const PAIRS: readonly Pair[] = [
     policies: (pick) => alone(by(pick(String.raw`request.host + '\t'`, "request.host + '-'"))),
   },
   {
+    name: 'negative-limit',
+    check: 'unusable-rate',
+    severity: 'warning',
+    says: 'requests get 429',
+    policies: (pick) => alone({ rates: [...OFTEN.rates, ...pick([{ limit: -1, window: '1m' }], [])] }),
+    faulty: [429, 429],
+    mended: [200, 200],
+  },
+  {
+    name: 'short-window',
+    check: 'unusable-rate',
+    severity: 'warning',
+    ...UNLIMITED,
+    says: 'the limit never applies',
+    policies: (pick) => alone({ rates: [{ limit: 1, window: pick('999ms', '3600s') }] }),
+  },
+  {
     name: 'absent-header',
     ...OMITTABLE,
     ...UNLIMITED,
