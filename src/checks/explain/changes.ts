@@ -23,6 +23,7 @@ import {
   opennessByPolicy,
   placeOfPath,
 } from './explanation';
+import { limitFaultsOn } from './limit-faults';
 import { labelOf, titleOfPath } from './wording';
 
 /** How the protection of one route rule, or of a policy's target, differs between two versions. */
@@ -237,9 +238,12 @@ function changeOf(before: Inventory, after: Inventory, { old, next, isNew, note 
     [...gained, ...changed.map((each) => each.after)].some(decidesAccess);
   const opened = from && to ? opensMore(from, to) || unsure : false;
   const skipped = isSkipped(after, next) && !isSkipped(before, old) && was?.rules.some(protects) === true;
+  const faults = (input: Inventory, place?: Place): number => (place ? limitFaultsOn(input, place).length : 0);
+  const spoilt = Boolean(was?.limits.length) && faults(after, next) > faults(before, old);
   const weakens =
     opened ||
     skipped ||
+    spoilt ||
     lost.some(protects) ||
     confined.length > 0 ||
     bypassed.length > 0 ||

@@ -348,6 +348,22 @@ describe('a faulty limit', () => {
     expect(explainRequest(manifests, 'https://api.example.com/').notes).toContainEqual(note);
   });
 
+  test('weakens protection where the limits worked before', () => {
+    const rated = (window: string) =>
+      limits('api', 'HTTPRoute api', limited('user', { rates: [{ limit: 5, window }] }));
+    const weakens = (before: Manifest[], after: Manifest[]) =>
+      protectionChanges([edge, api, ...before], [edge, api, ...after]).map((change) => change.weakens);
+    const byUser = counting('auth.identity.sub');
+    expect(weakens([rated('1s')], [rated('500ms')])).toEqual([true]);
+    expect(weakens([counting('request.host')], [counting('reqest.host')])).toEqual([true]);
+    expect(weakens([byUser, handing], [byUser, onApi])).toEqual([true]);
+
+    expect(weakens([rated('1s')], [rated('2s')])).toEqual([false]);
+    expect(weakens([rated('500ms')], [rated('1s')])).toEqual([false]);
+    expect(weakens([rated('500ms')], [rated('500ms')])).toEqual([]);
+    expect(weakens([], [rated('500ms')])).toEqual([false]);
+  });
+
   test('has none where it works, or is overridden', () => {
     const shared = [
       counting('auth.identity.sub', 'Gateway edge'),
