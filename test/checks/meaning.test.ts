@@ -56,12 +56,18 @@ describe('rates', () => {
     [0, '0s'],
     [1, '0h', 'window'],
     [1, '0s999ms', 'window'],
+    [1, '1500ms', 'window'],
     [-1, '5ms', 'limit'],
   ])('a limit of %d in %s', (limit, window, field = undefined) => {
     const overrides = { limits: { a: { rates: [{ limit, window }] } } };
     const expected = field ? [`spec.overrides.limits.a.rates[0].${field}`] : [];
     expect(fieldsOf({ RateLimitPolicy: { overrides } })).toEqual(expected);
     expect(fieldsOf({ TokenRateLimitPolicy: { overrides } })).toEqual(expected);
+  });
+
+  test('a policy with no rate has no finding, so the remedy for a negative one works', () => {
+    expect(behindGateway(...routeWith('a', { RateLimitPolicy: { limits: { a: { rates: [] } } } }))).toEqual([]);
+    expect(fieldsOf({ RateLimitPolicy: { limits: { daily: -1 } } })).toEqual([]);
   });
 
   test("a plan's limits are rates too", () => {

@@ -1,45 +1,53 @@
 import type { Problem } from '../../core/check';
-import { isRecord } from '../../core/manifest';
 import { PLAN_WINDOWS } from '../effective/policies';
-import { type Fields, text, walk } from '../lib/fields';
+import { type Fields, fields, text, walk } from '../lib/fields';
 import { parseDuration } from '../lib/go';
 import { LIMIT_POLICIES } from '../lib/kinds';
 import type { BuiltInCheck } from '../built-in-check';
 
 const SECOND = 1_000_000_000n;
+const RATE_LISTS: readonly unknown[] = ['rates', 'custom'];
 
-const NEGATIVE: Problem = {
-  message: 'is negative, which Kuadrant takes for 0. So requests get 429',
-  remedy: 'For no limit, remove it. To refuse every request, write 0.',
-};
-
-const TOO_SHORT: Problem = {
-  message: 'is under a second, which Kuadrant rounds down to none. So the limit never applies',
-  remedy: 'Give a window of 1s or more, and raise the limit to match.',
-};
+const NEGATIVE = 'is negative, which Kuadrant takes for 0. So requests get 429';
 
 const isNegative = (limit: unknown): boolean => typeof limit === 'number' && limit < 0;
 
-/** A limit of 0 refuses every request, whatever its window. */
-function isTooShort({ limit, window }: Fields): boolean {
-  if (typeof limit !== 'number' || limit <= 0) return false;
-  return (parseDuration(text(window) ?? '') ?? SECOND) < SECOND;
+/** Its field is relative to the rate. */
+function problemOf({ limit, window }: Fields): Required<Pick<Problem, 'field' | 'message' | 'remedy'>> | undefined {
+  if (isNegative(limit)) {
+    const remedy = 'For no limit, remove the whole rate. To refuse every request, write 0.';
+    return { field: ['limit'], message: NEGATIVE, remedy };
+  }
+  const length = parseDuration(text(window) ?? '');
+  // A limit of 0 refuses every request, whatever its window.
+  if (limit === 0 || length === undefined || length < 0n) return undefined;
+  const seconds = length / SECOND;
+  if (seconds > 0n && length % SECOND === 0n) return undefined;
+  return {
+    field: ['window'],
+    message: `is rounded down to ${seconds}s by Kuadrant. So this rate ${seconds > 0n ? 'allows more than it says' : 'never applies'}`,
+    remedy: 'Give a window of whole seconds, 1s or more, and scale the limit to match.',
+  };
 }
 
 export const unusableRate: BuiltInCheck = {
   id: 'unusable-rate',
   severity: 'warning',
-  summary: 'A rate has a negative limit, or a window of less than a second.',
+  summary: 'A rate has a negative limit, or a window that is not one or more whole seconds.',
   reason:
     'The API server accepts both. A negative limit does not mean unlimited, and refuses every request. Limitador ' +
-    'counts in whole seconds, so a shorter window limits nothing.',
-  remedy: 'Give a limit of 0 or more, and a window of 1s or more.',
+    'counts in whole seconds, so a window of less than a second limits nothing.',
+  remedy: 'Give a limit of 0 or more, and a window of whole seconds.',
   run(input, report) {
     for (const policy of input.ofKinds(LIMIT_POLICIES)) {
+      const isPlan = policy.manifest.kind === 'PlanPolicy';
       walk(policy.manifest.spec, ['spec'], (key, value, path) => {
-        const isCount = key === 'limit' || Object.hasOwn(PLAN_WINDOWS, key);
-        if (isCount && isNegative(value)) report(policy, { field: [...path], ...NEGATIVE });
-        if (isRecord(value) && isTooShort(value)) report(policy, { field: [...path, 'window'], ...TOO_SHORT });
+        if (isPlan && Object.hasOwn(PLAN_WINDOWS, key) && isNegative(value)) {
+          const remedy = `For no limit, remove ${key}. To refuse every request, write 0.`;
+          report(policy, { field: [...path], message: NEGATIVE, remedy });
+        }
+        const problem = typeof key === 'number' && RATE_LISTS.includes(path.at(-2)) && problemOf(fields(value));
+        if (problem) report(policy, { ...problem, field: [...path, ...problem.field] });
       });
     }
   },

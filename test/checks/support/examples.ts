@@ -261,7 +261,7 @@ export const EXAMPLES: Readonly<Record<string, Example>> = {
   'unusable-rate': {
     failing: limit('rates: [{ limit: 10, window: 500ms }]'),
     mend: ['500ms', '1s'],
-    says: 'is under a second',
+    says: 'is rounded down to 0s',
   },
   'omittable-value': {
     failing: limit(`counters: [{ expression: "request.headers['x-user']" }]`),

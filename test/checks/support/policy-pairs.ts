@@ -233,7 +233,7 @@ export const PAIRS: readonly Pair[] = [
     check: 'unusable-rate',
     severity: 'warning',
     ...UNLIMITED,
-    says: 'the limit never applies',
+    says: 'this rate never applies',
     policies: (pick) => alone({ rates: [{ limit: 1, window: pick('999ms', '3600s') }] }),
   },
   {
