@@ -1,8 +1,9 @@
 /** Helm stores a release, with its chart and all that the chart renders, compressed in one Secret. */
 import { gzipSync } from 'node:zlib';
 import type { Finding } from '../../core/finding';
-import { dig, displayName } from '../../core/manifest';
+import { dig, displayName, isRecord, type Manifest } from '../../core/manifest';
 import type { Plan, PlanObject } from '../../core/plan';
+import { isShared } from '../../serializer/shared';
 import type { OutputFile } from '../writer';
 import { manifestStream } from '../yaml';
 import { Memo } from './memo';
@@ -58,26 +59,32 @@ export function releaseSize(contents: ReleaseContents): number {
   return Math.round(gzipSync(recordOf(contents)).length * BASE64);
 }
 
+const sharedJson = new WeakMap<object, string>();
+
+/** A CRD's spec is the same object in every stack, and is spelled once. */
+function textsOf(manifest: Manifest): string[] {
+  const { spec } = manifest;
+  if (!isRecord(spec) || !isShared(spec)) return [JSON.stringify(manifest)];
+  if (!sharedJson.has(spec)) sharedJson.set(spec, JSON.stringify(spec));
+  return [sharedJson.get(spec) as string, JSON.stringify({ ...manifest, spec: undefined })];
+}
+
 /**
  * Whether a release is surely well below the limit. Compressing each whole takes longer than making it, so this adds
- * up its pieces, which other releases have too. Pieces compress no better apart, and small releases need no compressing.
+ * up its pieces, which compress no better apart. It compresses the largest, which other releases have too, and only
+ * as many as it takes.
  */
 function isSmall({ files, objects, values = '' }: ReleaseContents, memo: Memo): boolean {
-  const stored = files.map(([, text]) => text);
-  const plain = objects.flatMap(({ manifest: { spec, ...rest } }) => [
-    JSON.stringify(spec ?? {}),
-    JSON.stringify(rest),
-  ]);
-  const names = files.map(([name]) => name).join();
-  const sum = (texts: readonly string[], sizeOf: (text: string) => number): number =>
-    texts.reduce((total, text) => total + sizeOf(text), 0) * BASE64;
-  if (sum([...stored, ...plain, names, values], Buffer.byteLength) < SMALL) return true;
-  const compressed = (encoding: 'base64' | 'utf8') => (text: string) => {
-    if (text.length < COMPRESSED_FROM) return Buffer.byteLength(text);
+  const piece = (text: string, encoding: 'base64' | 'utf8') => ({ text, encoding, bytes: Buffer.byteLength(text) });
+  const plain = [...objects.flatMap(({ manifest }) => textsOf(manifest)), files.map(([name]) => name).join(), values];
+  const pieces = [...files.map(([, text]) => piece(text, 'base64')), ...plain.map((text) => piece(text, 'utf8'))];
+  let total = pieces.reduce((sum, { bytes }) => sum + bytes, 0);
+  for (const { text, encoding, bytes } of pieces.sort((a, b) => b.bytes - a.bytes)) {
+    if (total * BASE64 < SMALL || bytes < COMPRESSED_FROM) break;
     const sizes = memo.once(`sizes ${encoding}`, () => new Memo());
-    return sizes.once(text, () => gzipSync(Buffer.from(text).toString(encoding), { level: 1 }).length);
-  };
-  return sum(stored, compressed('base64')) + sum([...plain, names, values], compressed('utf8')) < SMALL;
+    total += sizes.once(text, () => gzipSync(Buffer.from(text).toString(encoding), { level: 1 }).length) - bytes;
+  }
+  return total * BASE64 < SMALL;
 }
 
 /** A warning and no error, since the chart still serves whoever only renders it, or keeps releases in SQL. */

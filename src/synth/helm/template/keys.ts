@@ -25,9 +25,11 @@ function newKey(value: object): string {
 }
 
 function spell(value: object, inner: (part: unknown) => string): string {
-  if (value instanceof Expr) return `${value.op}(${value.args.map(inner).join()})`;
-  if (Array.isArray(value)) return `[${value.map(inner).join()}]`;
-  return `{${JSON.stringify(Object.keys(value))}${Object.values(value).map(inner).join()}}`;
+  const isExpr = value instanceof Expr;
+  const isList = Array.isArray(value);
+  let text = isExpr ? `${value.op}(` : isList ? '(' : `${JSON.stringify(Object.keys(value))}(`;
+  for (const part of isExpr ? value.args : isList ? value : Object.values(value)) text += `${inner(part)},`;
+  return `${text})`;
 }
 
 const known = new WeakSet<object>();
