@@ -79,7 +79,7 @@ export function same(a: unknown, b: unknown): boolean {
   if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return false;
   const keys = Object.keys(a);
   if (Array.isArray(a) !== Array.isArray(b) || keys.length !== Object.keys(b).length) return false;
-  return keys.every((key) => same(dig(a, key), dig(b, key)));
+  return keys.every((key) => Object.hasOwn(b, key) && same(dig(a, key), dig(b, key)));
 }
 
 /** Sets a key that came from a user. Plain assignment to `__proto__` would change the prototype instead. */

@@ -184,6 +184,10 @@ test('comparing in place agrees with comparing a pruned copy', () => {
   fc.assert(property, { seed: SEED, numRuns: 500 });
 });
 
+test('an unset key does not stand in for another key that is set', () => {
+  expect([same({ a: undefined }, { b: 1 }), same({ b: 1 }, { a: undefined })]).toEqual([false, false]);
+});
+
 test('the rough estimate of a release never hides a warning about its size', () => {
   const plan = planOf(BARE);
   const noise = (kB: number, seed: number): string => {
