@@ -1,4 +1,7 @@
+import { once } from 'node:events';
+import * as http from 'node:http';
 import { createServer, type Socket } from 'node:net';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { Cluster } from '../../src/cluster/client/cluster';
 import type { Connection } from '../../src/cluster/client/connection';
@@ -58,6 +61,57 @@ describe('a server that takes the connection and never answers', () => {
       server.close();
     }
   });
+});
+
+// Jest fails a test during which an error has no listener. Such an error would end the controller's process.
+describe('an answer that goes on', () => {
+  /** What a reader gets of an answer, once the connection has closed. */
+  async function read(answer: (response: http.ServerResponse) => unknown, most = Infinity): Promise<unknown[]> {
+    const server = http.createServer((_request, response) => answer(response.setHeader('connection', 'close')));
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    const address = `http://127.0.0.1:${(server.address() as any).port}`;
+    const transport = new Transport({ ...connection, server: address, credentials: async () => ({}) }, 60_000);
+    const events: unknown[] = [];
+    try {
+      for await (const event of transport.stream(READ, new AbortController().signal))
+        if (events.push(event) >= most) break;
+      return events;
+    } finally {
+      await once(server.close(), 'close');
+      await nextTurn();
+    }
+  }
+
+  test('can be left while the server is still writing, as a watch is after an error event', async () => {
+    expect(await read((response) => response.write('{"type":"ERROR"}\n'), 1)).toEqual([{ type: 'ERROR' }]);
+  });
+
+  test('fails once at a line that is no JSON', async () => {
+    await expect(read((response) => response.write('<html>\n'))).rejects.toThrow(/JSON/);
+  });
+
+  test('gives only whole events, in order, wherever it is split and however it ends', () =>
+    fc.assert(
+      fc.asyncProperty(
+        fc.array(fc.string({ unit: fc.constantFrom('a', 'é', '😀', '\u2028', '\n') }), { minLength: 1 }),
+        fc.integer({ min: 1, max: 40 }),
+        fc.nat(20),
+        fc.constantFrom('end', 'destroy'),
+        async (events, size, missing, ending) => {
+          const whole = Buffer.from(events.map((event) => `${JSON.stringify(event)}\n`).join(''));
+          const sent = whole.subarray(0, Math.max(whole.length - missing, 0));
+          const got = await read(async (response) => {
+            for (let at = 0; at < sent.length; at += size)
+              await new Promise((written) => response.write(sent.subarray(at, at + size), written));
+            response[ending]();
+          });
+          // A broken connection may lose its last events, which the next watch gives again.
+          const count = ending === 'end' ? sent.toString().split('\n').length - 1 : got.length;
+          expect(got).toEqual(events.slice(0, count));
+        },
+      ),
+      { seed: 8, numRuns: 60 },
+    ));
 });
 
 test('retries that go on say why', async () => {

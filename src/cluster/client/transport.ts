@@ -1,6 +1,5 @@
 import * as http from 'node:http';
 import * as https from 'node:https';
-import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UmbrellaError } from '../../core/finding';
 import type { Connection } from './connection';
@@ -63,6 +62,20 @@ const PASSING = /^(ECONN|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|ERR_
 
 function headersOf(credentials: https.RequestOptions, accept = 'application/json'): http.OutgoingHttpHeaders {
   return { ...(credentials.headers as http.OutgoingHttpHeaders), accept, 'user-agent': 'umbrella' };
+}
+
+/**
+ * Leaves out a last line that was cut short. `readline` would not, and once its reader has left it raises the
+ * connection's error where nobody listens, which ends the process.
+ */
+async function* wholeLines(response: http.IncomingMessage): AsyncGenerator<string> {
+  let begun = '';
+  for await (const chunk of response.setEncoding('utf8') as AsyncIterable<string>) {
+    const lines = chunk.split('\n');
+    lines[0] = begun + lines[0];
+    begun = lines.pop() ?? '';
+    yield* lines;
+  }
 }
 
 /** HTTP to one API server, with backoff on throttling, 5xx answers and dropped connections. */
@@ -143,9 +156,7 @@ export class Transport {
       const { statusCode: status = 0 } = response;
       if (status === 401) await this.signIn(true);
       if (status !== 200) throw new ApiError(status, `the API server answered ${status}`, action);
-      const lines = createInterface({ input: response });
-      response.on('close', () => lines.close());
-      for await (const line of lines) yield JSON.parse(line);
+      for await (const line of wholeLines(response)) yield JSON.parse(line);
     } catch (error) {
       if (!PASSING.test((error as NodeJS.ErrnoException).code ?? '')) throw error;
     } finally {
