@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { type Backup, restorable } from '../cluster/migrate/backup';
 import { SECRET } from '../cluster/objects';
 import type { Session } from '../cluster/session';
 import { count } from '../core/count';
+import { sha256 } from '../core/sha256';
 
 const BACKUP_LABEL = 'cdk8s-umbrella/backup';
 const CONTENT_LABEL = 'cdk8s-umbrella/backup-of';
@@ -28,7 +28,7 @@ export function backupInCluster(
     async save(resources, install) {
       if (earlier) return `The backup from before the first attempt is in ${placeOf(earlier)}.`;
       const files = { resources: gzipSync(restorable(resources)), install: gzipSync(restorable(install)) };
-      const digest = createHash('sha256').update(files.resources).update(files.install).digest('hex');
+      const digest = sha256(Buffer.concat([files.resources, files.install]));
       const name = `umbrella-backup-${digest.slice(0, 12)}`;
       for (const [content, bytes] of Object.entries(files)) {
         for (let part = 0; part * PART_SIZE < bytes.length; part++) {

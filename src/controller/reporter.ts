@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { CONTROLLER } from '../apis/stack-resource';
 import type { Live } from '../cluster/objects';
 import type { ComponentStatus } from '../cluster/status';
 import { isRecord } from '../core/manifest';
+import { sha256 } from '../core/sha256';
 import type { LeaderContext } from './context';
 import type { Metrics } from './metrics';
 import {
@@ -93,7 +93,7 @@ export class Reporter {
   async event(type: 'Normal' | 'Warning', reason: string, text: string): Promise<void> {
     const { cluster, signal } = this.context;
     const { apiVersion, kind, metadata } = this.resource;
-    const digest = createHash('sha256').update([metadata.uid, reason, text].join()).digest('hex');
+    const digest = sha256([metadata.uid, reason, text].join());
     const name = `${CONTROLLER.name}.${digest.slice(0, 16)}`;
     const lastTimestamp = timestamp(cluster.transport.now());
     const { count = 0, firstTimestamp = lastTimestamp } = this.events.get(name) ?? {};

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { type ApiObject, Chart } from 'cdk8s';
+import { sha256 } from '../core/sha256';
 
 /** Ids that constructs give to the one object that they wrap, and that cdk8s leaves out of names too. */
 const WRAPPER_IDS = new Set(['Default', 'Resource']);
@@ -21,7 +21,7 @@ export class StableChart extends Chart {
     const name = words.join('-');
     const longest = object.kind === 'CronJob' ? LONGEST_CRON_JOB_NAME : LONGEST_NAME;
     if (name !== '' && name.length <= longest) return name;
-    const hash = createHash('sha256').update(ids.join('/')).digest('hex').slice(0, 8);
+    const hash = sha256(ids.join('/')).slice(0, 8);
     return `${name.slice(0, longest - hash.length - 1).replace(/-$/, '') || object.kind.toLowerCase()}-${hash}`;
   }
 }

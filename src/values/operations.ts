@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { dig, isRecord, setOwn } from '../core/manifest';
+import { sha256 } from '../core/sha256';
 import { sortedKeys } from '../serializer';
 
 type Maybe<T> = T | undefined;
@@ -78,9 +78,7 @@ export const OPERATIONS = {
   contains: (text: Maybe<string>, part: Maybe<string>): boolean => (text ?? '').includes(part ?? ''),
   json: (value: unknown): string => goJson(prune(value)),
   checksum: (value: unknown): string =>
-    createHash('sha256')
-      .update(typeof value === 'string' ? value : JSON.stringify(prune(value) ?? null))
-      .digest('hex'),
+    sha256(typeof value === 'string' ? value : JSON.stringify(prune(value) ?? null)),
   merge: (...maps: Maybe<object>[]): object => {
     const merged: Record<string, unknown> = {};
     for (const map of maps as Maybe<Record<string, unknown>>[]) {

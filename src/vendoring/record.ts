@@ -3,7 +3,8 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { UmbrellaError } from '../core/finding';
 import { isRecord } from '../core/manifest';
-import { chartError, type ChartRequest, folderOf, inputsOf, isLocalChart, sha256 } from './request';
+import { sha256 } from '../core/sha256';
+import { chartError, type ChartRequest, folderOf, inputsOf, isLocalChart } from './request';
 
 export const MANIFESTS_FILE = 'manifests.yaml';
 export const RECORD_FILE = 'record.json';

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { join, relative, sep } from 'node:path';
 import { OptionsError } from '../core/finding';
 import { isRecord } from '../core/manifest';
+import { sha256 } from '../core/sha256';
 
 export const DEFAULT_VENDOR_DIR = 'vendor';
 
@@ -25,10 +25,6 @@ export interface ChartRequest {
 
 export function isLocalChart({ chart, repo }: Pick<ChartRequest, 'chart' | 'repo'>): boolean {
   return repo === undefined && !/^[a-z]+:\/\//i.test(chart);
-}
-
-export function sha256(content: string | Uint8Array): string {
-  return createHash('sha256').update(content).digest('hex');
 }
 
 /** A path as a record holds it: the same on every machine, and wherever the repository is checked out. */

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { count, some } from '../../core/count';
 import { phaseOfKind } from '../../core/kinds';
 import { displayName, identityOf, isKind } from '../../core/manifest';
 import { Phase } from '../../core/phase';
+import { sha256 } from '../../core/sha256';
 import { CRD, NAMESPACE } from '../lib/kinds';
 import type { StackChange, StackObject } from './change';
 import { renamedObjects, renamedTenants } from './renames';
@@ -31,7 +31,7 @@ const CHECK_INPUT = 'Check that the input is complete, and that it is the one yo
 export function reviewRemoval(change: StackChange): RemovalQuestion[] {
   if (change.removed.length === 0) return [];
   const doomed = change.removed.map(({ manifest }) => identityOf(manifest)).sort();
-  const digest = createHash('sha256').update(doomed.join('\n')).digest('hex').slice(0, 16);
+  const digest = sha256(doomed.join('\n')).slice(0, 16);
   return [emptyInput, sharedComponents, addons, manyTenants, manyObjects, otherStack, renames]
     .flatMap((doubt) => doubt(change) ?? [])
     .map((doubt) => ({ id: `${doubt.reason}-${digest}`, ...doubt }));

@@ -1,7 +1,7 @@
 /** Asks registries for digests through the user's crane or skopeo, which have their credentials, proxies and certificates. */
 import { execFile } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { UmbrellaError } from '../../core/finding';
+import { sha256 } from '../../core/sha256';
 import { DIGEST } from '../../images/lock';
 import { fullReference, parseReference } from '../../images/reference';
 import type { Io } from '../io';
@@ -28,7 +28,7 @@ const CLIENTS: readonly Client[] = [
       ...['inspect', '--raw', ...(LOOPBACK.test(parseReference(image).registry) ? ['--tls-verify=false'] : [])],
       `docker://${image}`,
     ],
-    digestIn: (manifest) => `sha256:${createHash('sha256').update(manifest).digest('hex')}`,
+    digestIn: (manifest) => `sha256:${sha256(manifest)}`,
   },
 ];
 

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { dig, isRecord, type Manifest } from '../../core/manifest';
 import type { ForeignFields } from '../../core/plan';
+import { sha256 } from '../../core/sha256';
 import type { Cluster } from '../client/cluster';
 import { below, otherWriters, ourFields } from '../ownership/fields';
 import {
@@ -53,7 +53,7 @@ export function stamped(manifest: Manifest, inventory: string, release: string):
   // A hash of a Secret would give away a weak one to whoever may read only metadata.
   const content = manifest.kind === 'Secret' ? { ...manifest, data: undefined, stringData: undefined } : manifest;
   return annotate(manifest, {
-    [DIGEST_ANNOTATION]: createHash('sha256').update(JSON.stringify(content)).digest('hex').slice(0, 20),
+    [DIGEST_ANNOTATION]: sha256(JSON.stringify(content)).slice(0, 20),
     ...(is(manifest, CRD) ? { [RELEASE_ANNOTATION]: release } : { [INVENTORY_ANNOTATION]: inventory }),
   });
 }

@@ -1,8 +1,8 @@
 /** Carries a list from a stand-in's resource into the file that the running server rereads. */
-import { createHash } from 'node:crypto';
 import { syntaxError } from '../../checks/cel/parse';
 import { dig } from '../../core/manifest';
 import { STAND_IN_MANAGER, type StandIn, type StandInFile } from '../../core/stand-in';
+import { sha256 } from '../../core/sha256';
 import type { Cluster } from '../client/cluster';
 import { annotation, CONFIG_MAP, listAt, type Live, textAt } from '../objects';
 import { beside, editPod } from './objects';
@@ -63,7 +63,7 @@ export async function writeFile(
 
 /** Without this, the kubelet takes a minute or two to show the pods a new file. */
 export async function refreshPods(cluster: Cluster, pods: readonly Live[], text: string): Promise<void> {
-  const digest = createHash('sha256').update(text).digest('hex').slice(0, 20);
+  const digest = sha256(text).slice(0, 20);
   const patch = { metadata: { annotations: { [FILE_ANNOTATION]: digest } } };
   for (const pod of pods) if (annotation(pod, FILE_ANNOTATION) !== digest) await editPod(cluster, pod, () => patch);
 }

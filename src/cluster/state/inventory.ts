@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { UmbrellaError } from '../../core/finding';
 import { identityOf, type Manifest } from '../../core/manifest';
 import type { Phase } from '../../core/phase';
 import type { AddonPlace } from '../../core/plan';
 import type { StandIn } from '../../core/stand-in';
+import { sha256 } from '../../core/sha256';
 import { ref } from '../objects';
 import type { Session } from '../session';
 import { deleteStored, readStored, writeStored } from './storage';
@@ -107,7 +107,7 @@ export function identify(
   // The same for two first runs at once, and never that of a stack which once began with these objects.
   let seed = [...own.keys()].sort().join();
   for (;;) {
-    seed = createHash('sha256').update(seed).digest('hex');
+    seed = sha256(seed);
     const name = `${namespace.slice(0, 50)}-${seed.slice(0, 6)}`;
     if (!inventories.some((inventory) => inventory.name === name)) return name;
   }

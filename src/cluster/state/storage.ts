@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { UmbrellaError } from '../../core/finding';
 import { displayName, type Manifest } from '../../core/manifest';
+import { sha256 } from '../../core/sha256';
 import { MANAGED_BY } from '../../values/labels';
 import { CONFIG_MAP, label, type Live, ref, textAt } from '../objects';
 import type { Session } from '../session';
@@ -81,7 +81,7 @@ export async function writeStored(store: Store, name: string, text: string): Pro
     for (let start = 0; start < packed.length; start += PART_SIZE) {
       const bytes = packed.subarray(start, start + PART_SIZE);
       // No inventory's name has a dot, so no part takes the place of another stack's ConfigMap.
-      const part = `${head.metadata.name}.${createHash('sha256').update(bytes).digest('hex').slice(0, 16)}`;
+      const part = `${head.metadata.name}.${sha256(bytes).slice(0, 16)}`;
       await write({ data, binaryData: { [PART]: bytes.toString('base64') } }, part, { [PART_LABEL]: 'true' });
       parts.push(part);
     }

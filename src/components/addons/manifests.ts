@@ -1,8 +1,8 @@
 /** What is changed in an add-on's manifests, so that applying them again changes nothing and every tool keeps its data. */
-import { createHash } from 'node:crypto';
 import { holdsData, isDisposable, missingKeepMarkers } from '../../core/keep';
 import { dig, isCrd, isRecord, type Manifest, type StringMap } from '../../core/manifest';
 import { ADDON_LABEL, isJob, runsOnlyAtInstall } from '../../core/stages';
+import { sha256 } from '../../core/sha256';
 import { standardLabels } from '../../values/labels';
 import type { Stepped } from './steps';
 
@@ -81,10 +81,7 @@ function asLastingJob(job: Manifest, revision: string | undefined): Manifest {
 export function prepared(objects: readonly Stepped[], labels: AddonLabels, keepCrds: boolean): Stepped[] {
   let hash: string | undefined;
   const revision = (): string =>
-    (hash ??= createHash('sha256')
-      .update(JSON.stringify(objects.map(({ manifest }) => manifest)))
-      .digest('hex')
-      .slice(0, 16));
+    (hash ??= sha256(JSON.stringify(objects.map(({ manifest }) => manifest))).slice(0, 16));
   return objects.map((object) => {
     const reruns = object.hook !== undefined && !runsOnlyAtInstall(object);
     const plain = withoutPlaceholders(object.manifest);

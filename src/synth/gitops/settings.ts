@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { type Finding, OptionsError } from '../../core/finding';
 import type { Plan } from '../../core/plan';
+import { sha256 } from '../../core/sha256';
 
 /** The `gitops` options that Argo CD and Flux share, with their defaults. */
 export interface GitOpsSettings {
@@ -81,5 +81,5 @@ function nameIn(cluster: string, name: string): string {
     .replace(/[^a-z0-9]+/g, '-')
     .slice(0, MAX_NAME - 7)
     .replace(/-+$/, '');
-  return `${readable}-${createHash('sha256').update(joined).digest('hex').slice(0, 6)}`;
+  return `${readable}-${sha256(joined).slice(0, 6)}`;
 }

@@ -1,7 +1,7 @@
 /** The files of a chart that holds a part of an add-on. It has no values: `umbrella vendor` has rendered them in. */
-import { createHash } from 'node:crypto';
 import type { Manifest } from '../../core/manifest';
 import type { PlanObject } from '../../core/plan';
+import { sha256 } from '../../core/sha256';
 import { annotate, hasText } from '../gitops/marks';
 import type { OutputFile } from '../writer';
 import { GENERATED_HEADER } from '../yaml';
@@ -40,7 +40,7 @@ function literal(manifest: Manifest): string {
 
 /** As in every other format, a hook stays after it has run, and runs again only when it has changed or failed. */
 function hookTemplate(manifest: Manifest, { events, annotations }: NonNullable<PlanObject['hook']>): string {
-  const checksum = createHash('sha256').update(JSON.stringify(manifest)).digest('hex').slice(0, 20);
+  const checksum = sha256(JSON.stringify(manifest)).slice(0, 20);
   const hook = annotate(manifest, {
     ...annotations,
     'helm.sh/hook': events.join(','),

@@ -1,9 +1,9 @@
 /** The templates that tidy and judge the values, before any object is made from them. */
-import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
 import { modeNote, type Schema } from '../../apis/schema';
 import { fieldName } from '../../core/finding';
 import { dig } from '../../core/manifest';
+import { sha256 } from '../../core/sha256';
 import type { TenantsPath } from '../../tree/definition';
 import { PATH_FORMATS } from '../../stack-file';
 import * as v from '../../values';
@@ -115,9 +115,7 @@ export function fixedFile(values: Values): string {
       return { values: [null], names: [value].flat().map((file) => basename(file as string)) };
     return {
       values: [null],
-      checksum: createHash('sha256')
-        .update(v.json(value) as string)
-        .digest('hex'),
+      checksum: sha256(v.json(value) as string),
     };
   };
   const entries = flatten(options).flatMap((option) =>

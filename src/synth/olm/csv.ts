@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { dig, type Manifest } from '../../core/manifest';
 import type { Plan, PlanComponent } from '../../core/plan';
+import { sha256 } from '../../core/sha256';
 import { prune } from '../../values/operations';
 import { type Contents, isCrd } from './contents';
 import type { Permissions } from './permissions';
@@ -76,7 +76,7 @@ export function relatedImages(contents: Contents): { name: string; image: string
 function deploymentName({ metadata: { name }, spec }: Manifest, operators: readonly PlanComponent[]): string {
   if (!operators.some(({ reselected }) => reselected?.includes(name))) return name;
   const selector = JSON.stringify(prune(dig(spec, 'selector')));
-  return `${name}-${createHash('sha256').update(selector).digest('hex').slice(0, 6)}`;
+  return `${name}-${sha256(selector).slice(0, 6)}`;
 }
 
 export function clusterServiceVersion(

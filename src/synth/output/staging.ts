@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readlinkSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import { UmbrellaError } from '../../core/finding';
+import { sha256 } from '../../core/sha256';
 
 const PREFIX = '.umbrella-staging-';
 const OWNER = /^\.umbrella-staging-([0-9a-f]{8})-(\d+)-/;
@@ -64,7 +64,7 @@ export class StagingFolder {
 function machine(): string {
   const pids = '/proc/self/ns/pid';
   const space = `${hostname()} ${existsSync(pids) ? readlinkSync(pids) : ''}`;
-  return createHash('sha256').update(space).digest('hex').slice(0, 8);
+  return sha256(space).slice(0, 8);
 }
 
 function clearIfDead(root: string, name: string): boolean {
