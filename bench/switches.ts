@@ -2,10 +2,12 @@
  * The hand-written fast paths, and how to switch each one off. A switch edits a copy of the built package, so the
  * package itself has none.
  */
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { transformSync } from 'esbuild';
 import { saveCodeCache } from '../scripts/code-cache';
 import { bundleFile, cacheFile } from '../src/cli/bundle';
+import { ROOT } from './part';
 
 /** The work on which a fast path is measured. `parts/fast-paths.ts` defines each. */
 export type Work = 'start' | 'app' | 'tenants' | 'unlike' | 'charts' | 'checkYaml' | 'checkJson';
@@ -41,11 +43,36 @@ const instead =
     if (bundled) saveCodeCache(cli);
   };
 
+/** Puts back the modules that the build has replaced with small bundles. */
+function unbundleEntries(src: string): void {
+  for (const module of ['cli/main', 'cli/commands/synth']) {
+    const source = readFileSync(join(ROOT, 'src', `${module}.ts`), 'utf8');
+    writeFileSync(join(src, `${module}.js`), transformSync(source, { loader: 'ts', format: 'cjs' }).code);
+  }
+}
+
+/** One character beyond Latin-1 is enough to make V8 keep the whole source at two bytes a character. */
+function widenBundle(src: string): void {
+  const cli = join(src, 'cli');
+  edit(join(cli, 'bundle.js'), "'latin1'", "'utf8'");
+  appendFileSync(bundleFile(cli), '// …');
+  saveCodeCache(cli);
+}
+
+function indentCrds(src: string): void {
+  const folder = join(src, '../imports/crds');
+  for (const file of readdirSync(folder).map((name) => join(folder, name)))
+    writeFileSync(file, JSON.stringify(JSON.parse(readFileSync(file, 'utf8')), null, 4));
+}
+
 const STRINGIFY = `require('yaml').stringify(first, { version: '1.1', aliasDuplicateObjects: false, lineWidth: 0 })`;
 
 export const FAST_PATHS: readonly FastPath[] = [
   { name: 'The bundle with its code cache', work: 'start', switchOff: (src) => rmSync(bundleFile(join(src, 'cli'))) },
   { name: 'The code cache alone', work: 'start', switchOff: (src) => rmSync(cacheFile(join(src, 'cli'))) },
+  { name: "Bundling the command's entry points", work: 'start', switchOff: unbundleEntries },
+  { name: 'Keeping the bundle in ASCII', work: 'start', switchOff: widenBundle },
+  { name: 'Shipping CRDs without indents', work: 'start', switchOff: indentCrds },
   {
     name: "Loading cdk8s's YAML library late",
     work: 'app',
@@ -55,6 +82,11 @@ export const FAST_PATHS: readonly FastPath[] = [
     name: "Starting tsx's thread late",
     work: 'app',
     switchOff: instead('cli/app/typescript', 'beforeFirstImport', 'first()', false),
+  },
+  {
+    name: 'Keeping tsx off known CommonJS files',
+    work: 'app',
+    switchOff: (src) => edit(join(src, 'cli/app/typescript.js'), 'COMMON_JS.test(file)', 'false'),
   },
   {
     name: 'The YAML emitter',

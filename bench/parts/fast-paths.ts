@@ -43,8 +43,8 @@ const checkOf = (name: string, print: (objects: object[]) => string) => (folder:
 const list = (items: object[]): string => JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, null, 2);
 
 const WORKLOADS: Record<Work, Workload & Pick<Side, 'status'>> = {
-  start: { title: 'The default stack', rounds: 7, prepare: (folder) => synthOf(saved(folder, 'stack.yaml', '{}')) },
-  app: { title: 'The default app', rounds: 7, prepare: (folder) => synthOf(saved(folder, 'main.ts', APP)) },
+  start: { title: 'The default stack', rounds: 41, prepare: (folder) => synthOf(saved(folder, 'stack.yaml', '{}')) },
+  app: { title: 'The default app', rounds: 21, prepare: (folder) => synthOf(saved(folder, 'main.ts', APP)) },
   tenants: { title: '1,000 tenants with settings', rounds: 5, prepare: (folder) => synthOf(tenantsIn(folder, 1000)) },
   unlike: {
     title: '1,000 tenants that all differ',
