@@ -16,14 +16,14 @@ import { append, fields, items, once } from '../lib/fields';
 import { resolve, sectionNameOf } from '../lib/references';
 import {
   bareTargetsOf,
-  type ExplainedProtection,
   type ExplainedRule,
   explainProtection,
+  explainRule,
   type NamedInput,
   opennessByPolicy,
   placeOfPath,
 } from './explanation';
-import { limitFaultsOn } from './limit-faults';
+import { type LimitFault, limitFaultsOn } from './limit-faults';
 import { labelOf, titleOfPath } from './wording';
 
 /** How the protection of one route rule, or of a policy's target, differs between two versions. */
@@ -170,26 +170,47 @@ const isNamesake = (a: ExplainedRule, b: ExplainedRule): boolean =>
 const isEqual = (a: ExplainedRule, b: ExplainedRule): boolean =>
   a.group === b.group && familyOf(a) === familyOf(b) && isDeepStrictEqual(a.spec, b.spec);
 
-/** A rule that has only another name, or comes from another policy, is no change. */
-function differences(
-  before: readonly ExplainedRule[],
-  after: readonly ExplainedRule[],
-): Pick<ProtectionChange, 'lost' | 'gained' | 'changed'> {
-  const [lost, gained, changed] = [
-    new Set(before),
-    new Set(after),
-    [] as { before: ExplainedRule; after: ExplainedRule }[],
-  ];
-  for (const isPair of [isNamesake, isEqual]) {
+interface Matched<T> {
+  readonly lost: readonly T[];
+  readonly gained: readonly T[];
+  readonly kept: readonly { readonly before: T; readonly after: T }[];
+}
+
+/** Pairs each with at most one other, by the first of the tests that finds it a partner. */
+function matched<T>(
+  before: readonly T[],
+  after: readonly T[],
+  tests: readonly ((old: T, next: T) => boolean)[],
+): Matched<T> {
+  const [lost, gained, kept] = [new Set(before), new Set(after), [] as { before: T; after: T }[]];
+  for (const isPair of tests) {
     for (const old of lost) {
       const next = [...gained].find((each) => isPair(old, each));
       if (!next) continue;
-      if (!isEqual(old, next)) changed.push({ before: old, after: next });
+      kept.push({ before: old, after: next });
       lost.delete(old);
       gained.delete(next);
     }
   }
-  return { lost: [...lost], gained: [...gained], changed };
+  return { lost: [...lost], gained: [...gained], kept };
+}
+
+/** Whether a fault is new. One that was there follows its limit to a new name, and its entry to a new place in a list. */
+function hasNewFault(
+  before: readonly LimitFault[],
+  after: readonly LimitFault[],
+  rules: Matched<ExplainedRule>['kept'],
+): boolean {
+  const isAlike = (old: LimitFault, next: LimitFault): boolean => {
+    if (old.sort !== next.sort) return false;
+    const [from, to] = [explainRule(old.rule), explainRule(next.rule)];
+    return rules.some((rule) => isNamesake(rule.before, from) && isNamesake(rule.after, to));
+  };
+  const { gained } = matched(before, after, [
+    (old, next) => isAlike(old, next) && isDeepStrictEqual(old.entry, next.entry),
+    (old, next) => isAlike(old, next) && old.at === next.at,
+  ]);
+  return gained.length > 0;
 }
 
 const protects = (rule: ExplainedRule): boolean =>
@@ -222,11 +243,12 @@ function narrowed(
 }
 
 function changeOf(before: Inventory, after: Inventory, { old, next, isNew, note }: Pair): ProtectionChange | undefined {
-  const view = (input: Inventory, place?: Place): ExplainedProtection | undefined =>
-    place && explainProtection(input, place);
   const bypasses = (input: Inventory, place?: Place) => (place && 'route' in place ? bypassesOf(input, place) : []);
-  const [was, is] = [view(before, old), view(after, next)];
-  const { lost, gained, changed } = differences(is ? (was?.rules ?? []) : [], is?.rules ?? []);
+  const [oldFaults, faults] = [old ? limitFaultsOn(before, old) : [], next ? limitFaultsOn(after, next) : []];
+  const [was, is] = [old && explainProtection(before, old, oldFaults), next && explainProtection(after, next, faults)];
+  // A rule that has only another name, or comes from another policy, is no change.
+  const { lost, gained, kept } = matched(is ? (was?.rules ?? []) : [], is?.rules ?? [], [isNamesake, isEqual]);
+  const changed = kept.filter((rule) => !isEqual(rule.before, rule.after));
   const bypassed = bypasses(after, next).length > bypasses(before, old).length ? bypasses(after, next) : [];
   const [from, to] = [old && opennessByPolicy(before, old), next && opennessByPolicy(after, next)];
   const confined = narrowed(was?.rules ?? [], is?.rules ?? [], from?.access === 'open');
@@ -238,8 +260,7 @@ function changeOf(before: Inventory, after: Inventory, { old, next, isNew, note 
     [...gained, ...changed.map((each) => each.after)].some(decidesAccess);
   const opened = from && to ? opensMore(from, to) || unsure : false;
   const skipped = isSkipped(after, next) && !isSkipped(before, old) && was?.rules.some(protects) === true;
-  const faults = (input: Inventory, place?: Place): number => (place ? limitFaultsOn(input, place).length : 0);
-  const spoilt = Boolean(was?.limits.length) && faults(after, next) > faults(before, old);
+  const spoilt = Boolean(was?.limits.length) && hasNewFault(oldFaults, faults, kept);
   const weakens =
     opened ||
     skipped ||

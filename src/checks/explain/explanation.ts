@@ -19,7 +19,7 @@ import {
 } from '../effective/model';
 import { Inventory } from '../inventory';
 import { text } from '../lib/fields';
-import { limitFaultsOn } from './limit-faults';
+import { type LimitFault, limitFaultsOn, notesOn } from './limit-faults';
 import { ungrantedReferences } from './reference-grants';
 import { sectionNameOf } from '../lib/references';
 
@@ -137,7 +137,12 @@ export const opennessByPolicy = (input: Inventory, place: RoutePath | BareTarget
 export const asFarAsKnown = (input: Inventory, place: RoutePath | BareTarget, openness: Openness): Openness =>
   openness.access !== 'open' && doubtfulGatewayOf(input, place) ? { access: 'unknown' } : openness;
 
-export function explainProtection(input: Inventory, place: RoutePath | BareTarget): ExplainedProtection {
+/** @param faults for a caller that has worked them out already */
+export function explainProtection(
+  input: Inventory,
+  place: RoutePath | BareTarget,
+  faults: readonly LimitFault[] = limitFaultsOn(input, place),
+): ExplainedProtection {
   const { protection, reasons } = inForceOn(input, place);
   const rules = rulesOf(protection).map(explainRule);
   const overridden = FAMILY_NAMES.flatMap((family) => place[family]?.overridden ?? []).map(({ rule, by }) =>
@@ -149,7 +154,7 @@ export function explainProtection(input: Inventory, place: RoutePath | BareTarge
   const notes = [
     ...reasons,
     ...(mayRefuse ? ['it needs no credentials, but its authorization rules may refuse a request'] : []),
-    ...limitFaultsOn(input, place),
+    ...notesOn(faults),
   ];
   return Object.assign(names, openness, { rules, overridden, notes });
 }

@@ -1,51 +1,78 @@
 /** What the checks know against the limits that are in force in one place. Kuadrant configures those all the same. */
-import type { Problem, Subject } from '../../core/check';
+import type { Subject } from '../../core/check';
 import { fieldName } from '../../core/finding';
+import { dig } from '../../core/manifest';
+import type { BuiltInCheck, BuiltInProblem } from '../built-in-check';
 import { inForceOn } from '../effective/in-force';
-import type { BareTarget, RoutePath } from '../effective/model';
+import type { BareTarget, PolicyRule, RoutePath } from '../effective/model';
 import { declaresOutsideAuth } from '../effective/protections';
 import { Inventory } from '../inventory';
 import { append, once } from '../lib/fields';
 import { LIMIT_POLICIES } from '../lib/kinds';
 import { releaseOf } from '../lib/release';
-import { authReadProblemsOn } from '../rules/auth-not-handed-on';
-import { firstAuthRead } from '../rules/auth-without-policy';
+import { authNotHandedOn, authReadProblemsOn } from '../rules/auth-not-handed-on';
+import { authWithoutPolicy, firstAuthRead } from '../rules/auth-without-policy';
 import { invalidExpression } from '../rules/invalid-expression';
 import { unquotableCounter } from '../rules/unquotable-counter';
 import { unusableExpression } from '../rules/unusable-expression';
 import { unusableRate } from '../rules/unusable-rate';
 
+/** One thing that may stop a limit working. */
+export interface LimitFault {
+  /** The limit, or the `when` over all of a policy's limits. */
+  readonly rule: PolicyRule;
+  /** The same for faults that do the same harm, however they are worded. */
+  readonly sort: string;
+  /** The field within the rule. Unset for a fault of the rule as a whole. */
+  readonly at?: string;
+  /** The rate, counter or condition that holds that field. */
+  readonly entry?: unknown;
+  readonly note: string;
+}
+
+type Found = BuiltInProblem & { readonly check: BuiltInCheck };
+
 /** By limit policy: the problems that it has on any route. */
 const ownProblems = once((input: Inventory) => {
-  const problems = new Map<Subject, Problem[]>();
+  const problems = new Map<Subject, Found[]>();
   // Given the whole input, the checks would also parse every AuthPolicy's expressions.
   const limits = new Inventory(input.ofKinds(LIMIT_POLICIES), { version: releaseOf(input) });
   for (const check of [invalidExpression, unusableExpression, unquotableCounter, unusableRate]) {
-    check.run(limits, (policy, problem) => append(problems, policy, problem));
+    check.run(limits, (policy, problem) => append(problems, policy, { ...problem, check }));
   }
   return problems;
 });
 
 const NO_AUTH = 'reads auth data, but no AuthPolicy in the input applies here. So no limit of this kind applies';
 
-/** One note for each fault in a place's limits. */
-export function limitFaultsOn(input: Inventory, place: RoutePath | BareTarget): string[] {
+export function limitFaultsOn(input: Inventory, place: RoutePath | BareTarget): LimitFault[] {
   const { auth, rateLimit, tokenRateLimit } = inForceOn(input, place).protection;
   if (!rateLimit && !tokenRateLimit) return [];
   const unhanded = authReadProblemsOn(place, { auth, rateLimit, tokenRateLimit });
   const rules = [...(rateLimit?.rules ?? []), ...(tokenRateLimit?.rules ?? [])];
-  const notes = rules.flatMap(({ name, policy, field: root }) => {
+  return rules.flatMap((rule) => {
+    const { name, policy, field: root } = rule;
     if (auth && !unhanded.has(policy) && !ownProblems(input).has(policy)) return [];
     const unmet = auth || declaresOutsideAuth(input, policy) ? undefined : firstAuthRead(policy, root);
-    const problems: Problem[] = [
+    const problems: Found[] = [
       ...(ownProblems(input).get(policy) ?? []),
-      ...(unhanded.get(policy) ?? []),
-      ...(unmet ? [{ field: unmet.field, message: NO_AUTH }] : []),
+      ...(unhanded.get(policy) ?? []).map((problem) => ({ ...problem, check: authNotHandedOn })),
+      ...(unmet ? [{ field: unmet.field, message: NO_AUTH, check: authWithoutPolicy }] : []),
     ];
-    const rule = name ? `the limit ${name}` : "the limits' when";
+    const title = name ? `the limit ${name}` : "the limits' when";
     return problems
       .filter(({ field = [] }) => root.every((key, index) => key === field[index]))
-      .map(({ field = [], message }) => `${rule} may not work: ${fieldName(field.slice(root.length))}: ${message}`);
+      .map(({ check, harm = '', field = [], message }): LimitFault => {
+        const at = fieldName(field.slice(root.length));
+        const note = `${title} may not work: ${at}: ${message}`;
+        // These two name one of a limit's reads for all of them, so which one they name says nothing.
+        if (check === authNotHandedOn || check === authWithoutPolicy)
+          return { rule, sort: `${check.id} ${harm}`, note };
+        const entry = dig(policy.manifest, ...field.slice(0, -1));
+        return { rule, sort: `${check.id} ${field.at(-1)} ${harm}`, at, entry, note };
+      });
   });
-  return [...new Set(notes)];
 }
+
+/** A limit on requests and one on tokens can have the same name and the same fault. */
+export const notesOn = (faults: readonly LimitFault[]): string[] => [...new Set(faults.map(({ note }) => note))];

@@ -26,7 +26,7 @@ import {
   placeOfPath,
 } from './explanation';
 import { evaluate, type HttpRequest } from './http-request';
-import { limitFaultsOn } from './limit-faults';
+import { limitFaultsOn, notesOn } from './limit-faults';
 import { policyPathsFor, routeRequest } from './routing';
 
 type Applies = NonNullable<ExplainedRule['applies']>;
@@ -133,14 +133,15 @@ function explainOn({ input, name }: NamedInput, path: RoutePath, request: HttpRe
     const effective = protectionOf(chosen)[family];
     return effective ? new Verdicts(request, notes).of(effective) : [];
   });
-  if (chosen) notes.push(...limitFaultsOn(input, chosen));
+  const faults = chosen ? limitFaultsOn(input, chosen) : [];
+  notes.push(...notesOn(faults));
   const access = accessOf(rules);
   return {
     ...placeOfPath(path, name),
     ...namesOf(rules),
     ...asFarAsKnown(input, path, { access }),
     rules,
-    overridden: chosen ? explainProtection(input, chosen).overridden : [],
+    overridden: chosen ? explainProtection(input, chosen, faults).overridden : [],
     notes: [...new Set([...notes, ...caveatsOf(rules, access), ...circumstancesOf(input, path)])],
   };
 }

@@ -1,4 +1,4 @@
-import type { Problem, Subject } from '../../core/check';
+import type { Subject } from '../../core/check';
 import { dig, isRecord } from '../../core/manifest';
 import { verdictOn } from '../cel/places';
 import { isAmong, type Path, type Read, usesOf } from '../cel/reads';
@@ -17,7 +17,7 @@ import { append, fields, mention, once, records, text } from '../lib/fields';
 import { kuadrant } from '../lib/kinds';
 import { nearest } from '../lib/nearest';
 import { nameOf } from '../lib/references';
-import type { BuiltInCheck } from '../built-in-check';
+import type { BuiltInCheck, BuiltInProblem } from '../built-in-check';
 
 const KINDS = [kuadrant('RateLimitPolicy'), kuadrant('TokenRateLimitPolicy')];
 
@@ -98,7 +98,7 @@ function remedyFor({ auth }: Setting, [, key = '', property = 'NAME']: Path): st
   return `${meant ? `Did you mean auth.${meant}? If not, add` : 'Add'} this to the AuthPolicy's rules.response.success.filters: ${filter}`;
 }
 
-function notHandedOn(use: Use, settings: readonly Setting[], isSure: boolean): Problem | undefined {
+function notHandedOn(use: Use, settings: readonly Setting[], isSure: boolean): BuiltInProblem | undefined {
   const { path } = use.read;
   const lacking = settings.flatMap((setting) => {
     const part = missingPart(setting, path);
@@ -119,12 +119,13 @@ function notHandedOn(use: Use, settings: readonly Setting[], isSure: boolean): P
   return {
     severity: broken && isSure && !picks ? 'error' : 'warning',
     message: `reads ${path.slice(0, 3).join('.')}, which ${mention(source)} does not hand on. So on ${whereOf(setting)} ${outcome}`,
+    harm: guarded ? 'value unseen' : 'no limits',
     remedy: remedyFor(setting, path),
   };
 }
 
 /** Where an AuthPolicy's own `when` passes a request by, there is no `auth` at all. */
-function bypassed(use: Use, settings: readonly Setting[]): Problem | undefined {
+function bypassed(use: Use, settings: readonly Setting[]): BuiltInProblem | undefined {
   const own = conditionsOver(use);
   for (const setting of settings) {
     const [when] = rulesIn(setting.auth, 'when');
@@ -133,6 +134,7 @@ function bypassed(use: Use, settings: readonly Setting[]): Problem | undefined {
     return {
       severity: 'warning',
       message: `reads auth data, which requests lack when the \`when\` of ${mention(when.policy)} passes them by. So on ${whereOf(setting)} no limit of this kind applies to those`,
+      harm: 'no limits for some requests',
       remedy: "Add to the limit's when: auth != null",
     };
   }
@@ -163,15 +165,18 @@ function settingsOfUses(protections: Iterable<RoutePath | BareTarget>, inForce?:
   return settings;
 }
 
-function problemsOf(uses: ReadonlyMap<Use, Setting[]>, isSure: (policy: Subject) => boolean): Map<Subject, Problem[]> {
-  const problems = new Map<Subject, Map<string, Problem>>();
+function problemsOf(
+  uses: ReadonlyMap<Use, Setting[]>,
+  isSure: (policy: Subject) => boolean,
+): Map<Subject, BuiltInProblem[]> {
+  const problems = new Map<Subject, Map<string, BuiltInProblem>>();
   for (const [use, settings] of uses) {
     const { policy, expression, read } = use;
     const problem = notHandedOn(use, settings, isSure(policy)) ?? bypassed(use, settings);
     if (!problem) continue;
     // A value and the tests for it make one finding, about the longest path.
     const key = `${expression.field.slice(0, -3).join()} ${read.path[1]} ${problem.severity}`;
-    const known = problems.get(policy) ?? new Map<string, Problem>();
+    const known = problems.get(policy) ?? new Map<string, BuiltInProblem>();
     if (!read.test || !known.has(key)) known.set(key, { ...problem, field: expression.field });
     problems.set(policy, known);
   }
@@ -179,8 +184,10 @@ function problemsOf(uses: ReadonlyMap<Use, Setting[]>, isSure: (policy: Subject)
 }
 
 /** By policy: what this check has against the limits of one place, taken by itself. */
-export const authReadProblemsOn = (place: RoutePath | BareTarget, inForce: Protection): Map<Subject, Problem[]> =>
-  problemsOf(settingsOfUses([place], inForce), () => false);
+export const authReadProblemsOn = (
+  place: RoutePath | BareTarget,
+  inForce: Protection,
+): Map<Subject, BuiltInProblem[]> => problemsOf(settingsOfUses([place], inForce), () => false);
 
 export const authNotHandedOn: BuiltInCheck = {
   id: 'auth-not-handed-on',

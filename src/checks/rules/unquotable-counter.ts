@@ -15,14 +15,14 @@ const UNESCAPED = [
 ] as const;
 
 /** kuadrant-operator trims a counter and writes it between double quotes, unescaped. The gateway sends it untrimmed. */
-function faultOf(source: string): string | undefined {
+function faultOf(source: string): { cause: string; harm: string } | undefined {
   const text = source.trim();
   const [, culprit] = UNESCAPED.find(([pattern]) => pattern.test(text)) ?? [];
   if (culprit) {
-    const outcome = treeOf(`descriptors[0]["${text}"]`) ? NEVER_COUNTS : BREAKS_FILE;
-    return `has ${culprit}, which Kuadrant does not escape. So ${outcome}`;
+    const harm = treeOf(`descriptors[0]["${text}"]`) ? NEVER_COUNTS : BREAKS_FILE;
+    return { cause: `has ${culprit}, which Kuadrant does not escape`, harm };
   }
-  return text === source ? undefined : `starts or ends with a space or a line break. So ${NEVER_COUNTS}`;
+  return text === source ? undefined : { cause: 'starts or ends with a space or a line break', harm: NEVER_COUNTS };
 }
 
 export const unquotableCounter: BuiltInCheck = {
@@ -36,12 +36,13 @@ export const unquotableCounter: BuiltInCheck = {
   run(input, report) {
     for (const policy of input.ofKinds(LIMIT_POLICIES)) {
       for (const { field, source, place } of expressionsOf(policy)) {
-        const message = place === PLACES.counter && faultOf(source);
-        if (!message) continue;
+        const fault = place === PLACES.counter && faultOf(source);
+        if (!fault) continue;
         const correction = requoted(source);
         report(policy, {
           field,
-          message,
+          message: `${fault.cause}. So ${fault.harm}`,
+          harm: fault.harm,
           remedy: faultOf(correction) ? undefined : `Write, on one line: ${correction}`,
         });
       }

@@ -28,6 +28,7 @@ export const unusableExpression: BuiltInCheck = {
           field,
           severity: isSure ? 'error' : 'warning',
           message: `in ${quote(source)}, ${causes.join(', and ')}. So ${outcome}${varies ? ' in some releases' : ''}`,
+          harm: outcome,
           remedy: correction && `Write: ${correction.trim()}`,
         });
       }

@@ -1,9 +1,9 @@
-import type { Problem } from '../../core/check';
+import type { FieldPath } from '../../core/check';
 import { PLAN_WINDOWS } from '../effective/policies';
 import { type Fields, fields, text, walk } from '../lib/fields';
 import { parseDuration } from '../lib/go';
 import { LIMIT_POLICIES } from '../lib/kinds';
-import type { BuiltInCheck } from '../built-in-check';
+import type { BuiltInCheck, BuiltInProblem } from '../built-in-check';
 
 const SECOND = 1_000_000_000n;
 const RATE_LISTS: readonly unknown[] = ['rates', 'custom'];
@@ -13,7 +13,7 @@ const NEGATIVE = 'is negative, which Kuadrant takes for 0. So requests get 429';
 const isNegative = (limit: unknown): boolean => typeof limit === 'number' && limit < 0;
 
 /** Its field is relative to the rate. */
-function problemOf({ limit, window }: Fields): Required<Pick<Problem, 'field' | 'message' | 'remedy'>> | undefined {
+function problemOf({ limit, window }: Fields): (BuiltInProblem & { field: FieldPath }) | undefined {
   if (isNegative(limit)) {
     const remedy = 'For no limit, remove the whole rate. To refuse every request, write 0.';
     return { field: ['limit'], message: NEGATIVE, remedy };
@@ -23,9 +23,11 @@ function problemOf({ limit, window }: Fields): Required<Pick<Problem, 'field' | 
   if (limit === 0 || length === undefined || length < 0n) return undefined;
   const seconds = length / SECOND;
   if (seconds > 0n && length % SECOND === 0n) return undefined;
+  const harm = seconds > 0n ? 'allows more than it says' : 'never applies';
   return {
     field: ['window'],
-    message: `is rounded down to ${seconds}s by Kuadrant. So this rate ${seconds > 0n ? 'allows more than it says' : 'never applies'}`,
+    harm,
+    message: `is rounded down to ${seconds}s by Kuadrant. So this rate ${harm}`,
     remedy: 'Give a window of whole seconds, 1s or more, and scale the limit to match.',
   };
 }

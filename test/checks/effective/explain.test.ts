@@ -364,6 +364,70 @@ describe('a faulty limit', () => {
     expect(weakens([], [rated('500ms')])).toEqual([false]);
   });
 
+  describe('beside one that was there before', () => {
+    const rates = (...windows: string[]) => ({ rates: windows.map((window, index) => ({ limit: 5 + index, window })) });
+    const by = (...expressions: string[]) => ({
+      ...rates('1m'),
+      counters: expressions.map((expression) => ({ expression })),
+    });
+    const [sound, broken] = [rates('1s'), rates('500ms')];
+    const shop = (named: object, ...others: Manifest[]) => [
+      edge,
+      api,
+      limits('api', 'HTTPRoute api', { limits: named }),
+      ...others,
+    ];
+    const tokens = (a: object) => policy('TokenRateLimitPolicy', 'tokens', 'HTTPRoute api', { limits: { a } });
+    const weakens = (before: Manifest[], after: Manifest[]) =>
+      protectionChanges(before, after).some((change) => change.weakens);
+
+    test.each<[string, object, object]>([
+      ['another limit', { a: broken, b: sound }, { a: sound, b: broken }],
+      ['a new limit', { a: broken }, { a: sound, b: broken }],
+      ['a copy of the limit', { a: broken }, { a: broken, b: broken }],
+      ['another rate', { a: rates('500ms', '1m') }, { a: rates('1s', '500ms') }],
+      ['a second rate', { a: rates('500ms', '1m') }, { a: rates('500ms', '500ms') }],
+      ['a counter in place of a rate', { a: broken }, { a: by('reqest.host') }],
+      ['a limit in place of a window', { a: broken }, { a: { rates: [{ limit: -1, window: '1s' }] } }],
+      ['a rate that was only too generous', { a: rates('1500ms') }, { a: broken }],
+      ["a counter that now spoils Limitador's file", { a: by('request.host ') }, { a: by('request.host + "a"') }],
+    ])('weakens protection when it is in %s', (_, before, after) => {
+      expect(weakens(shop(before), shop(after))).toBe(true);
+    });
+
+    test('weakens protection when it is in a token limit of the same name', () => {
+      for (const a of [sound, broken]) {
+        expect(weakens(shop({ a: broken }, tokens(sound)), shop({ a }, tokens(broken)))).toBe(true);
+      }
+    });
+
+    test('weakens protection when an AuthPolicy hands on the value of one limit in place of the other', () => {
+      const named = { a: by('auth.identity.sub'), b: by('auth.other.sub') };
+      const success = { filters: { other: filters.identity } };
+      const other = auth('api', 'HTTPRoute api', { rules: { ...keyed().rules, response: { success } } });
+      expect(weakens(shop(named, handing), shop(named, other))).toBe(true);
+    });
+
+    test.each<[string, object, object]>([
+      ['its limit is renamed', { a: broken }, { b: broken }],
+      ['another fault is mended', { a: broken, b: broken }, { a: sound, b: broken }],
+      ['its rate is edited', { a: broken }, { a: rates('250ms') }],
+      ['its expression is edited', { a: by('reqest.host') }, { a: by('reqest.path') }],
+      ['its counter moves', { a: by('reqest.host') }, { a: by('request.path', 'reqest.host') }],
+      ['the first of two reads is mended', { a: by('auth.a.b', 'auth.c.d') }, { a: by('request.host', 'auth.c.d') }],
+    ])('is the same fault when %s', (_, before, after) => {
+      expect(only(...shop(after)).notes).toEqual([expect.stringContaining('may not work')]);
+      expect(weakens(shop(before), shop(after))).toBe(false);
+    });
+
+    test('is the same fault when the route and the policies that its note names are others', () => {
+      const named = { a: by('auth.identity.sub') };
+      const moved = [edge, route('v2'), limits('all', 'Gateway edge', { limits: named }), auth('v2', 'HTTPRoute v2')];
+      expect(only(...moved).notes).not.toEqual(only(...shop(named, onApi)).notes);
+      expect(protectionChanges(shop(named, onApi), moved)).toEqual([]);
+    });
+  });
+
   test('has none where it works, or is overridden', () => {
     const shared = [
       counting('auth.identity.sub', 'Gateway edge'),
