@@ -88,11 +88,13 @@ export async function readSets(paths: readonly string[], io: Io): Promise<CheckS
     inputs,
     contents: contentsOf(folder, inputs),
   }));
-  // Where two take each other in, both are roots, and Kustomize reports the circle.
-  const roots = found.filter(
-    ({ folder, contents }) =>
-      !found.some((other) => other.contents.folders.has(folder) && !contents.folders.has(other.folder)),
-  );
+  const foldersBelow = new Map(found.map(({ folder, contents }) => [folder, contents.folders]));
+  const takenIn = new Set<string>();
+  for (const [folder, below] of foldersBelow) {
+    // Where two take each other in, both are roots, and Kustomize reports the circle.
+    for (const each of below) if (!foldersBelow.get(each)?.has(folder)) takenIn.add(each);
+  }
+  const roots = found.filter(({ folder }) => !takenIn.has(folder));
   const failures: Finding[] = [];
   const taken = new Set<Subject>();
 
