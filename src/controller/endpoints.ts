@@ -24,9 +24,14 @@ export async function serve(
   const server = createServer(async ({ url = '' }, response) => {
     const path = url.split('?')[0] ?? '';
     const page = Object.hasOwn(pages, path) ? pages[path] : undefined;
-    const text = await page?.();
-    response.writeHead(page ? (text === undefined ? 503 : 200) : 404, { 'content-type': 'text/plain; version=0.0.4' });
-    response.end(text);
+    try {
+      const text = await page?.();
+      const status = page ? (text === undefined ? 503 : 200) : 404;
+      response.writeHead(status, { 'content-type': 'text/plain; version=0.0.4' }).end(text);
+    } catch (error) {
+      log(`error: Cannot serve ${path}: ${messageOf(error)}`);
+      response.writeHead(500).end();
+    }
   });
   const paths = Object.keys(pages).join(' and ');
   try {
