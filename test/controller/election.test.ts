@@ -21,7 +21,8 @@ function cluster() {
       if (body.metadata.resourceVersion !== lease?.metadata.resourceVersion) throw new ApiError(409, 'stale', 'write');
       lease = { ...body, metadata: { resourceVersion: String(++version) } };
     }
-    const client = { get: () => reach().then(() => lease), transport: { now: () => Date.now(), request } };
+    const transport = { now: () => Date.now(), request };
+    const client = { get: () => reach().then(() => lease), rediscover: () => undefined, transport };
     const context = { cluster: client as never, signal: stop.signal, stateNamespace: 'default', log: () => undefined };
     void new Election(context, host).run(async (signal) => {
       const term: Term = { host, from: Date.now() };

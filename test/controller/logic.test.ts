@@ -3,11 +3,14 @@ import { randomBytes } from 'node:crypto';
 import { setImmediate as tick } from 'node:timers/promises';
 import fc from 'fast-check';
 import { parseAllDocuments } from 'yaml';
-import { ApiError } from '../../src/cluster/client/transport';
+import { Cluster } from '../../src/cluster/client/cluster';
+import { ApiError, type Request } from '../../src/cluster/client/transport';
 import { watch } from '../../src/cluster/client/watch';
 import { CONFIG_MAP } from '../../src/cluster/objects';
+import { Lock } from '../../src/cluster/state/lock';
 import type { ComponentStatus } from '../../src/cluster/status';
 import { backupInCluster } from '../../src/controller/backup';
+import { serve } from '../../src/controller/endpoints';
 import { componentsOf, conditionsOf, type Outcome, shown } from '../../src/controller/status';
 import { worker } from '../../src/controller/worker';
 import { umbrella } from '../support/cli';
@@ -119,6 +122,33 @@ test('a watch resumes after a break, and after an expired version reports only w
   expect(from.slice(0, 5)).toEqual(['2', '3', '3', '3', '9']);
   expect(seen).toEqual(['a', 'b', 'a', 'c', '-b']);
   expect(onError).toHaveBeenCalledTimes(1);
+});
+
+test('a replica finds the Lease although a load balancer answered its first requests with 404', async () => {
+  const spec = { holderIdentity: 'other', leaseDurationSeconds: 20, renewTime: new Date(0).toISOString() };
+  let [routed, conflicts] = [false, 0];
+  async function request({ method, path, action }: Request): Promise<unknown> {
+    if (!routed) throw new ApiError(404, 'no route', action);
+    if (method === 'GET') return path.endsWith('/v1') ? { resources: [{ kind: 'Lease', name: 'leases' }] } : { spec };
+    throw ++conflicts > 10 ? new Error('It goes round in circles.') : new ApiError(409, 'it exists', action);
+  }
+  const lease = new Lock({ cluster: new Cluster({ request, now: () => 0 } as never), stateNamespace: 'default' });
+  await expect(lease.tryToAcquire()).rejects.toThrow('no route');
+  routed = true;
+  expect(await lease.tryToAcquire()).toBe('other');
+});
+
+test('a page that throws is a 500 and a line in the log, and is served again afterwards', async () => {
+  const [stop, lines] = [new AbortController(), [] as string[]];
+  const page = jest.fn().mockRejectedValueOnce(new Error('too many open files')).mockReturnValue('ok');
+  await serve({ host: '127.0.0.1', port: 0 }, { '/metrics': page }, stop.signal, (line) => lines.push(line));
+  const status = async () => (await fetch(`http://127.0.0.1:${/\d+/.exec(lines[0]!)![0]}/metrics`)).status;
+  try {
+    expect([await status(), await status()]).toEqual([500, 200]);
+    expect(lines.slice(1)).toEqual(['error: Cannot serve /metrics: too many open files']);
+  } finally {
+    stop.abort();
+  }
 });
 
 test('a backup too large for one Secret is cut into parts, and a second attempt keeps the first', async () => {

@@ -55,6 +55,8 @@ export class Lock {
         holder && holder !== this.holder && age < 1000 * (numberAt(lease, 'spec', 'leaseDurationSeconds') ?? 0);
       if (held) return holder;
       if (await this.write(lease)) return undefined;
+      // A 404 from a load balancer may have been remembered as a cluster that has no Leases.
+      if (!lease) this.session.cluster.rediscover();
     }
   }
 
