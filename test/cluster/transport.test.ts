@@ -1,12 +1,15 @@
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import * as http from 'node:http';
 import { createServer, type Socket } from 'node:net';
+import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { Cluster } from '../../src/cluster/client/cluster';
-import type { Connection } from '../../src/cluster/client/connection';
+import { connect, type Connection } from '../../src/cluster/client/connection';
 import { concealed } from '../../src/cluster/secrets';
 import { type Request, type Response, Transport } from '../../src/cluster/client/transport';
+import { scratch } from '../support/cli';
 
 const connection: Connection = {
   server: 'http://127.0.0.1:1',
@@ -27,13 +30,50 @@ function answered(answer: (request: Request) => [number, unknown], retrying?: (l
 }
 const READ: Request = { method: 'GET', path: '/version', action: 'read the version' };
 
+afterEach(() => jest.useRealTimers());
+
 test('a sign-in that never ends fails at the timeout, with a remedy', async () => {
   await expect(new Transport(connection, 20).request(READ)).rejects.toThrow(/did not answer[^]*sign in with kubectl/);
 });
 
-describe('a server that takes the connection and never answers', () => {
-  afterEach(() => jest.useRealTimers());
+test('a sign-in that has failed is tried again after a pause', async () => {
+  jest.useFakeTimers();
+  const tokenFile = join(scratch({ token: '' }), 'token');
+  const cluster = { server: connection.server, 'insecure-skip-tls-verify': true };
+  const { credentials } = connect({ name: 'test', cluster, user: { tokenFile } });
+  await expect(credentials()).rejects.toThrow(/is empty/);
+  writeFileSync(tokenFile, 'back');
+  await expect(credentials()).rejects.toThrow(/is empty/);
+  jest.advanceTimersByTime(5000);
+  expect((await credentials()).headers).toEqual({ authorization: 'Bearer back' });
+});
 
+test.each<[string, (stop: AbortController) => void]>([
+  ['after the longest silence', () => jest.advanceTimersByTime(70_000)],
+  ['when it is stopped', (stop) => stop.abort()],
+])('a watch through a proxy that never answers ends %s', async (_name, act) => {
+  const proxy = createServer();
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  const cluster = { server: 'https://127.0.0.1:1', 'proxy-url': `http://127.0.0.1:${(proxy.address() as any).port}` };
+  const proxied = connect({ name: 'test', cluster, user: { token: 'token' } });
+  const [stop, ended] = [new AbortController(), jest.fn()];
+  jest.useFakeTimers({ doNotFake: ['nextTick', 'setImmediate'] });
+  void new Transport(proxied, 60_000).stream(READ, stop.signal).next().then(ended, ended);
+  const [socket] = await once(proxy, 'connection');
+  try {
+    await once(socket, 'data');
+    expect(ended).not.toHaveBeenCalled();
+    act(stop);
+    await nextTurn();
+    expect(ended).toHaveBeenCalledWith({ done: true });
+  } finally {
+    socket.destroy();
+    proxied.close();
+    proxy.close();
+  }
+});
+
+describe('a server that takes the connection and never answers', () => {
   test.each([
     [20_000, 20_000],
     [5000, 5000],
@@ -66,15 +106,21 @@ describe('a server that takes the connection and never answers', () => {
 // Jest fails a test during which an error has no listener. Such an error would end the controller's process.
 describe('an answer that goes on', () => {
   /** What a reader gets of an answer, once the connection has closed. */
-  async function read(answer: (response: http.ServerResponse) => unknown, most = Infinity): Promise<unknown[]> {
+  async function read(
+    answer: (response: http.ServerResponse) => unknown,
+    atFirstEvent?: 'leave' | 'abort',
+  ): Promise<unknown[]> {
     const server = http.createServer((_request, response) => answer(response.setHeader('connection', 'close')));
     await once(server.listen(0, '127.0.0.1'), 'listening');
     const address = `http://127.0.0.1:${(server.address() as any).port}`;
     const transport = new Transport({ ...connection, server: address, credentials: async () => ({}) }, 60_000);
-    const events: unknown[] = [];
+    const [events, stop] = [[] as unknown[], new AbortController()];
     try {
-      for await (const event of transport.stream(READ, new AbortController().signal))
-        if (events.push(event) >= most) break;
+      for await (const event of transport.stream(READ, stop.signal)) {
+        events.push(event);
+        if (atFirstEvent === 'leave') break;
+        if (atFirstEvent === 'abort') stop.abort();
+      }
       return events;
     } finally {
       await once(server.close(), 'close');
@@ -83,7 +129,12 @@ describe('an answer that goes on', () => {
   }
 
   test('can be left while the server is still writing, as a watch is after an error event', async () => {
-    expect(await read((response) => response.write('{"type":"ERROR"}\n'), 1)).toEqual([{ type: 'ERROR' }]);
+    expect(await read((response) => response.write('{"type":"ERROR"}\n'), 'leave')).toEqual([{ type: 'ERROR' }]);
+  });
+
+  test.each(['write', 'end'] as const)("can be stopped at the server's last %s", async (last) => {
+    const answer = (response: http.ServerResponse) => response.setHeader('connection', 'keep-alive')[last]('1\n');
+    expect(await read(answer, 'abort')).toEqual([1]);
   });
 
   test('fails once at a line that is no JSON', async () => {

@@ -10,6 +10,9 @@ import type { Context } from './kubeconfig';
 import { agentFor, hostOf, proxyFor } from './proxy';
 import type { Credentials, SignInOptions } from './sign-in';
 
+/** A failed sign-in stands for this many milliseconds, so that retries do not run a plugin over and over. */
+const FAILURE_STANDS = 5000;
+
 /** Where a cluster is, and how to sign in. */
 export interface Connection {
   readonly server: string;
@@ -64,6 +67,7 @@ export function connect(context: Context, given: Partial<Omit<SignInOptions, 'si
       expires = credentials.expires;
       return request;
     } catch (error) {
+      expires = Date.now() + FAILURE_STANDS;
       const cause = (error instanceof Error ? error.message : String(error)).trim();
       throw new UmbrellaError(`Cannot sign in to context "${name}": ${cause}\n  Check that kubectl can.`, 1);
     }

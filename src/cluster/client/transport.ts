@@ -146,13 +146,24 @@ export class Transport {
   /** Each JSON line of an answer that goes on, as a watch's does. It is not retried, and ends when the connection does. */
   async *stream({ path, accept, action }: Omit<Request, 'method'>, signal: AbortSignal): AsyncGenerator<unknown> {
     const credentials = await this.signIn();
-    const call = this.open(path, { ...credentials, headers: headersOf(credentials, accept), signal });
+    if (signal.aborted) return;
+    const call = this.open(path, { ...credentials, headers: headersOf(credentials, accept) });
+    let leave = (): void => undefined;
+    const answer = new Promise<http.IncomingMessage | undefined>((resolve, reject) => {
+      leave = () => {
+        resolve(undefined);
+        call.destroy();
+      };
+      // The API server sends a bookmark every minute, so a silent connection is dead.
+      call.on('timeout', leave).on('response', resolve).on('error', reject).end();
+    });
+    // A request that waits for a proxy has no socket yet, and so no timeout.
+    const timer = setTimeout(leave, LONGEST_SILENCE);
+    // Given the signal itself, a request whose answer has just ended raises the abort where nobody listens.
+    signal.addEventListener('abort', leave);
     try {
-      const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
-        // The API server sends a bookmark every minute, so a silent connection is dead.
-        call.on('timeout', () => call.destroy());
-        call.on('response', resolve).on('error', reject).end();
-      });
+      const response = await answer.finally(() => clearTimeout(timer));
+      if (!response) return;
       const { statusCode: status = 0 } = response;
       if (status === 401) await this.signIn(true);
       if (status !== 200) throw new ApiError(status, `the API server answered ${status}`, action);
@@ -160,6 +171,7 @@ export class Transport {
     } catch (error) {
       if (!PASSING.test((error as NodeJS.ErrnoException).code ?? '')) throw error;
     } finally {
+      signal.removeEventListener('abort', leave);
       call.destroy();
     }
   }
