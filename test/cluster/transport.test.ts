@@ -18,12 +18,14 @@ const connection: Connection = {
   close: () => undefined,
 };
 
+type Answer = [status: number, body: unknown, headers?: Response['headers']];
+
 /** A transport whose requests `answer` answers. */
-function answered(answer: (request: Request) => [number, unknown], retrying?: (line: string) => void): Transport {
+function answered(answer: (request: Request) => Answer, retrying?: (line: string) => void): Transport {
   class Answered extends Transport {
     protected override async send(request: Request): Promise<Response> {
-      const [status, body] = answer(request);
-      return { status, headers: {}, body };
+      const [status, body, headers = {}] = answer(request);
+      return { status, headers, body };
     }
   }
   return new Answered(connection, 60_000, retrying);
@@ -185,6 +187,48 @@ test.each([
     .request(READ)
     .catch(() => undefined);
   expect(sent).toBe(attempts);
+});
+
+describe('a 404', () => {
+  const AUDITED = { 'audit-id': '1' };
+  const [TEXT, HTML] = [{ 'content-type': 'text/plain' }, { 'content-type': 'text/html' }];
+  const POLICY = { apiVersion: 'kuadrant.io/v1', kind: 'AuthPolicy' };
+
+  /** The policies that a cluster with one seems to have, when the first list gets this answer. */
+  async function listed(first: Answer, headers: Response['headers']): Promise<string[]> {
+    let lists = 0;
+    const transport = answered(({ path }) => {
+      if (!path.includes('authpolicies'))
+        return [200, { resources: [{ kind: POLICY.kind, name: 'authpolicies' }] }, headers];
+      return lists++ === 0 ? first : [200, { items: [{ metadata: { name: 'login' } }] }, headers];
+    });
+    return (await new Cluster(transport).list(POLICY)).map(({ metadata }) => metadata.name);
+  }
+
+  test.each<[string, Answer, Response['headers']]>([
+    ['a page', [404, undefined, HTML], AUDITED],
+    ['a page, where no answer has an Audit-Id', [404, undefined, HTML], {}],
+    ['plain text', [404, undefined, TEXT], AUDITED],
+    ['nothing', [404, undefined], AUDITED],
+    ['JSON of its own', [404, { message: 'no Route matched' }], AUDITED],
+  ])('from a load balancer that sends %s does not mean that there is nothing', async (_name, first, headers) => {
+    expect(await listed(first, headers)).toEqual(['login']);
+  });
+
+  test.each<[string, Answer, Response['headers']]>([
+    ['a Status', [404, { kind: 'Status' }, AUDITED], AUDITED],
+    ['a Status without an Audit-Id', [404, { kind: 'Status' }], AUDITED],
+    ['plain text', [404, undefined, { ...TEXT, ...AUDITED }], AUDITED],
+    ['plain text, where no answer has an Audit-Id', [404, undefined, TEXT], {}],
+  ])('from the API server as %s does', async (_name, first, headers) => {
+    expect(await listed(first, headers)).toEqual([]);
+  });
+
+  test('from a web server at a wrong address soon fails, and says what answered', async () => {
+    await expect(answered(() => [404, undefined, HTML]).request(READ)).rejects.toThrow(
+      /Cannot reach .*a load balancer, answered 404[^]*Check the cluster and the kubeconfig/,
+    );
+  });
 });
 
 describe('a delete that meets a conflict', () => {

@@ -60,6 +60,8 @@ const MISFIT = /failed to (create typed (patch|live)|convert new) object(?!.*con
 const QUIET_RETRIES = 2000;
 const PASSING = /^(ECONN|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|ERR_STREAM_PREMATURE_CLOSE)/;
 
+const withCode = (message: string, code?: string): Error => Object.assign(new Error(message), { code });
+
 function headersOf(credentials: https.RequestOptions, accept = 'application/json'): http.OutgoingHttpHeaders {
   return { ...(credentials.headers as http.OutgoingHttpHeaders), accept, 'user-agent': 'umbrella' };
 }
@@ -81,6 +83,8 @@ async function* wholeLines(response: http.IncomingMessage): AsyncGenerator<strin
 /** HTTP to one API server, with backoff on throttling, 5xx answers and dropped connections. */
 export class Transport {
   private reached = false;
+  /** Whether an answer has had an Audit-Id. The API server gives each one, but a proxy may drop the header. */
+  private audited = false;
   private skew = 0;
 
   /**
@@ -110,8 +114,12 @@ export class Transport {
       try {
         // An API server that is still starting answers 403 and 404 for things that exist.
         const probe = dropped ? await send({ method: 'GET', path: '/readyz', action: request.action }) : undefined;
-        const { status, headers, body } = probe && probe.status >= 429 ? probe : await send(request);
+        const response = probe && probe.status >= 429 ? probe : await send(request);
+        if (this.isStray404(response))
+          throw withCode('something else, such as a load balancer, answered 404', 'ECONNREFUSED');
+        const { status, headers, body } = response;
         this.reached = true;
+        this.audited ||= 'audit-id' in headers;
         if (headers.date) this.skew = Date.parse(headers.date) - Date.now();
         if (status >= 200 && status < 300) return body;
         const message = textAt(body, 'message') ?? `the API server answered ${status}`;
@@ -176,6 +184,13 @@ export class Transport {
     }
   }
 
+  /** A load balancer that has lost its route answers 404. Read as "nothing is there", that makes a removal look safe. */
+  private isStray404({ status, headers, body }: Response): boolean {
+    if (status !== 404 || 'audit-id' in headers || textAt(body, 'kind') === 'Status') return false;
+    // For an unknown API group, the API server's own 404 is plain text.
+    return this.audited || /html/.test(headers['content-type'] ?? '');
+  }
+
   private open(
     path: string,
     options: https.RequestOptions,
@@ -233,7 +248,7 @@ export class Transport {
       });
       // A request that has no socket yet reports nothing when it is destroyed.
       const fail = (message: string, code?: string) => {
-        reject(Object.assign(new Error(message), { code }));
+        reject(withCode(message, code));
         call.destroy();
       };
       const giveUp = () => fail('no answer in time', 'ETIMEDOUT');
