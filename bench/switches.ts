@@ -10,7 +10,7 @@ import { bundleFile, cacheFile } from '../src/cli/bundle';
 import { ROOT } from './part';
 
 /** The work on which a fast path is measured. `parts/fast-paths.ts` defines each. */
-export type Work = 'start' | 'app' | 'tenants' | 'unlike' | 'charts' | 'checkYaml' | 'checkJson';
+export type Work = 'start' | 'app' | 'plusApp' | 'tenants' | 'unlike' | 'charts' | 'checkYaml' | 'checkJson';
 
 export interface FastPath {
   readonly name: string;
@@ -85,7 +85,7 @@ export const FAST_PATHS: readonly FastPath[] = [
   },
   {
     name: 'Keeping tsx off known CommonJS files',
-    work: 'app',
+    work: 'plusApp',
     switchOff: (src) => edit(join(src, 'cli/app/typescript.js'), 'COMMON_JS.test(file)', 'false'),
   },
   {

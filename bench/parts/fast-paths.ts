@@ -45,6 +45,11 @@ const list = (items: object[]): string => JSON.stringify({ apiVersion: 'v1', kin
 const WORKLOADS: Record<Work, Workload & Pick<Side, 'status'>> = {
   start: { title: 'The default stack', rounds: 41, prepare: (folder) => synthOf(saved(folder, 'stack.yaml', '{}')) },
   app: { title: 'The default app', rounds: 21, prepare: (folder) => synthOf(saved(folder, 'main.ts', APP)) },
+  plusApp: {
+    title: 'An app that loads cdk8s-plus',
+    rounds: 7,
+    prepare: (folder) => synthOf(saved(folder, 'main.ts', `import 'cdk8s-plus-28';\n${APP}`)),
+  },
   tenants: { title: '1,000 tenants with settings', rounds: 5, prepare: (folder) => synthOf(tenantsIn(folder, 1000)) },
   unlike: {
     title: '1,000 tenants that all differ',
