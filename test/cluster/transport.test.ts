@@ -207,7 +207,6 @@ describe('a 404', () => {
 
   test.each<[string, Answer, Response['headers']]>([
     ['a page', [404, undefined, HTML], AUDITED],
-    ['a page, where no answer has an Audit-Id', [404, undefined, HTML], {}],
     ['plain text', [404, undefined, TEXT], AUDITED],
     ['nothing', [404, undefined], AUDITED],
     ['JSON of its own', [404, { message: 'no Route matched' }], AUDITED],
@@ -224,8 +223,14 @@ describe('a 404', () => {
     expect(await listed(first, headers)).toEqual([]);
   });
 
-  test('from a web server at a wrong address soon fails, and says what answered', async () => {
-    await expect(answered(() => [404, undefined, HTML]).request(READ)).rejects.toThrow(
+  test('that is the very first answer is asked again once the API server answers', async () => {
+    let sent = 0;
+    const transport = answered(() => (sent++ === 0 ? [404, undefined, TEXT] : [200, 'there', AUDITED]));
+    expect(await transport.request({ ...READ, path: '/apis/kuadrant.io/v1' })).toBe('there');
+  });
+
+  test.each([HTML, TEXT])('as %j to every request soon fails, and says what answered', async (headers) => {
+    await expect(new Cluster(answered(() => [404, undefined, headers])).list(POLICY)).rejects.toThrow(
       /Cannot reach .*a load balancer, answered 404[^]*Check the cluster and the kubeconfig/,
     );
   });

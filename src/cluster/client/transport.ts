@@ -58,6 +58,8 @@ const LONGEST_TIMER = 2 ** 31 - 1;
 const MISFIT = /failed to (create typed (patch|live)|convert new) object(?!.*conversion webhook)/s;
 /** Retries that end sooner than this are not worth a line. */
 const QUIET_RETRIES = 2000;
+/** The API server gives each answer this header, but a proxy may drop it. */
+const AUDIT_ID = 'audit-id';
 const PASSING = /^(ECONN|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|ERR_STREAM_PREMATURE_CLOSE)/;
 
 const withCode = (message: string, code?: string): Error => Object.assign(new Error(message), { code });
@@ -83,7 +85,7 @@ async function* wholeLines(response: http.IncomingMessage): AsyncGenerator<strin
 /** HTTP to one API server, with backoff on throttling, 5xx answers and dropped connections. */
 export class Transport {
   private reached = false;
-  /** Whether an answer has had an Audit-Id. The API server gives each one, but a proxy may drop the header. */
+  /** Whether an answer has had an Audit-Id. */
   private audited = false;
   private skew = 0;
 
@@ -106,6 +108,7 @@ export class Transport {
     const started = Date.now();
     const deadline = started + Math.max(this.patience, LEAST_PATIENCE);
     const send = (next: Request) => this.send({ ...next, within: Math.max(deadline - Date.now(), SHORTEST_ATTEMPT) });
+    const ask = (path: string) => send({ method: 'GET', path, action: request.action });
     let [renewed, dropped] = [false, false];
     for (let attempt = 0; ; attempt++) {
       await request.guard?.();
@@ -113,13 +116,13 @@ export class Transport {
       let failure: UmbrellaError;
       try {
         // An API server that is still starting answers 403 and 404 for things that exist.
-        const probe = dropped ? await send({ method: 'GET', path: '/readyz', action: request.action }) : undefined;
+        const probe = dropped ? await ask('/readyz') : undefined;
         const response = probe && probe.status >= 429 ? probe : await send(request);
-        if (this.isStray404(response))
+        if (await this.isStray404(response, () => ask('/version')))
           throw withCode('something else, such as a load balancer, answered 404', 'ECONNREFUSED');
         const { status, headers, body } = response;
         this.reached = true;
-        this.audited ||= 'audit-id' in headers;
+        this.audited ||= AUDIT_ID in headers;
         if (headers.date) this.skew = Date.parse(headers.date) - Date.now();
         if (status >= 200 && status < 300) return body;
         const message = textAt(body, 'message') ?? `the API server answered ${status}`;
@@ -185,10 +188,12 @@ export class Transport {
   }
 
   /** A load balancer that has lost its route answers 404. Read as "nothing is there", that makes a removal look safe. */
-  private isStray404({ status, headers, body }: Response): boolean {
-    if (status !== 404 || 'audit-id' in headers || textAt(body, 'kind') === 'Status') return false;
-    // For an unknown API group, the API server's own 404 is plain text.
-    return this.audited || /html/.test(headers['content-type'] ?? '');
+  private async isStray404({ status, headers, body }: Response, askVersion: () => Promise<Response>): Promise<boolean> {
+    if (status !== 404 || AUDIT_ID in headers || textAt(body, 'kind') === 'Status') return false;
+    if (this.audited) return true;
+    // For an unknown API group, the API server's own 404 is plain text too. But it always has a version.
+    const version = await askVersion();
+    return version.status === 404 || AUDIT_ID in version.headers;
   }
 
   private open(
