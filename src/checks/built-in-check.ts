@@ -5,7 +5,7 @@ import type { Inventory } from './inventory';
 export interface BuiltInProblem extends Problem {
   /** Whether more fields could mend it, so that it says nothing of a manifest that is only a part of an object. */
   readonly incomplete?: boolean;
-  /** Where one check finds faults that do different harm: which. Unlike the message, it names nothing of the input. */
+  /** What it costs the user, in words that name nothing of the input. Faults that do the same harm share it. */
   readonly harm?: string;
 }
 

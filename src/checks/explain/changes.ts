@@ -201,12 +201,15 @@ function hasNewFault(
   after: readonly LimitFault[],
   rules: Matched<ExplainedRule>['kept'],
 ): boolean {
-  const isAlike = (old: LimitFault, next: LimitFault): boolean => {
-    if (old.sort !== next.sort) return false;
-    const [from, to] = [explainRule(old.rule), explainRule(next.rule)];
-    return rules.some((rule) => isNamesake(rule.before, from) && isNamesake(rule.after, to));
-  };
-  const { gained } = matched(before, after, [
+  const paired = (faults: readonly LimitFault[], side: 'before' | 'after') =>
+    faults.map((fault) => {
+      const rule = explainRule(fault.rule);
+      return { ...fault, pair: rules.find((each) => isNamesake(each[side], rule)) };
+    });
+  type Paired = ReturnType<typeof paired>[number];
+  const isAlike = (old: Paired, next: Paired): boolean =>
+    old.sort === next.sort && old.pair !== undefined && old.pair === next.pair;
+  const { gained } = matched(paired(before, 'before'), paired(after, 'after'), [
     (old, next) => isAlike(old, next) && isDeepStrictEqual(old.entry, next.entry),
     (old, next) => isAlike(old, next) && old.at === next.at,
   ]);

@@ -10,7 +10,7 @@ import { Inventory } from '../inventory';
 import { append, once } from '../lib/fields';
 import { LIMIT_POLICIES } from '../lib/kinds';
 import { releaseOf } from '../lib/release';
-import { authNotHandedOn, authReadProblemsOn } from '../rules/auth-not-handed-on';
+import { authNotHandedOn, authReadProblemsOn, NO_LIMITS } from '../rules/auth-not-handed-on';
 import { authWithoutPolicy, firstAuthRead } from '../rules/auth-without-policy';
 import { invalidExpression } from '../rules/invalid-expression';
 import { unquotableCounter } from '../rules/unquotable-counter';
@@ -23,7 +23,10 @@ export interface LimitFault {
   readonly rule: PolicyRule;
   /** The same for faults that do the same harm, however they are worded. */
   readonly sort: string;
-  /** The field within the rule. Unset for a fault of the rule as a whole. */
+  /**
+   * The field within the rule, and the length of its list, since in a longer or shorter list another entry may have that
+   * place. Unset for a fault of the rule as a whole.
+   */
   readonly at?: string;
   /** The rate, counter or condition that holds that field. */
   readonly entry?: unknown;
@@ -57,19 +60,19 @@ export function limitFaultsOn(input: Inventory, place: RoutePath | BareTarget): 
     const problems: Found[] = [
       ...(ownProblems(input).get(policy) ?? []),
       ...(unhanded.get(policy) ?? []).map((problem) => ({ ...problem, check: authNotHandedOn })),
-      ...(unmet ? [{ field: unmet.field, message: NO_AUTH, check: authWithoutPolicy }] : []),
+      ...(unmet ? [{ field: unmet.field, message: NO_AUTH, harm: NO_LIMITS, check: authWithoutPolicy }] : []),
     ];
     const title = name ? `the limit ${name}` : "the limits' when";
     return problems
       .filter(({ field = [] }) => root.every((key, index) => key === field[index]))
-      .map(({ check, harm = '', field = [], message }): LimitFault => {
-        const at = fieldName(field.slice(root.length));
-        const note = `${title} may not work: ${at}: ${message}`;
+      .map(({ check, harm = check.id, field = [], message }): LimitFault => {
+        const within = fieldName(field.slice(root.length));
+        const note = `${title} may not work: ${within}: ${message}`;
         // These two name one of a limit's reads for all of them, so which one they name says nothing.
-        if (check === authNotHandedOn || check === authWithoutPolicy)
-          return { rule, sort: `${check.id} ${harm}`, note };
-        const entry = dig(policy.manifest, ...field.slice(0, -1));
-        return { rule, sort: `${check.id} ${field.at(-1)} ${harm}`, at, entry, note };
+        if (check === authNotHandedOn || check === authWithoutPolicy) return { rule, sort: harm, note };
+        const [entry, list] = [-1, -2].map((end) => dig(policy.manifest, ...field.slice(0, end)));
+        const at = Array.isArray(list) ? `${within} of ${list.length}` : within;
+        return { rule, sort: `${field.at(-1)} ${harm}`, at, entry, note };
       });
   });
 }

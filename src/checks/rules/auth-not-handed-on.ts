@@ -19,6 +19,9 @@ import { nearest } from '../lib/nearest';
 import { nameOf } from '../lib/references';
 import type { BuiltInCheck, BuiltInProblem } from '../built-in-check';
 
+/** The harm of reading a value that is not there. */
+export const NO_LIMITS = 'no limits';
+
 const KINDS = [kuadrant('RateLimitPolicy'), kuadrant('TokenRateLimitPolicy')];
 
 const URL_PARTS = ['host', 'path', 'url_path'];
@@ -119,7 +122,7 @@ function notHandedOn(use: Use, settings: readonly Setting[], isSure: boolean): B
   return {
     severity: broken && isSure && !picks ? 'error' : 'warning',
     message: `reads ${path.slice(0, 3).join('.')}, which ${mention(source)} does not hand on. So on ${whereOf(setting)} ${outcome}`,
-    harm: guarded ? 'value unseen' : 'no limits',
+    harm: guarded ? 'value unseen' : NO_LIMITS,
     remedy: remedyFor(setting, path),
   };
 }

@@ -14,11 +14,13 @@ export const invalidExpression: BuiltInCheck = {
     for (const subject of input.ofKinds(KINDS_WITH_EXPRESSIONS)) {
       for (const { field, source, place } of expressionsOf(subject)) {
         const failure = syntaxError(source);
+        const harm = place.compiler?.refused ?? place.fails;
         if (failure)
           report(subject, {
             field,
             severity: standsAlone(input, subject) ? 'warning' : 'error',
-            message: `${quote(source)} is not CEL: ${failure}. So ${place.compiler?.refused ?? place.fails}`,
+            message: `${quote(source)} is not CEL: ${failure}. So ${harm}`,
+            harm,
           });
       }
     }

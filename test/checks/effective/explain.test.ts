@@ -387,6 +387,7 @@ describe('a faulty limit', () => {
       ['a copy of the limit', { a: broken }, { a: broken, b: broken }],
       ['another rate', { a: rates('500ms', '1m') }, { a: rates('1s', '500ms') }],
       ['a second rate', { a: rates('500ms', '1m') }, { a: rates('500ms', '500ms') }],
+      ['a rate that takes the place of the removed one', { a: rates('500ms', '1m') }, { a: rates('1ms') }],
       ['a counter in place of a rate', { a: broken }, { a: by('reqest.host') }],
       ['a limit in place of a window', { a: broken }, { a: { rates: [{ limit: -1, window: '1s' }] } }],
       ['a rate that was only too generous', { a: rates('1500ms') }, { a: broken }],
@@ -413,11 +414,18 @@ describe('a faulty limit', () => {
       ['another fault is mended', { a: broken, b: broken }, { a: sound, b: broken }],
       ['its rate is edited', { a: broken }, { a: rates('250ms') }],
       ['its expression is edited', { a: by('reqest.host') }, { a: by('reqest.path') }],
+      ['its expression now parses', { a: by('reqest.host +') }, { a: by('reqest.host') }],
       ['its counter moves', { a: by('reqest.host') }, { a: by('request.path', 'reqest.host') }],
       ['the first of two reads is mended', { a: by('auth.a.b', 'auth.c.d') }, { a: by('request.host', 'auth.c.d') }],
     ])('is the same fault when %s', (_, before, after) => {
       expect(only(...shop(after)).notes).toEqual([expect.stringContaining('may not work')]);
       expect(weakens(shop(before), shop(after))).toBe(false);
+    });
+
+    test('is the same fault when an AuthPolicy is added that does not hand the value on', () => {
+      const named = { a: by('auth.identity.sub') };
+      expect(only(...shop(named, onApi)).notes).toEqual([expect.stringContaining('does not hand on')]);
+      expect(weakens(shop(named), shop(named, onApi))).toBe(false);
     });
 
     test('is the same fault when the route and the policies that its note names are others', () => {
