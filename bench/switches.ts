@@ -110,11 +110,6 @@ export const FAST_PATHS: readonly FastPath[] = [
     switchOff: instead('serializer/shared', 'isShared', 'false'),
   },
   {
-    name: 'Sorting keys by insertion',
-    work: 'unlike',
-    switchOff: instead('serializer/index', 'sortedKeys', 'Object.keys(first).sort()'),
-  },
-  {
     name: "Reading cdk8s's private metadata",
     work: 'tenants',
     switchOff: instead('tree/cdk8s-internals', 'metadataState', 'undefined'),

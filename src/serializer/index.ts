@@ -18,17 +18,9 @@ function unwrap(value: object): unknown {
   return { ...value };
 }
 
-/** `Object.keys(map).sort()`. For the few keys of most maps, the built-in sort takes longer to start than this to end. */
+/** The order in which cdk8s writes a map's keys. */
 export function sortedKeys(map: object): string[] {
-  const keys = Object.keys(map);
-  if (keys.length > 16) return keys.sort();
-  for (let end = 1; end < keys.length; end++) {
-    const key = keys[end] as string;
-    let at = end;
-    for (; at > 0 && (keys[at - 1] as string) > key; at--) keys[at] = keys[at - 1] as string;
-    keys[at] = key;
-  }
-  return keys;
+  return Object.keys(map).sort();
 }
 
 /**
